@@ -1,0 +1,3 @@
+//! A debugger for fact verification. `docs/architecture.md` follows one claim through these modules.
+
+pub mod trace;

@@ -1,0 +1,110 @@
+//! What retrieval found, and why.
+
+use serde::{Deserialize, Serialize};
+
+use super::Span;
+
+/// A page's id as its corpus spells it, and a line number: FEVER's `[page, line]`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Place(pub String, pub u32);
+
+/// A whole page of a corpus, in readable text.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Page {
+    pub id: String,
+    pub title: String,
+    pub lines: Vec<Line>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Line {
+    pub number: u32,
+    pub text: String,
+    /// Titles of the pages that this sentence links to.
+    pub links: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Retrieval {
+    /// Title matches first, then BM25's, then the second hop's.
+    pub pages: Vec<PageHit>,
+    /// Every sentence that the ranker scored, best first, and then those that edits added.
+    /// Edits never reorder it, so an index here identifies a sentence.
+    pub sentences: Vec<Sentence>,
+    /// Where the claim names a page.
+    pub names: Vec<Span>,
+}
+
+impl Retrieval {
+    /// The sentences that made the cut, with their indices.
+    pub fn evidence(&self) -> impl Iterator<Item = (usize, &Sentence)> {
+        self.sentences.iter().enumerate().filter(|(_, s)| matches!(s.status, Status::Read | Status::Kept))
+    }
+
+    /// The sentences that the verifiers read, with their indices.
+    pub fn read(&self) -> impl Iterator<Item = (usize, &Sentence)> {
+        self.evidence().filter(|(_, s)| s.status == Status::Read)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PageHit {
+    pub id: String,
+    pub title: String,
+    pub origin: Origin,
+    /// Its BM25 score for the claim, if it was among BM25's hits.
+    pub bm25: Option<f32>,
+    /// The claim's words that the page contains.
+    pub matched: Vec<String>,
+}
+
+/// Why a page or sentence was found.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    /// These words of the claim are the page's title.
+    Title {
+        phrase: String,
+    },
+    Bm25,
+    /// The sentence at `from` links to the page or names it, as `mention`.
+    SecondHop {
+        from: Place,
+        mention: String,
+    },
+    Given,
+    Gold,
+    /// An edit added it.
+    Added,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sentence {
+    /// For a given or added sentence: its title, and its position among them.
+    pub place: Place,
+    pub title: String,
+    pub text: String,
+    pub origin: Origin,
+    /// The ranker's logit.
+    pub score: f32,
+    /// Where `text` has a word of the claim.
+    pub matched: Vec<Span>,
+    pub status: Status,
+    /// Set where a sentence too long for the encoder was split: this is window `.0` (from 1) of `.1`.
+    pub window: Option<(usize, usize)>,
+    /// The text as it was found, if an edit has changed it.
+    pub reworded_from: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// It made the cut, and the verifiers read it.
+    Read,
+    /// It made the cut, but scored so far below the best sentence that the verifiers skipped it.
+    Kept,
+    /// It missed the cut.
+    Missed,
+    /// An edit removed it.
+    Dropped,
+}

@@ -1,0 +1,137 @@
+//! Dependency trees, triples, and the graph that they form.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::Span;
+
+/// A dependency tree in Universal Dependencies' terms.
+pub type Tree = Vec<Word>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Word {
+    /// One word, or a whole page title that was kept together.
+    pub text: String,
+    pub span: Span,
+    pub tag: String,
+    /// An index into the tree; `None` for the root.
+    pub head: Option<usize>,
+    pub relation: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Triple {
+    pub subject: Part,
+    pub relation: Part,
+    /// Empty after a verb that stands alone.
+    pub object: Part,
+    pub role: Role,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Part {
+    pub text: String,
+    /// Its words in the sentence. Empty for an implied word, such as the "is" of an apposition.
+    pub spans: Vec<Span>,
+    /// The words ("She", "The film") stood for the page's subject, and `text` is the page's title.
+    pub resolved: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Predicate,
+    Time,
+    Place,
+    Purpose,
+    Reason,
+    /// The sentence gave no triple, so all of it is the object.
+    Sentence,
+}
+
+/// Triple number `triple` of `Retrieval::sentences[sentence]`. Shown from 1, as "2.1".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct TripleId {
+    pub sentence: usize,
+    pub triple: usize,
+}
+
+/// A node's name, which stays the same across edits. A chain is shown as "2.1+3.2".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct NodeId {
+    pub first: TripleId,
+    /// Set for a chain: the triple of another sentence whose subject is `first`'s object.
+    pub second: Option<TripleId>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Graph {
+    pub claim_tree: Tree,
+    /// One for each of the claim's predicates.
+    pub clauses: Vec<Clause>,
+    /// One for each sentence that was read.
+    pub parses: Vec<Parse>,
+    /// The graph's vertices, by name. Mentions of one thing share a vertex.
+    pub entities: Vec<String>,
+    /// GLAF's nodes, which are the edges between entities: the triples, and then the chains.
+    pub nodes: Vec<Node>,
+    /// Triples that edits removed, with their spans in the sentence as it was.
+    pub dropped: Vec<(TripleId, Triple)>,
+    /// How many triples were left out because the graph was full.
+    pub over_limit: usize,
+}
+
+/// One predicate of the claim, as a sentence of its own. The triple's spans refer to `text`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Clause {
+    pub text: String,
+    pub triple: Triple,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Parse {
+    pub sentence: usize,
+    pub tree: Tree,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Node {
+    pub id: NodeId,
+    /// A chain has the first triple's subject and the second's object, and no spans of its own.
+    /// A triple that an edit reworded has none either.
+    pub triple: Triple,
+    /// Indices into `Graph::entities`.
+    pub subject: usize,
+    pub object: usize,
+    /// For a chain: the entity at which its two triples meet.
+    pub bridge: Option<usize>,
+    pub reworded: bool,
+}
+
+impl From<TripleId> for NodeId {
+    fn from(first: TripleId) -> Self {
+        Self { first, second: None }
+    }
+}
+
+impl fmt::Display for TripleId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}.{}", self.sentence + 1, self.triple + 1)
+    }
+}
+
+impl fmt::Display for NodeId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.second {
+            Some(second) => f.pad(&format!("{}+{second}", self.first)),
+            None => f.pad(&self.first.to_string()),
+        }
+    }
+}
+
+impl fmt::Display for Triple {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "({}; {}; {})", self.subject.text, self.relation.text, self.object.text)
+    }
+}

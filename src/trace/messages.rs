@@ -1,0 +1,80 @@
+//! What the explorer and the worker say to each other.
+
+use std::{
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use super::{Page, Query, Setup, Trace};
+
+/// Each request ends in exactly one of `Done`, `Failed` and `Cancelled`.
+#[derive(Clone, Debug)]
+pub struct Request {
+    /// Chosen by the sender, and repeated in each reply.
+    pub revision: u64,
+    pub cancel: Cancel,
+    pub job: Job,
+}
+
+/// The worker takes waiting jobs in this order of kinds. A request replaces a waiting one of its own kind.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Job {
+    /// Loads the models and a corpus, or switches to others. Replies with `Loading`, then `Ready`.
+    /// It must come first. If it fails, what was open stays open.
+    Open { corpus: String, checkpoint: Option<PathBuf> },
+    /// Replies with `Titles` that start with the end of this half-typed claim.
+    Suggest(String),
+    /// Replies with `Pages`: those of these ids that the corpus has.
+    Pages(Vec<String>),
+    /// Replies with a `Trace` after each stage, each fuller than the last.
+    Check(Query),
+    /// Replies with a `WhatIf` for each query in turn. Other jobs run between them.
+    WhatIf(Vec<Query>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reply {
+    pub revision: u64,
+    pub event: Event,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    /// What is being loaded, in words.
+    Loading(String),
+    Ready {
+        setup: Setup,
+        corpora: Vec<String>,
+    },
+    /// `replaces` is how many characters at the end of the claim the titles would replace.
+    Titles {
+        titles: Vec<String>,
+        replaces: usize,
+    },
+    Pages(Vec<Page>),
+    Trace(Box<Trace>),
+    WhatIf {
+        index: usize,
+        trace: Box<Trace>,
+    },
+    Done,
+    Failed(String),
+    Cancelled,
+}
+
+/// A flag that the sender raises and the worker checks between its steps.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}

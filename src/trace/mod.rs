@@ -1,0 +1,104 @@
+//! Plain data: a claim, each stage's result, edits and verdicts. Nothing here runs a model.
+
+mod edit;
+mod evidence;
+mod graph;
+mod hops;
+mod logic;
+pub mod messages;
+mod phrases;
+mod query;
+mod text;
+
+pub use edit::*;
+pub use evidence::*;
+pub use graph::*;
+pub use hops::*;
+pub use logic::*;
+pub use phrases::*;
+pub use query::*;
+pub use text::*;
+
+use serde::{Deserialize, Serialize};
+
+pub const TRACE_FORMAT: u32 = 1;
+
+/// Everything that led to a verdict. A stage is `None` until it has run, or if it was not asked for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trace {
+    pub format: u32,
+    pub query: Query,
+    pub setup: Setup,
+    pub retrieval: Option<Retrieval>,
+    pub graph: Option<Graph>,
+    pub glaf: Option<Glaf>,
+    pub loren: Option<Loren>,
+    pub verdict: Option<Verdict>,
+    pub milliseconds: Timings,
+}
+
+impl Trace {
+    pub fn new(query: Query, setup: Setup) -> Self {
+        Self {
+            format: TRACE_FORMAT,
+            query,
+            setup,
+            retrieval: None,
+            graph: None,
+            glaf: None,
+            loren: None,
+            verdict: None,
+            milliseconds: Timings::default(),
+        }
+    }
+}
+
+/// What computed a trace.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Setup {
+    pub corpus: String,
+    /// The verifier's encoder, such as "deberta-v3-base".
+    pub encoder: String,
+    /// "built-in", or the folder that the trained weights came from.
+    pub checkpoint: String,
+    /// A short hash of the trained weights.
+    pub weights: String,
+    pub device: String,
+    pub precision: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Timings {
+    pub retrieval: f32,
+    pub graph: f32,
+    pub glaf: f32,
+    pub loren: f32,
+}
+
+impl Timings {
+    pub fn total(&self) -> f32 {
+        self.retrieval + self.graph + self.glaf + self.loren
+    }
+}
+
+/// The headline verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Verdict {
+    pub probs: Probs,
+    /// GLAF's weight in the mix; LOREN has the rest. It is 1 or 0 when one verifier ran alone.
+    pub glaf_weight: f32,
+}
+
+impl Verdict {
+    /// Mixes the verifiers that ran.
+    pub fn mix(glaf: Option<Probs>, loren: Option<Probs>, glaf_weight: f32) -> Option<Self> {
+        match (glaf, loren) {
+            (Some(glaf), Some(loren)) => {
+                Some(Self { probs: Probs::mixture([(glaf_weight, glaf), (1.0 - glaf_weight, loren)]), glaf_weight })
+            }
+            (Some(probs), None) => Some(Self { probs, glaf_weight: 1.0 }),
+            (None, Some(probs)) => Some(Self { probs, glaf_weight: 0.0 }),
+            (None, None) => None,
+        }
+    }
+}

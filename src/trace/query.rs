@@ -1,0 +1,93 @@
+//! What the user asks: the pipeline's whole input.
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::{Edit, Place, Span};
+
+pub const MAX_CLAIM_CHARS: usize = 2_000;
+pub const MAX_GIVEN_SENTENCES: usize = 1_000;
+pub const MAX_GIVEN_CHARS: usize = 1_000_000;
+pub const MAX_GIVEN_PHRASES: usize = 100;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Query {
+    pub claim: String,
+    pub evidence: Evidence,
+    /// Replaces the phrase extractor.
+    pub phrases: Option<Vec<Span>>,
+    pub verifiers: Verifiers,
+    pub edits: Vec<Edit>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Evidence {
+    /// Searched for in the corpus.
+    #[default]
+    Retrieved,
+    /// The user's own sentences. An empty list means no evidence.
+    Given(Vec<Passage>),
+    /// A data set's gold sentences, looked up in the corpus. Used only on request.
+    Gold(Vec<Place>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Passage {
+    #[serde(default)]
+    pub title: String,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Verifiers {
+    #[default]
+    Both,
+    Glaf,
+    Loren,
+}
+
+impl Query {
+    pub fn new(claim: impl Into<String>) -> Self {
+        Self { claim: claim.into(), ..Self::default() }
+    }
+
+    /// Refuses what is empty or past a limit, before any model runs.
+    pub fn validate(&self) -> Result<()> {
+        let length = self.claim.chars().count();
+        ensure!(!self.claim.trim().is_empty(), "the claim is empty: give a sentence to check");
+        ensure!(length <= MAX_CLAIM_CHARS, "the claim has {length} characters, and the limit is {MAX_CLAIM_CHARS}");
+        if let Evidence::Given(passages) = &self.evidence {
+            let count = passages.len();
+            ensure!(
+                count <= MAX_GIVEN_SENTENCES,
+                "{count} sentences are given, and the limit is {MAX_GIVEN_SENTENCES}"
+            );
+            let size: usize = passages.iter().map(|p| p.title.chars().count() + p.text.chars().count()).sum();
+            ensure!(size <= MAX_GIVEN_CHARS, "the evidence has {size} characters, and the limit is {MAX_GIVEN_CHARS}");
+        }
+        let phrases = self.phrases.as_deref().unwrap_or_default();
+        let count = phrases.len();
+        ensure!(count <= MAX_GIVEN_PHRASES, "{count} phrases are given, and the limit is {MAX_GIVEN_PHRASES}");
+        for Span { start, end } in phrases {
+            ensure!(
+                start < end && *end <= length,
+                "phrase [{start}, {end}] is not within the claim's {length} characters"
+            );
+        }
+        Ok(())
+    }
+}
+
+impl Evidence {
+    /// The evidence mode, which every screen and report states.
+    pub fn mode(&self) -> &'static str {
+        match self {
+            Self::Retrieved => "retrieved evidence",
+            Self::Given(passages) if passages.is_empty() => "no evidence",
+            Self::Given(_) => "given evidence",
+            Self::Gold(_) => "GOLD evidence",
+        }
+    }
+}

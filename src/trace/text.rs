@@ -1,0 +1,88 @@
+//! Places in a text, and text that is safe to print.
+
+use serde::{Deserialize, Serialize};
+
+/// A half-open range of Unicode characters (not bytes).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start, end }
+    }
+
+    pub fn whole(text: &str) -> Self {
+        Self::new(0, text.chars().count())
+    }
+
+    pub fn len(self) -> usize {
+        self.end.saturating_sub(self.start)
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.start < other.end && other.start < self.end
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+
+    pub fn shifted(self, by: usize) -> Self {
+        Self::new(self.start + by, self.end + by)
+    }
+
+    /// The words that this span covers. What lies past the end of `text` is left out.
+    pub fn of(self, text: &str) -> &str {
+        &text[self.bytes(text)]
+    }
+
+    /// `text`, with `replacement` in this span's place.
+    pub fn replaced(self, text: &str, replacement: &str) -> String {
+        let mut text = text.to_owned();
+        text.replace_range(self.bytes(&text), replacement);
+        text
+    }
+
+    fn bytes(self, text: &str) -> std::ops::Range<usize> {
+        let byte = |text: &str, chars| text.char_indices().nth(chars).map_or(text.len(), |(at, _)| at);
+        let start = byte(text, self.start);
+        start..start + byte(&text[start..], self.len())
+    }
+}
+
+/// Replaces control and direction-changing characters one for one, so that spans still hold.
+pub fn printable(text: &str) -> String {
+    text.chars()
+        .map(|c| match c {
+            '\t' | '\n' | '\r' | '\u{2028}' | '\u{2029}' => ' ',
+            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',
+            c if c.is_control() => '\u{fffd}',
+            c => c,
+        })
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spans_count_characters() {
+        assert_eq!(Span::new(2, 6).of("🙂 café au lait"), "café");
+        assert_eq!(Span::new(2, 6).replaced("🙂 café au lait", "thé"), "🙂 thé au lait");
+        assert_eq!(Span::new(3, 99).of("naïve"), "ve");
+        assert_eq!(Span::new(9, 99).of("naïve"), "");
+    }
+
+    #[test]
+    fn escape_codes_are_not_printable() {
+        assert_eq!(printable("a\x1b[2J\u{9b}\n\u{202e}b"), "a\u{fffd}[2J\u{fffd} \u{fffd}b");
+    }
+}
