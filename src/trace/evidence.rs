@@ -1,12 +1,20 @@
 //! What retrieval found, and why.
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use super::Span;
 
 /// A page's id as its corpus spells it, and a line number: FEVER's `[page, line]`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Place(pub String, pub u32);
+
+impl Place {
+    /// FEVER's files spell one id in different Unicode forms.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.1 == other.1 && self.0.nfc().eq(other.0.nfc())
+    }
+}
 
 /// A whole page of a corpus, in readable text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -107,4 +115,16 @@ pub enum Status {
     Missed,
     /// An edit removed it.
     Dropped,
+}
+
+impl Sentence {
+    /// The sentence as the models read it, after its title.
+    pub fn titled(&self) -> String {
+        if self.title.is_empty() { self.text.clone() } else { format!("{}: {}", self.title, self.text) }
+    }
+
+    /// Where `text` starts within `titled`.
+    pub fn text_offset(&self) -> usize {
+        self.titled().chars().count() - self.text.chars().count()
+    }
 }

@@ -98,3 +98,10 @@ pub struct Decoding {
     pub phrases: Vec<Probs>,
     pub claim: Probs,
 }
+
+impl Probe {
+    /// A lone "not" or "only". No span of the evidence could take its place, so the reader is not asked.
+    pub fn is_operator(&self) -> bool {
+        matches!(self.kind, PhraseKind::Negation | PhraseKind::Quantifier) && !self.text.trim().contains(' ')
+    }
+}

@@ -1,0 +1,97 @@
+//! The prediction line: FEVER's, plus what each verifier found.
+
+use serde::Serialize;
+
+use super::claims::Id;
+use crate::trace::{Label, Place, Probs, Trace};
+
+#[derive(Debug, Serialize)]
+pub struct Prediction<'a> {
+    pub id: Id,
+    pub predicted_label: Label,
+    pub predicted_evidence: Vec<&'a Place>,
+    pub probs: Probs,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub glaf: Option<Outcome>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub loren: Option<LorenOutcome<'a>>,
+    /// Why the claim could not be checked. Its label is then NOT ENOUGH INFO.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace: Option<&'a Trace>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Outcome {
+    pub label: Label,
+    pub probs: Probs,
+}
+
+#[derive(Debug, Serialize)]
+pub struct LorenOutcome<'a> {
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    pub logic: Probs,
+    pub phrases: Vec<PhraseOutcome<'a>>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct PhraseOutcome<'a> {
+    pub text: &'a str,
+    pub start: usize,
+    pub end: usize,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    pub answer: Option<&'a str>,
+}
+
+impl<'a> Prediction<'a> {
+    pub fn new(id: Id, trace: &'a Trace) -> Self {
+        let mut predicted_evidence = Vec::new();
+        for (_, sentence) in trace.retrieval.iter().flat_map(|retrieval| retrieval.evidence()) {
+            // The windows of one long sentence share its place.
+            if !predicted_evidence.contains(&&sentence.place) {
+                predicted_evidence.push(&sentence.place);
+            }
+        }
+        let loren = trace.loren.as_ref().map(|loren| {
+            let phrases = loren.phrases.iter().map(|phrase| PhraseOutcome {
+                text: &phrase.probe.text,
+                start: phrase.probe.span.start,
+                end: phrase.probe.span.end,
+                outcome: phrase.probs.into(),
+                answer: phrase.answer.as_ref().map(|answer| &*answer.text),
+            });
+            LorenOutcome { outcome: loren.probs.into(), logic: loren.logic, phrases: phrases.collect() }
+        });
+        let glaf = trace.glaf.as_ref().map(|glaf| glaf.probs.into());
+        Self { predicted_evidence, glaf, loren, ..Self::bare(id, trace.verdict.map(|verdict| verdict.probs)) }
+    }
+
+    /// Keeps a claim's place in the file, so that predictions and claims still line up.
+    pub fn failed(id: Id, error: String) -> Self {
+        Self { error: Some(error), ..Self::bare(id, None) }
+    }
+
+    fn bare(id: Id, probs: Option<Probs>) -> Self {
+        let probs = probs.unwrap_or(Probs::certain(Label::NotEnoughInfo));
+        let predicted_label = probs.label();
+        Self {
+            id,
+            predicted_label,
+            predicted_evidence: Vec::new(),
+            probs,
+            glaf: None,
+            loren: None,
+            error: None,
+            trace: None,
+        }
+    }
+}
+
+impl From<Probs> for Outcome {
+    fn from(probs: Probs) -> Self {
+        Self { label: probs.label(), probs }
+    }
+}

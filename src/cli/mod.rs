@@ -1,0 +1,72 @@
+//! The command line: one file for each subcommand.
+
+#[cfg(feature = "torch")]
+mod corpus;
+#[cfg(feature = "torch")]
+mod models;
+mod output;
+#[cfg(feature = "torch")]
+mod parse;
+mod score;
+#[cfg(feature = "torch")]
+mod setup;
+#[cfg(feature = "torch")]
+mod train;
+
+use std::{io, process::ExitCode};
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+/// A debugger for fact verification. With no command, it opens the explorer.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Score(score::Args),
+    #[cfg(feature = "torch")]
+    Parse(parse::Args),
+    #[cfg(feature = "torch")]
+    #[command(subcommand)]
+    Corpus(corpus::Args),
+    /// Fetch the pretrained models that are missing
+    #[cfg(feature = "torch")]
+    Setup,
+    #[cfg(feature = "torch")]
+    Train(train::Args),
+}
+
+/// Exits with 0 when done, 1 on a failure and 2 on wrong usage.
+pub fn main() -> ExitCode {
+    match dispatch(Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader, such as `head`, has all that it wants.
+        Err(error) if error.downcast_ref().is_some_and(|e: &io::Error| e.kind() == io::ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            output::note(format!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn dispatch(cli: Cli) -> Result<()> {
+    match cli.command {
+        None => Ok(()),
+        Some(Command::Score(args)) => score::run(args),
+        #[cfg(feature = "torch")]
+        Some(Command::Parse(args)) => parse::run(args),
+        #[cfg(feature = "torch")]
+        Some(Command::Corpus(args)) => corpus::run(args),
+        #[cfg(feature = "torch")]
+        Some(Command::Setup) => setup::run(),
+        #[cfg(feature = "torch")]
+        Some(Command::Train(args)) => train::run(args),
+    }
+}

@@ -1,0 +1,41 @@
+//! The options of every command that runs a model.
+
+use std::{num::NonZero, path::PathBuf, thread};
+
+use anyhow::Result;
+
+use crate::{
+    neural::{Backend, Device, Precision},
+    pipeline::Checkpoint,
+};
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Models")]
+pub struct ModelArgs {
+    /// Where the models run
+    #[arg(long, value_enum, default_value_t)]
+    device: Device,
+    /// The encoders' number format [default: the fastest that the device has]
+    #[arg(long, value_enum)]
+    precision: Option<Precision>,
+    /// How many cores to use [default: all]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZero<usize>>,
+    /// A folder from `hopscope train`, whose weights replace the built-in ones
+    #[arg(long, value_name = "FOLDER")]
+    pub checkpoint: Option<PathBuf>,
+}
+
+impl ModelArgs {
+    pub fn backend(&self) -> Result<Backend> {
+        Backend::choose(self.device, self.precision)
+    }
+
+    pub fn checkpoint(&self) -> Result<Checkpoint> {
+        Checkpoint::open(self.checkpoint.as_deref())
+    }
+
+    pub fn threads(&self) -> usize {
+        self.threads.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZero::get)
+    }
+}

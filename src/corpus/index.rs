@@ -1,0 +1,120 @@
+//! The tantivy index, which has one document for each page.
+
+use anyhow::{Context, Result};
+use tantivy::{
+    DocAddress, Index, ReloadPolicy, Searcher, TantivyDocument,
+    collector::TopDocs,
+    query::{BooleanQuery, Occur, Query, TermQuery},
+    schema::{Field, IndexRecordOption, STORED, STRING, Schema, TextFieldIndexing, TextOptions, Value},
+};
+use unicode_normalization::UnicodeNormalization;
+
+use super::{
+    terms::{Term, fold, joined, terms},
+    titles::names,
+};
+use crate::trace::Page;
+
+pub const ID: Field = Field::from_field_id(0);
+/// Each name that the page goes by, as joined stems.
+pub const NAME: Field = Field::from_field_id(1);
+/// The folded title, for completing what the user types.
+pub const TITLE: Field = Field::from_field_id(2);
+const WORDS: Field = Field::from_field_id(3);
+const PAGE: Field = Field::from_field_id(4);
+
+/// A title's words count this many times in BM25.
+const TITLE_WEIGHT: usize = 3;
+
+pub fn schema() -> Schema {
+    let stems = TextFieldIndexing::default().set_tokenizer("whitespace").set_index_option(IndexRecordOption::WithFreqs);
+    let mut schema = Schema::builder();
+    for key in ["id", "name", "title"] {
+        schema.add_text_field(key, STRING);
+    }
+    schema.add_text_field("words", TextOptions::default().set_indexing_options(stems));
+    schema.add_bytes_field("page", STORED);
+    schema.build()
+}
+
+pub fn document(page: &Page) -> Result<TantivyDocument> {
+    let searchable = |text: &str| joined(terms(text).iter().filter(|term| !term.is_stop_word()));
+    let mut document = TantivyDocument::new();
+    document.add_text(ID, id_key(&page.id));
+    document.add_text(TITLE, fold(&page.title));
+    names(page).into_iter().for_each(|name| document.add_text(NAME, name));
+    document.add_text(WORDS, (searchable(&page.title) + " ").repeat(TITLE_WEIGHT));
+    page.lines.iter().for_each(|line| document.add_text(WORDS, searchable(&line.text)));
+    document.add_bytes(PAGE, &postcard::to_stdvec(page)?);
+    Ok(document)
+}
+
+/// FEVER's files spell one id in different Unicode forms.
+pub fn id_key(id: &str) -> String {
+    id.nfc().collect()
+}
+
+#[derive(Clone)]
+pub struct Corpus {
+    pub name: String,
+    pub(super) searcher: Searcher,
+}
+
+pub struct Hit {
+    pub page: Page,
+    pub bm25: f32,
+}
+
+impl Corpus {
+    pub(super) fn new(name: &str, index: &Index) -> Result<Self> {
+        let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
+        Ok(Self { name: name.to_owned(), searcher: reader.searcher() })
+    }
+
+    pub fn page(&self, id: &str) -> Result<Option<Page>> {
+        self.first(ID, &id_key(id))
+    }
+
+    /// The page with this title, in any letter case.
+    pub fn page_titled(&self, title: &str) -> Result<Option<Page>> {
+        self.first(TITLE, &fold(title))
+    }
+
+    /// The best pages for `words` by BM25. With a `name`, only pages that go by it.
+    pub fn search(&self, words: &[Term], name: Option<&str>, limit: usize) -> Result<Vec<Hit>> {
+        let mut stems: Vec<_> = words.iter().filter(|word| !word.is_stop_word()).map(|word| &word.stem).collect();
+        stems.sort();
+        stems.dedup();
+        let wanted = stems.into_iter().map(|stem| (Occur::Should, has(WORDS, stem)));
+        let query = BooleanQuery::new(wanted.chain(name.map(|name| (Occur::Must, has(NAME, name)))).collect());
+        let found = self.searcher.search(&query, &TopDocs::with_limit(limit).order_by_score())?;
+        found.into_iter().map(|(bm25, address)| Ok(Hit { page: self.load(address)?, bm25 })).collect()
+    }
+
+    /// How much finding this word says: its inverse document frequency.
+    pub fn rarity(&self, word: &Term) -> Result<f32> {
+        let pages = self.count(WORDS, &word.stem)? as f32;
+        Ok(if word.is_stop_word() { 0.0 } else { (1.0 + self.searcher.num_docs() as f32 / (pages + 1.0)).ln() })
+    }
+
+    pub(super) fn count(&self, field: Field, key: &str) -> Result<u64> {
+        Ok(self.searcher.doc_freq(&tantivy::Term::from_field_text(field, key))?)
+    }
+
+    pub(super) fn first(&self, field: Field, key: &str) -> Result<Option<Page>> {
+        let found = self.searcher.search(&has(field, key), &TopDocs::with_limit(1).order_by_score())?;
+        found.first().map(|&(_, address)| self.load(address)).transpose()
+    }
+
+    fn load(&self, address: DocAddress) -> Result<Page> {
+        let read = || -> Result<Page> {
+            let document: TantivyDocument = self.searcher.doc(address)?;
+            Ok(postcard::from_bytes(document.get_first(PAGE).and_then(|page| page.as_bytes()).unwrap_or_default())?)
+        };
+        read().with_context(|| format!("the corpus {} is damaged: remove it and add it again", self.name))
+    }
+}
+
+fn has(field: Field, key: &str) -> Box<dyn Query> {
+    Box::new(TermQuery::new(tantivy::Term::from_field_text(field, key), IndexRecordOption::WithFreqs))
+}

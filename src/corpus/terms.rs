@@ -1,0 +1,105 @@
+//! The form in which words are indexed and compared: no case, no accents, no endings.
+
+use rust_stemmers::{Algorithm, Stemmer};
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+
+use crate::trace::Span;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Term {
+    pub stem: String,
+    pub span: Span,
+    pub capitalised: bool,
+}
+
+impl Term {
+    /// Too common to search by.
+    pub fn is_stop_word(&self) -> bool {
+        matches!(
+            &*self.stem,
+            "a" | "an"
+                | "and"
+                | "are"
+                | "as"
+                | "at"
+                | "be"
+                | "been"
+                | "by"
+                | "did"
+                | "doe"
+                | "for"
+                | "from"
+                | "had"
+                | "has"
+                | "have"
+                | "he"
+                | "her"
+                | "his"
+                | "in"
+                | "is"
+                | "it"
+                | "not"
+                | "of"
+                | "on"
+                | "onli"
+                | "or"
+                | "s"
+                | "she"
+                | "that"
+                | "the"
+                | "there"
+                | "to"
+                | "was"
+                | "were"
+                | "which"
+                | "who"
+                | "with"
+        )
+    }
+}
+
+pub fn terms(text: &str) -> Vec<Term> {
+    let stemmer = Stemmer::create(Algorithm::English);
+    let mut start = 0;
+    let mut terms = Vec::new();
+    for word in text.split(|c: char| !c.is_alphanumeric() && (c.is_ascii() || !is_combining_mark(c))) {
+        let span = Span::new(start, start + word.chars().count());
+        start = span.end + 1;
+        let plain = fold(word);
+        if !plain.is_empty() {
+            let capitalised = word.starts_with(|c: char| !c.is_lowercase());
+            terms.push(Term { stem: stemmer.stem(&plain).into_owned(), span, capitalised });
+        }
+    }
+    terms
+}
+
+/// In lower case and without accents.
+pub fn fold(text: &str) -> String {
+    match text.is_ascii() {
+        true => text.to_ascii_lowercase(),
+        false => text.nfkd().filter(|&c| !is_combining_mark(c)).flat_map(char::to_lowercase).collect(),
+    }
+}
+
+pub fn joined<'a>(terms: impl IntoIterator<Item = &'a Term>) -> String {
+    terms.into_iter().map(|term| &*term.stem).collect::<Vec<_>>().join(" ")
+}
+
+/// "Savages (2012 film)" is called "Savages".
+pub fn base_title(title: &str) -> &str {
+    title.strip_suffix(')').and_then(|open| open.rsplit_once(" (")).map_or(title, |(base, _)| base)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn case_accents_and_endings_do_not_matter() {
+        for text in ["Penélope Cruz acts", "PENE\u{301}LOPE CRUZ, acting!", "penelope 🙂 cruz acted"] {
+            assert_eq!(joined(&terms(text)), "penelop cruz act");
+        }
+        assert_eq!(terms("🙂 São-Paulo")[1].span, Span::new(6, 11));
+    }
+}

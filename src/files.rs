@@ -1,0 +1,148 @@
+//! How every text file is read, and how every stored file is written.
+
+use std::{
+    fs::{self, File},
+    io::{BufRead, BufReader, Read, Write},
+    os::unix::fs::PermissionsExt,
+    path::Path,
+};
+
+use anyhow::{Context, Result, anyhow};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+use serde::de::DeserializeOwned;
+
+pub const MAX_LINE_BYTES: usize = 16 << 20;
+
+/// The lines of a text that are not blank. An `Err` item means that the rest cannot be read.
+pub struct Lines<'a> {
+    name: String,
+    reader: Option<Box<dyn BufRead + 'a>>,
+    number: usize,
+}
+
+pub struct Line {
+    /// "FILE:NUMBER", for messages.
+    pub place: String,
+    pub number: usize,
+    /// A line that is too long or is not text spoils only itself.
+    text: Result<String, &'static str>,
+}
+
+impl<'a> Lines<'a> {
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
+        Ok(Self::decoded(path, file))
+    }
+
+    /// Reads the bytes of the file at `path`, through gzip if its name ends in `.gz`.
+    pub fn decoded(path: &Path, bytes: impl Read + 'a) -> Self {
+        let name = path.display().to_string();
+        if has_extension(path, "gz") { Self::new(name, MultiGzDecoder::new(bytes)) } else { Self::new(name, bytes) }
+    }
+
+    pub fn new(name: impl Into<String>, bytes: impl Read + 'a) -> Self {
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+        Self { name: name.into(), reader: Some(Box::new(BufReader::with_capacity(1 << 16, text))), number: 0 }
+    }
+
+    /// The next line, even if it is blank.
+    pub fn next_line(&mut self) -> Option<Result<Line>> {
+        self.number += 1;
+        let place = format!("{}:{}", self.name, self.number);
+        match read_line(self.reader.as_mut()?) {
+            Ok(text) => Some(Ok(Line { place, number: self.number, text: text? })),
+            Err(error) => {
+                self.reader = None;
+                Some(Err(error).context(place))
+            }
+        }
+    }
+}
+
+impl Iterator for Lines<'_> {
+    type Item = Result<Line>;
+
+    fn next(&mut self) -> Option<Result<Line>> {
+        let is_blank = |line: &Result<Line>| matches!(line, Ok(Line { text: Ok(text), .. }) if text.trim().is_empty());
+        std::iter::from_fn(|| self.next_line()).find(|line| !is_blank(line))
+    }
+}
+
+impl Line {
+    pub fn text(&self) -> Result<&str> {
+        self.text.as_deref().map_err(|cause| anyhow!("{}: {cause}", self.place))
+    }
+
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
+        let text = self.text()?;
+        anyhow::ensure!(
+            text.trim_start().starts_with('{'),
+            "{}: this is not a JSON object, as each line must be",
+            self.place
+        );
+        // serde counts lines within the one that it was given.
+        serde_json::from_str(text)
+            .map_err(|error| anyhow!("{}: {}", self.place, error.to_string().replace(" line 1 ", " ")))
+    }
+}
+
+fn read_line(reader: &mut impl BufRead) -> std::io::Result<Option<Result<String, &'static str>>> {
+    let mut bytes = Vec::new();
+    if reader.take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut bytes)? == 0 {
+        return Ok(None);
+    }
+    if bytes.pop_if(|byte| *byte == b'\n').is_none() && bytes.len() > MAX_LINE_BYTES {
+        reader.skip_until(b'\n')?;
+        return Ok(Some(Err("the line is longer than the limit of 16 MiB")));
+    }
+    bytes.pop_if(|byte| *byte == b'\r');
+    Ok(Some(String::from_utf8(bytes).map_err(|_| "the line is not UTF-8: save the file as UTF-8")))
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+/// Replaces `path` whole or not at all.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || -> Result<()> {
+        let folder = path.parent().unwrap_or(path);
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o666)).tempfile_in(folder)?;
+        file.write_all(bytes)?;
+        file.as_file().sync_all()?;
+        file.persist(path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(bytes: &[u8]) -> Vec<String> {
+        let show =
+            |line: Line| line.text().map_or_else(|error| error.to_string(), |text| format!("{} {text}", line.number));
+        Lines::new("f", bytes).map(|line| show(line.unwrap())).collect()
+    }
+
+    #[test]
+    fn files_read_alike_however_they_were_saved() {
+        let utf16: Vec<u8> = "\u{feff}é\r\n\r\nb".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in ["é\n\nb\n".as_bytes(), "\u{feff}é\r\n \t\r\nb".as_bytes(), &utf16] {
+            assert_eq!(read(bytes), ["1 é", "3 b"]);
+        }
+    }
+
+    #[test]
+    fn a_bad_line_spoils_only_itself() {
+        let longest = vec![b'x'; MAX_LINE_BYTES];
+        let lines = read(&[b"caf\xe9\n", &longest[..], b"x\n", &longest, b"\nok"].concat());
+        assert!(lines[0].starts_with("f:1: the line is not UTF-8"));
+        assert!(lines[1].starts_with("f:2: the line is longer"));
+        assert_eq!(lines[2].len(), "3 ".len() + MAX_LINE_BYTES);
+        assert_eq!(lines[3], "4 ok");
+    }
+}

@@ -1,0 +1,29 @@
+//! The folder that holds all of hopscope's state.
+
+use std::{env, path::PathBuf};
+
+use anyhow::{Context, Result};
+use etcetera::BaseStrategy;
+
+#[derive(Clone, Debug)]
+pub struct Home(pub PathBuf);
+
+impl Home {
+    /// `$HOPSCOPE_HOME`, or else the platform's data folder. It need not exist yet.
+    pub fn find() -> Result<Self> {
+        if let Some(folder) = env::var_os("HOPSCOPE_HOME").filter(|folder| !folder.is_empty()) {
+            return Ok(Self(folder.into()));
+        }
+        let platform = etcetera::base_strategy::choose_native_strategy().context("set HOME or HOPSCOPE_HOME")?;
+        Ok(Self(platform.data_dir().join("hopscope")))
+    }
+
+    pub fn corpora(&self) -> PathBuf {
+        self.0.join("corpora")
+    }
+
+    /// What an interrupted `hopscope train` resumes from.
+    pub fn training(&self) -> PathBuf {
+        self.0.join("training")
+    }
+}

@@ -1,0 +1,202 @@
+//! Rules that read triples off a dependency tree.
+
+use std::ops::Range;
+
+use super::{brackets::dates, syntax::Syntax};
+use crate::trace::{Part, Role, Span, Triple, Word};
+
+/// A longer direct object is left out of the relation of the triples for its verb's other arguments.
+const MAX_OBJECT_IN_RELATION: usize = 5;
+
+/// A triple without its subject.
+struct Statement {
+    relation: Vec<usize>,
+    object: Range<usize>,
+    role: Role,
+}
+
+/// A sentence that gives no triple becomes one whole, so that nothing is lost.
+pub fn triples(text: &str, tree: &[Word], title: &str) -> Vec<Triple> {
+    let syntax = Syntax::new(text, tree);
+    let mut triples = Vec::new();
+    for word in 0..tree.len() {
+        if syntax.is_predicate(word) && !continues_verb(&syntax, word) {
+            triples.extend(of_predicate(&syntax, word, title));
+        }
+        if let Some(head) = tree[word].head.filter(|_| syntax.is(word, &["appos"]) && !syntax.is_part_of_name(word)) {
+            triples.extend(syntax.conjuncts(word).into_iter().map(|other| Triple {
+                subject: syntax.subject_part(head, title),
+                relation: Part { text: "is".to_owned(), ..Part::default() },
+                object: syntax.part(syntax.phrase(other)),
+                role: Role::Predicate,
+            }));
+        }
+    }
+    for remark in syntax.remarks() {
+        let is_name_part =
+            |&word: &usize| syntax.is(word, &["flat", "compound", "nummod"]) || syntax.is_part_of_name(word);
+        let mut upwards = std::iter::successors(tree[remark].head, |&word| tree[word].head);
+        if let Some(host) =
+            upwards.find(|word| !is_name_part(word)).filter(|&host| syntax.tagged(host, &["PROPN", "NOUN"]))
+        {
+            triples.extend(dates(text, tree[remark].span, &syntax.subject_part(host, title)));
+        }
+    }
+    if triples.is_empty() {
+        triples.push(whole_sentence(text, title));
+    }
+    triples
+}
+
+pub fn whole_sentence(text: &str, title: &str) -> Triple {
+    Triple {
+        subject: Part { text: title.to_owned(), spans: Vec::new(), resolved: !title.is_empty() },
+        relation: Part::default(),
+        object: Part { text: text.to_owned(), spans: vec![Span::whole(text)], resolved: false },
+        role: Role::Sentence,
+    }
+}
+
+pub fn of_predicate(syntax: &Syntax, predicate: usize, title: &str) -> Vec<Triple> {
+    let Some(subject) = syntax.subject(predicate) else { return Vec::new() };
+    let mut statements = statements(syntax, predicate, auxiliaries(syntax, predicate));
+    statements.sort_by_key(|statement| (statement.object.start < predicate.min(subject), statement.object.start));
+    let subjects = if syntax.is_predicate(subject) { vec![subject] } else { syntax.conjuncts(subject) };
+    let triple = |subject: usize, statement: &Statement| Triple {
+        subject: syntax.subject_part(subject, title),
+        relation: syntax.part(statement.relation.iter().copied()),
+        object: syntax.part(statement.object.clone()),
+        role: statement.role,
+    };
+    subjects
+        .into_iter()
+        .flat_map(|subject| statements.iter().map(move |statement| triple(subject, statement)))
+        .collect()
+}
+
+/// "to win" in "failed to win" is part of its verb's relation, and "to win" in "ran to win" is its purpose.
+fn continues_verb(syntax: &Syntax, word: usize) -> bool {
+    let is_infinitive = syntax.markers(word).iter().any(|&marker| syntax.says(marker, &["to"]))
+        && syntax.child(word, &["nsubj"]).is_none();
+    syntax.is(word, &["xcomp", "csubj"]) || is_infinitive && syntax.is(word, &["advcl", "acl"])
+}
+
+/// The words before a predicate that belong in its relation. "was written and directed" lends its "was".
+fn auxiliaries(syntax: &Syntax, predicate: usize) -> Vec<usize> {
+    let first = syntax.words[predicate].head.filter(|_| syntax.is(predicate, &["conj"]));
+    let stands_alone = syntax.child(predicate, &["aux", "cop", "nsubj", "obj"]).is_some();
+    let lent = first.filter(|&first| !stands_alone && syntax.child(first, &["aux"]).is_some());
+    lent.map(|first| helpers(syntax, first)).unwrap_or_default()
+}
+
+/// Auxiliaries, copula, particle, negation, and the adverbs between the subject and the predicate.
+fn helpers(syntax: &Syntax, predicate: usize) -> Vec<usize> {
+    let start = syntax.child(predicate, &["nsubj", "cc"]).unwrap_or(0);
+    let is_adverb = |child: usize| {
+        syntax.is(child, &["advmod"])
+            && !syntax.is_relative_pronoun(child)
+            && !syntax.grades(predicate, child)
+            && ((start..predicate).contains(&child) || syntax.is_negation(child))
+    };
+    let helps = |&child: &usize| syntax.is(child, &["aux", "cop", "compound:prt"]) || is_adverb(child);
+    syntax.all_children(predicate).iter().copied().filter(helps).collect()
+}
+
+/// What the clause says of its subject. `lead` holds the relation's words from the verbs above it.
+fn statements(syntax: &Syntax, predicate: usize, lead: Vec<usize>) -> Vec<Statement> {
+    let mut verb = [lead, helpers(syntax, predicate)].concat();
+    let is_copular = syntax.is_copular(predicate);
+    if !is_copular {
+        verb.push(predicate);
+    }
+    // In "wrote and directed Up", the arguments of the last verb are the first one's too.
+    let is_bare =
+        |word: usize| syntax.children(word, &["obj", "obl", "xcomp", "ccomp"]).iter().all(|&child| child < word);
+    let sharer = syntax
+        .children(predicate, &["conj"])
+        .into_iter()
+        .find(|&other| !is_bare(other) && syntax.child(other, &["nsubj", "aux"]).is_none());
+    let owner = sharer.filter(|_| !is_copular && is_bare(predicate)).unwrap_or(predicate);
+
+    let complements = if is_copular { vec![predicate] } else { syntax.children(owner, &["iobj", "obj", "xcomp"]) };
+    let (chained, complements): (Vec<_>, Vec<_>) =
+        complements.into_iter().partition(|&word| word != predicate && syntax.is_predicate(word));
+    let mut statements = Vec::new();
+    let mut relation = verb.clone();
+    for &complement in &complements {
+        statements.extend(about(syntax, &relation, complement, predicate));
+        let own = syntax.phrase(complement);
+        if own.len() <= MAX_OBJECT_IN_RELATION && !syntax.is_relative_pronoun(complement) {
+            relation.extend(syntax.markers(complement).into_iter().chain(own));
+        }
+    }
+    let direct = statements.len();
+
+    let verbs = chained.into_iter().chain(syntax.children(predicate, &["xcomp"]).into_iter().filter(|_| is_copular));
+    for next in verbs {
+        statements.extend(self::statements(syntax, next, [relation.clone(), syntax.markers(next)].concat()));
+    }
+    for oblique in syntax.children(owner, &["obl"]) {
+        statements.extend(about(syntax, &relation, oblique, predicate));
+    }
+    for clause in syntax.children(owner, &["ccomp", "advcl"]) {
+        let markers = syntax.markers(clause);
+        let whole = syntax.trimmed(syntax.subtree(clause));
+        let start =
+            markers.iter().map(|marker| marker + 1).filter(|&start| start <= clause).max().unwrap_or(whole.start);
+        // A participle with no conjunction ("Born in Rome, she …") gives triples of its own instead.
+        if !markers.is_empty() || syntax.is(clause, &["ccomp"]) {
+            let role = syntax.role(clause, &markers);
+            statements.push(Statement {
+                relation: [relation.clone(), markers].concat(),
+                object: start..whole.end,
+                role,
+            });
+        }
+    }
+
+    // "took place" and "is able" say nothing without what follows them.
+    let is_idiom = matches!(complements[..], [only] if syntax.tagged(only, &["NOUN"]) && syntax.all_children(only).is_empty() && !syntax.lower(only).ends_with('s'));
+    if is_idiom && statements.len() > direct {
+        statements.drain(..direct);
+    }
+    if statements.is_empty() && !syntax.is(predicate, &["acl"]) {
+        let adverb = syntax
+            .children(predicate, &["advmod"])
+            .into_iter()
+            .find(|adverb| !verb.contains(adverb) && *adverb > predicate);
+        let object = adverb.map_or(predicate..predicate, |adverb| syntax.trimmed(syntax.subtree(adverb)));
+        statements.push(Statement { relation: verb, object, role: Role::Predicate });
+    }
+    statements
+}
+
+/// A statement for each conjunct of an argument, and for each name or date that hangs off a copula's.
+fn about(syntax: &Syntax, relation: &[usize], argument: usize, predicate: usize) -> Vec<Statement> {
+    let mut statements = Vec::new();
+    let antecedent = syntax.words[predicate].head.filter(|_| syntax.is_relative_pronoun(argument));
+    for word in syntax.conjuncts(argument) {
+        let own = syntax.children(word, &["case"]).into_iter().any(|case| case < word);
+        let mut markers = syntax.markers(if own { word } else { argument });
+        markers.retain(|&marker| !syntax.is(marker, &["mark"]));
+        let relation = [relation, &markers].concat();
+        let (object, role) = (syntax.phrase(antecedent.unwrap_or(word)), syntax.role(word, &markers));
+
+        let is_named = |&detail: &usize| {
+            detail > word && syntax.phrase(detail).any(|at| syntax.tagged(at, &["PROPN"])) || syntax.is_time(detail)
+        };
+        let details = syntax.children(word, &["nmod"]).into_iter().filter(|_| argument == predicate).filter(is_named);
+        let details: Vec<_> = details.filter(|&detail| !syntax.markers(detail).is_empty()).collect();
+        let core = object.start..details.first().map_or(object.end, |&detail| syntax.subtree(detail).start);
+        statements.push(Statement { relation: relation.clone(), object, role });
+        for detail in details {
+            statements.extend(about(
+                syntax,
+                &relation.iter().copied().chain(core.clone()).collect::<Vec<_>>(),
+                detail,
+                predicate,
+            ));
+        }
+    }
+    statements
+}

@@ -1,0 +1,125 @@
+//! Where the models run, and in which number format.
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::ValueEnum;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Device {
+    #[default]
+    Auto,
+    Cpu,
+    Cuda,
+    Mps,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Precision {
+    /// The reference.
+    Fp32,
+    Bf16,
+    Int8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Backend {
+    pub(super) device: tch::Device,
+    pub(super) precision: Precision,
+}
+
+impl Backend {
+    pub const REFERENCE: Self = Self { device: tch::Device::Cpu, precision: Precision::Fp32 };
+
+    /// With no `precision`, takes the fastest that the device has instructions for.
+    pub fn choose(device: Device, precision: Option<Precision>) -> Result<Self> {
+        keep_freed_memory();
+        let device = match device {
+            Device::Auto => cuda().unwrap_or(tch::Device::Cpu),
+            Device::Cpu => tch::Device::Cpu,
+            Device::Cuda => cuda().context("--device cuda cannot be had")?,
+            Device::Mps if tch::utils::has_mps() => tch::Device::Mps,
+            Device::Mps => bail!("--device mps cannot be had: this libtorch has no Metal support"),
+        };
+        let has_int8 = device == tch::Device::Cpu && cpu_has_int8();
+        let fastest = if has_int8 { Precision::Int8 } else { fastest_float(device) };
+        let precision = precision.unwrap_or(fastest);
+        ensure!(precision != Precision::Int8 || has_int8, "--precision int8 needs a CPU with AVX-512 VNNI");
+        Ok(Self { device, precision })
+    }
+
+    /// The same device in a format that can carry gradients and large outliers.
+    pub(super) fn float(self) -> Self {
+        match self.precision {
+            Precision::Int8 => Self { precision: fastest_float(self.device), ..self },
+            _ => self,
+        }
+    }
+
+    pub fn is_cpu(self) -> bool {
+        self.device == tch::Device::Cpu
+    }
+
+    pub fn device_name(self) -> &'static str {
+        match self.device {
+            tch::Device::Cuda(_) => "cuda",
+            tch::Device::Mps => "mps",
+            _ => "cpu",
+        }
+    }
+
+    pub fn precision_name(self) -> &'static str {
+        match self.precision {
+            Precision::Fp32 => "fp32",
+            Precision::Bf16 => "bf16",
+            Precision::Int8 => "int8",
+        }
+    }
+}
+
+/// Sets how many cores each of the calling thread's tensor operations may use.
+pub fn use_threads(count: usize) {
+    tch::set_num_threads(count as i32);
+}
+
+/// glibc hands large blocks back to the kernel as they are freed, and each layer would fault them in anew.
+fn keep_freed_memory() {
+    #[cfg(target_env = "gnu")]
+    #[expect(unsafe_code)]
+    {
+        unsafe extern "C" {
+            safe fn mallopt(parameter: i32, value: i32) -> i32;
+        }
+        const M_TRIM_THRESHOLD: i32 = -1;
+        const M_MMAP_THRESHOLD: i32 = -3;
+        mallopt(M_TRIM_THRESHOLD, 256 << 20);
+        mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    }
+}
+
+/// The linker drops libtorch's CUDA half, since we name none of its symbols, so it is loaded here.
+fn cuda() -> Result<tch::Device> {
+    // SAFETY: loading only runs libtorch's own registration of its CUDA kernels.
+    #[expect(unsafe_code)]
+    let library = unsafe { libloading::Library::new("libtorch_cuda.so") };
+    std::mem::forget(library.context("build with LIBTORCH set to a libtorch 2.11 that has CUDA")?);
+    ensure!(tch::Cuda::is_available(), "libtorch finds no NVIDIA GPU or driver");
+    Ok(tch::Device::Cuda(0))
+}
+
+fn fastest_float(device: tch::Device) -> Precision {
+    if device.is_cuda() || device == tch::Device::Cpu && cpu_has_bf16() { Precision::Bf16 } else { Precision::Fp32 }
+}
+
+// Without these instructions libtorch emulates the format, more slowly than it runs fp32.
+fn cpu_has_int8() -> bool {
+    cfg_select! {
+        target_arch = "x86_64" => is_x86_feature_detected!("avx512vnni") && is_x86_feature_detected!("avx512bw"),
+        _ => false,
+    }
+}
+
+fn cpu_has_bf16() -> bool {
+    cfg_select! {
+        target_arch = "x86_64" => is_x86_feature_detected!("avx512bf16"),
+        _ => false,
+    }
+}

@@ -1,0 +1,127 @@
+//! A matrix product in 8-bit integers, made accurate enough for DeBERTa.
+//!
+//! A few channels of a transformer's activations are large in every token, and would use up the
+//! 8 bits. So each channel's mean moves into the bias, and part of its spread into the weights.
+//! Then each token and each output channel gets a scale of its own, which also keeps a token's
+//! result independent of what else is in the batch.
+#![expect(unsafe_code)]
+
+use std::slice;
+
+use tch::{Device, Kind, Tensor};
+
+use crate::neural::{
+    tensors::{Shared, floats},
+    weights::Dense,
+};
+
+/// Independent running extremes, which the compiler keeps in one vector register.
+const LANES: usize = 16;
+
+pub struct Int8 {
+    /// `[inputs, outputs]`.
+    weight: Shared,
+    input_mean: Vec<f32>,
+    input_gain: Vec<f32>,
+    output_scale: Vec<f32>,
+    /// What an input of all ones gives, to undo each token's offset.
+    output_sum: Vec<f32>,
+    bias: Vec<f32>,
+}
+
+/// A token's values are `offset + scale * integer`.
+#[derive(Clone, Copy)]
+struct Range {
+    offset: f32,
+    scale: f32,
+}
+
+impl Int8 {
+    /// `sample` is a typical input. The CPU must have AVX-512, as `Backend::choose` makes sure.
+    pub fn new(dense: &Dense, sample: &Tensor) -> Self {
+        let mean = sample.mean_dim(0, false, None);
+        let spread = sample.std_dim(0, true, false).clamp_min(1e-2);
+        // A channel that is quiet in the sample may not be so in other text.
+        let spread = spread.maximum(&spread.median());
+        let smoothing = (spread / dense.weight.square().mean_dim(0, false, None).sqrt().clamp_min(1e-4)).sqrt();
+        let mut weight = &*dense.weight * &smoothing;
+        let output_scale = (weight.abs().amax(1, true) / 127.0).clamp_min(1e-12);
+        let output_sum = floats(&weight.sum_dim_intlist(1, false, None));
+        weight /= &output_scale;
+        Self {
+            weight: Shared(weight.round_().to_kind(Kind::Int8).tr().contiguous()),
+            input_mean: floats(&mean),
+            input_gain: floats(&smoothing.reciprocal()),
+            output_scale: floats(&output_scale),
+            output_sum,
+            bias: floats(&dense.of(&mean)),
+        }
+    }
+
+    pub fn of(&self, input: &Tensor) -> Tensor {
+        let input = input.contiguous();
+        assert!(
+            input.kind() == Kind::Float && input.device() == Device::Cpu && input.size()[1] == self.weight.size()[0]
+        );
+        let integers = Tensor::empty(input.size(), (Kind::Int8, Device::Cpu));
+        // SAFETY: both tensors are contiguous, of these types and this size, and only we hold `integers`.
+        let ranges = unsafe {
+            let from = slice::from_raw_parts(input.data_ptr().cast(), input.numel());
+            self.quantise(from, slice::from_raw_parts_mut(integers.data_ptr().cast(), input.numel()))
+        };
+        let output = integers.internal_int_mm(&self.weight).view_dtype(Kind::Float);
+        // SAFETY: the product is new and contiguous, and every bit pattern is a valid f32.
+        unsafe { self.restore(slice::from_raw_parts_mut(output.data_ptr().cast(), output.numel()), &ranges) };
+        output
+    }
+
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx512f,avx512bw"))]
+    unsafe fn quantise(&self, input: &[f32], integers: &mut [i8]) -> Vec<Range> {
+        let width = self.input_mean.len();
+        let mut smoothed = vec![0.0; width];
+        let mut ranges = Vec::with_capacity(input.len() / width);
+        for (token, integers) in input.chunks_exact(width).zip(integers.chunks_exact_mut(width)) {
+            for (((to, from), mean), gain) in smoothed.iter_mut().zip(token).zip(&self.input_mean).zip(&self.input_gain)
+            {
+                *to = (from - mean) * gain;
+            }
+            let (low, high) = extremes(&smoothed);
+            let range = Range { offset: (low + high) / 2.0, scale: ((high - low) / 254.0).max(1e-12) };
+            let steps = range.scale.recip();
+            for (to, from) in integers.iter_mut().zip(&smoothed) {
+                // Adding 1.5 × 2²³ rounds to an integer and leaves it in the low bits, which vectorises.
+                *to = ((from - range.offset) * steps + 12_582_912.0).to_bits() as i8;
+            }
+            ranges.push(range);
+        }
+        ranges
+    }
+
+    /// Turns the product's 32-bit integers into floats, in place.
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx512f,avx512bw"))]
+    unsafe fn restore(&self, output: &mut [f32], ranges: &[Range]) {
+        for (token, range) in output.chunks_exact_mut(self.bias.len()).zip(ranges) {
+            for (((value, scale), sum), bias) in
+                token.iter_mut().zip(&self.output_scale).zip(&self.output_sum).zip(&self.bias)
+            {
+                *value = value.to_bits() as i32 as f32 * range.scale * scale + (range.offset * sum + bias);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn extremes(values: &[f32]) -> (f32, f32) {
+    let (blocks, rest) = values.as_chunks::<LANES>();
+    let (mut low, mut high) = ([f32::MAX; LANES], [f32::MIN; LANES]);
+    for block in blocks {
+        for lane in 0..LANES {
+            low[lane] = if block[lane] < low[lane] { block[lane] } else { low[lane] };
+            high[lane] = if block[lane] > high[lane] { block[lane] } else { high[lane] };
+        }
+    }
+    (
+        low.iter().chain(rest).copied().fold(f32::MAX, f32::min),
+        high.iter().chain(rest).copied().fold(f32::MIN, f32::max),
+    )
+}

@@ -1,0 +1,89 @@
+//! One transformer layer.
+
+use anyhow::Result;
+use tch::Tensor;
+
+use super::{
+    attention::{Distances, attend},
+    file::{Family, ModelFile, Norm},
+    linear::Linear,
+};
+use crate::neural::{Backend, Weights, tensors::Shared, weights::Dense};
+
+pub struct Layer {
+    /// Queries, keys and values in one product.
+    qkv: Linear,
+    merge: Linear,
+    expand: Linear,
+    contract: Linear,
+    attention_norm: Norm,
+    output_norm: Norm,
+    distances: Option<Distances>,
+    heads: i64,
+}
+
+/// A layer's output, and the inputs of its inner products.
+pub struct Activations {
+    context: Tensor,
+    attended: Tensor,
+    expanded: Tensor,
+    pub output: Tensor,
+}
+
+impl Layer {
+    /// In fp32. `distances` holds DeBERTa's relative-position embeddings.
+    pub fn load(
+        file: &ModelFile,
+        index: usize,
+        distances: Option<&Tensor>,
+        adapters: Option<(&Weights, i64)>,
+    ) -> Result<Self> {
+        let name = |part: &str| format!("encoder.layer.{index}.{part}");
+        let linear = |part: &str| Linear::new(file.dense(&name(&format!("{part}.dense")))?, &name(part), adapters);
+        let suffix = if file.config.model_type == Family::Deberta { "_proj" } else { "" };
+        let parts =
+            ["query", "key", "value"].iter().map(|part| file.dense(&name(&format!("attention.self.{part}{suffix}"))));
+        let (weights, biases): (Vec<_>, Vec<_>) =
+            parts.map(|part| part.map(|dense| (dense.weight.0, dense.bias.0))).collect::<Result<_>>()?;
+        let fused = Dense { weight: Shared(Tensor::cat(&weights, 0)), bias: Shared(Tensor::cat(&biases, 0)) };
+        let qkv = Linear::new(fused, &name("attention.self"), adapters)?;
+        Ok(Self {
+            distances: distances.map(|embeddings| Distances::new(embeddings, &qkv, &file.config)),
+            qkv,
+            merge: linear("attention.output")?,
+            expand: linear("intermediate")?,
+            contract: linear("output")?,
+            attention_norm: file.norm(&name("attention.output"))?,
+            output_norm: file.norm(&name("output"))?,
+            heads: file.config.num_attention_heads,
+        })
+    }
+
+    /// Moves to `backend`'s format, calibrated on one sequence. Returns the fp32 output for that sequence.
+    pub fn convert(&mut self, backend: Backend, sample: &Tensor) -> Tensor {
+        let seen = tch::no_grad(|| self.forward(sample, &sample.size()[..1], None));
+        self.qkv.convert(backend.precision, sample);
+        self.merge.convert(backend.precision, &seen.context);
+        self.expand.convert(backend.precision, &seen.attended);
+        // DeBERTa's outliers here differ from token to token, so no smoothing makes int8 safe.
+        let contract = if self.distances.is_some() { backend.float() } else { backend };
+        self.contract.convert(contract.precision, &seen.expanded);
+        seen.output
+    }
+
+    /// With `wanted`, only those rows go on after attention.
+    pub fn forward(&self, input: &Tensor, lengths: &[i64], wanted: Option<&Tensor>) -> Activations {
+        let pick = |rows: &Tensor| wanted.map_or_else(|| rows.shallow_clone(), |wanted| rows.index_select(0, wanted));
+        let context = pick(&attend(&self.qkv.of(input), lengths, self.heads, self.distances.as_ref()));
+        let attended = self.attention_norm.of(&add(self.merge.of(&context), &pick(input)));
+        let mut expanded = self.expand.of(&attended);
+        expanded = if expanded.requires_grad() { expanded.gelu("none") } else { expanded.gelu_("none") };
+        let output = self.output_norm.of(&add(self.contract.of(&expanded), &attended));
+        Activations { context, attended, expanded, output }
+    }
+}
+
+fn add(mut change: Tensor, residual: &Tensor) -> Tensor {
+    change += residual;
+    change
+}

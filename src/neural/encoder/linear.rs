@@ -1,0 +1,69 @@
+//! An encoder's large matrix products, in each number format.
+
+use anyhow::Result;
+use tch::{Kind, Tensor};
+
+use super::int8::Int8;
+use crate::neural::{
+    Precision, Weights,
+    tensors::Shared,
+    weights::{Dense, Init},
+};
+
+pub enum Linear {
+    /// The adapter is there only while it is being trained. Otherwise it is merged at load.
+    Float(Dense, Option<Adapter>),
+    Int8(Int8),
+}
+
+/// A low-rank change to a frozen matrix.
+pub struct Adapter {
+    down: Shared,
+    up: Shared,
+}
+
+impl Linear {
+    /// In fp32, with the rank-`rank` adapter that `weights` has or trains under `name`.
+    pub fn new(mut dense: Dense, name: &str, adapters: Option<(&Weights, i64)>) -> Result<Self> {
+        let Some((weights, rank)) = adapters else {
+            return Ok(Self::Float(dense, None));
+        };
+        let (outputs, inputs) = dense.weight.size2()?;
+        let down =
+            weights.get(&format!("{name}.down"), &[rank, inputs], Init::Random((inputs as f64).sqrt().recip()))?;
+        let up = weights.get(&format!("{name}.up"), &[outputs, rank], Init::Constant(0.0))?;
+        if weights.training {
+            return Ok(Self::Float(dense, Some(Adapter { down, up })));
+        }
+        let _ = dense.weight.0.addmm_(&up, &down);
+        Ok(Self::Float(dense, None))
+    }
+
+    /// Changes format. `sample` is a typical input, which int8 calibrates on.
+    pub fn convert(&mut self, precision: Precision, sample: &Tensor) {
+        let Self::Float(dense, _) = self else { return };
+        match precision {
+            Precision::Fp32 => {}
+            Precision::Bf16 => {
+                dense.weight = Shared(dense.weight.to_kind(Kind::BFloat16));
+                dense.bias = Shared(dense.bias.to_kind(Kind::BFloat16));
+            }
+            Precision::Int8 => *self = Self::Int8(Int8::new(dense, sample)),
+        }
+    }
+
+    /// Takes and gives fp32.
+    pub fn of(&self, input: &Tensor) -> Tensor {
+        let (dense, adapter) = match self {
+            Self::Int8(int8) => return int8.of(input),
+            Self::Float(dense, adapter) => (dense, adapter),
+        };
+        let kind = dense.weight.kind();
+        let input = input.to_kind(kind);
+        let mut output = dense.of(&input);
+        if let Some(Adapter { down, up }) = adapter {
+            output = output.addmm(&input.mm(&down.to_kind(kind).tr()), &up.to_kind(kind).tr());
+        }
+        output.to_kind(Kind::Float)
+    }
+}

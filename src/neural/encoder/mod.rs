@@ -1,0 +1,156 @@
+//! One transformer encoder for BERT, RoBERTa and DeBERTa-v3.
+//!
+//! Sequences are packed end to end, so the large matrix products see no padding.
+
+mod attention;
+mod file;
+mod int8;
+mod layer;
+mod linear;
+mod tokens;
+
+use anyhow::{Context, Result};
+use tch::Tensor;
+pub use tokens::{Tokenizer, Tokens};
+
+use self::{
+    file::{Family, ModelFile, Norm},
+    layer::Layer,
+};
+use super::{
+    Backend, Pretrained, Weights,
+    tensors::{Shared, floats, indices},
+    weights::Dense,
+};
+
+/// The most tokens in one sequence.
+pub const WINDOW: usize = 512;
+
+/// oneDNN compiles a kernel for each shape that it meets, so filler rows keep the shapes few.
+const ROW_MULTIPLE: usize = 8;
+
+/// Larger batches are encoded in parts, whose activations stay in the CPU's cache.
+const CPU_BATCH_TOKENS: usize = 384;
+
+/// Ordinary text, from which int8 learns each channel's usual size.
+const CALIBRATION: (&str, &str) = (
+    "Marie Curie: Marie Curie (7 November 1867 – 4 July 1934) was a Polish and French physicist who studied \
+     radioactivity. She won the Nobel Prize twice, and her notebooks are still kept in lead-lined boxes in Paris, \
+     where the \"Radium Institute\" opened in 1914.",
+    "Marie Curie was not born in France and only won one award.",
+);
+
+pub struct Encoder {
+    pub tokenizer: Tokenizer,
+    file: ModelFile,
+    /// BERT's and RoBERTa's position and token-type embeddings.
+    absolute: Option<(Shared, Shared)>,
+    norm: Norm,
+    layers: Vec<Layer>,
+}
+
+/// Which tokens' vectors the caller needs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Rows {
+    All,
+    /// Each sequence's first. The last layer skips the others.
+    First,
+}
+
+impl Encoder {
+    /// `adapters` names the weights that hold or train low-rank adapters, and their rank.
+    pub fn load(model: Pretrained, backend: Backend, adapters: Option<(&Weights, i64)>) -> Result<Self> {
+        let folder = model.folder()?;
+        let damaged = || format!("cannot load {}: delete {} and run `hopscope setup`", model.name, folder.display());
+        let file = ModelFile::open(&folder, backend.device).with_context(damaged)?;
+        let tokenizer = Tokenizer::load(&folder).with_context(damaged)?;
+        let table = |name| file.tensor(&format!("embeddings.{name}_embeddings.weight"));
+        let (absolute, distances) = match file.config.model_type {
+            Family::Deberta => (None, Some(file.norm("encoder")?.of(&*file.tensor("encoder.rel_embeddings.weight")?))),
+            Family::Bert | Family::Roberta => (Some((table("position")?, table("token_type")?)), None),
+        };
+        let mut encoder = Self { tokenizer, absolute, norm: file.norm("embeddings")?, layers: Vec::new(), file };
+
+        let sample = encoder.tokenizer.pair(CALIBRATION.0, CALIBRATION.1)?;
+        let mut sample = encoder.embed(&[sample], None)?;
+        for index in 0..encoder.file.config.num_hidden_layers {
+            let mut layer = Layer::load(&encoder.file, index, distances.as_ref(), adapters)?;
+            sample = layer.convert(backend, &sample);
+            encoder.layers.push(layer);
+        }
+        Ok(encoder)
+    }
+
+    /// The last layer's vector for every token of each pair, row after row.
+    pub fn vectors(&self, pairs: &[(&str, &str)]) -> Result<Vec<f32>> {
+        Ok(floats(&self.forward(&self.tokenize(pairs)?, Rows::All, None)?))
+    }
+
+    pub fn tokenize(&self, pairs: &[(&str, &str)]) -> Result<Vec<Tokens>> {
+        pairs.iter().map(|(first, second)| self.tokenizer.pair(first, second)).collect()
+    }
+
+    pub(super) fn width(&self) -> i64 {
+        self.file.config.hidden_size
+    }
+
+    pub(super) fn device(&self) -> tch::Device {
+        self.file.device
+    }
+
+    /// A layer of the pretrained model's own head.
+    pub(super) fn head(&self, name: &str) -> Result<Dense> {
+        self.file.dense(name)
+    }
+
+    pub(super) fn word_embeddings(&self, ids: &[u32]) -> Result<Tensor> {
+        self.file.word_embeddings(ids)
+    }
+
+    /// `[rows, width]`, in the order of `batch`, which is not empty. `extra` is added to each token's embedding.
+    pub(super) fn forward(&self, batch: &[Tokens], rows: Rows, extra: Option<&Tensor>) -> Result<Tensor> {
+        let embedded = self.embed(batch, extra)?;
+        let budget = if self.device() == tch::Device::Cpu { CPU_BATCH_TOKENS } else { 64 * WINDOW };
+        let part_size = (embedded.size()[0] as usize).div_ceil((embedded.size()[0] as usize).div_ceil(budget));
+        let mut parts: Vec<Vec<i64>> = Vec::new();
+        for length in batch.iter().map(|tokens| tokens.ids.len() as i64) {
+            match parts.last_mut() {
+                Some(part) if (part.iter().sum::<i64>() as usize) < part_size => part.push(length),
+                _ => parts.push(vec![length]),
+            }
+        }
+        let inputs = embedded.split_with_sizes(parts.iter().map(|part| part.iter().sum()).collect::<Vec<i64>>(), 0);
+        let outputs: Vec<_> =
+            inputs.iter().zip(&parts).map(|(input, lengths)| self.run_layers(input, lengths, rows)).collect();
+        Ok(Tensor::cat(&outputs, 0))
+    }
+
+    fn run_layers(&self, embedded: &Tensor, lengths: &[i64], rows: Rows) -> Tensor {
+        let tokens = embedded.size()[0];
+        let filler = (tokens as usize).next_multiple_of(ROW_MULTIPLE) as i64 - tokens;
+        let starts = lengths.iter().scan(0, |next, &length| Some(std::mem::replace(next, *next + length as usize)));
+        let firsts = (rows == Rows::First).then(|| indices(starts, self.device()));
+        let mut hidden = embedded.constant_pad_nd([0, 0, 0, filler]);
+        for (index, layer) in self.layers.iter().enumerate() {
+            hidden = layer.forward(&hidden, lengths, firsts.as_ref().filter(|_| index + 1 == self.layers.len())).output;
+        }
+        if rows == Rows::All { hidden.narrow(0, 0, tokens) } else { hidden }
+    }
+
+    fn embed(&self, batch: &[Tokens], extra: Option<&Tensor>) -> Result<Tensor> {
+        let ids: Vec<_> = batch.iter().flat_map(|tokens| &tokens.ids).copied().collect();
+        let mut sum = self.word_embeddings(&ids)?;
+        if let Some((positions, types)) = &self.absolute {
+            // RoBERTa counts positions from after its padding index, and has one token type.
+            let (first, last_type) = if self.file.config.model_type == Family::Roberta { (2, 0) } else { (0, 1) };
+            let places = batch.iter().flat_map(|tokens| first..first + tokens.ids.len());
+            let kinds = batch.iter().flat_map(|tokens| &tokens.types).map(|&kind| last_type.min(kind as usize));
+            sum += positions.index_select(0, &indices(places, self.device()));
+            sum += types.index_select(0, &indices(kinds, self.device()));
+        }
+        if let Some(extra) = extra {
+            sum += extra;
+        }
+        Ok(self.norm.of(&sum))
+    }
+}

@@ -1,0 +1,60 @@
+//! Text to token ids, and back to places in the text.
+
+use std::path::Path;
+
+use anyhow::{Context, Error, Result};
+use tokenizers::TruncationParams;
+
+use super::WINDOW;
+use crate::trace::Span;
+
+pub struct Tokenizer(tokenizers::Tokenizer);
+
+/// One sequence for the encoder: a text or a pair, with its special tokens.
+#[derive(Clone, Debug, Default)]
+pub struct Tokens {
+    pub ids: Vec<u32>,
+    pub types: Vec<u32>,
+    /// Which text of the pair each token is from, and where. `None` for a special token.
+    pub places: Vec<Option<(usize, Span)>>,
+    /// Which word of its text each token is a piece of.
+    pub words: Vec<Option<u32>>,
+}
+
+impl Tokenizer {
+    pub fn load(folder: &Path) -> Result<Self> {
+        let path = folder.join("tokenizer.json");
+        let mut tokenizer =
+            tokenizers::Tokenizer::from_file(path).map_err(Error::from_boxed).context("tokenizer.json")?;
+        let truncation = TruncationParams { max_length: WINDOW, ..TruncationParams::default() };
+        tokenizer.with_padding(None).with_truncation(Some(truncation)).map_err(Error::from_boxed)?;
+        // A "[SEP]" that the user types is text, not a separator.
+        tokenizer.set_encode_special_tokens(true);
+        Ok(Self(tokenizer))
+    }
+
+    pub fn pair(&self, first: &str, second: &str) -> Result<Tokens> {
+        let encoding = self.0.encode_char_offsets((first, second), true).map_err(Error::from_boxed)?;
+        let places = encoding.get_sequence_ids().into_iter().zip(encoding.get_offsets());
+        Ok(Tokens {
+            ids: encoding.get_ids().to_vec(),
+            types: encoding.get_type_ids().to_vec(),
+            words: encoding.get_word_ids().to_vec(),
+            places: places.map(|(text, &(start, end))| Some((text?, Span::new(start, end)))).collect(),
+        })
+    }
+
+    pub fn ids(&self, text: &str, with_special_tokens: bool) -> Result<Vec<u32>> {
+        Ok(self.0.encode_fast(text, with_special_tokens).map_err(Error::from_boxed)?.get_ids().to_vec())
+    }
+}
+
+impl Tokens {
+    /// The tokens that overlap any of `spans` in text number `text` of the pair.
+    pub fn covering(&self, text: usize, spans: &[Span]) -> Vec<usize> {
+        let covers = |place: Option<(usize, Span)>| {
+            place.is_some_and(|(t, token)| t == text && spans.iter().any(|s| s.overlaps(token)))
+        };
+        (0..self.places.len()).filter(|&token| covers(self.places[token])).collect()
+    }
+}

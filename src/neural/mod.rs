@@ -1,0 +1,17 @@
+//! The models, their losses and their optimiser. This is the only module that uses libtorch.
+
+mod backend;
+pub mod encoder;
+mod hub;
+mod optimiser;
+pub mod parser;
+mod projective;
+pub mod ranker;
+pub mod reader;
+mod tensors;
+mod weights;
+
+pub use backend::{Backend, Device, Precision, use_threads};
+pub use hub::Pretrained;
+pub use optimiser::{Loss, Optimiser};
+pub use weights::Weights;

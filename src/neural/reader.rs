@@ -1,0 +1,93 @@
+//! The reader, which answers a probe with a span of the evidence or abstains: TinyRoBERTa with adapters.
+
+use anyhow::Result;
+use tch::Tensor;
+
+use super::{
+    Loss, Pretrained, Weights,
+    encoder::{Encoder, Rows, Tokens},
+    tensors::{indices, only, pad, rows},
+    weights::Dense,
+};
+use crate::trace::{Probe, Span};
+
+const ADAPTER_RANK: i64 = 16;
+const MAX_ANSWER_TOKENS: usize = 14;
+
+pub struct Reader {
+    encoder: Encoder,
+    ends: Dense,
+}
+
+/// The best span of the evidence, and its probability against abstaining.
+#[derive(Clone, Copy, Debug)]
+pub struct Extract {
+    pub span: Span,
+    pub confidence: f32,
+}
+
+impl Reader {
+    pub fn new(weights: &Weights) -> Result<Self> {
+        let encoder = Encoder::load(Pretrained::READER, weights.backend, Some((weights, ADAPTER_RANK)))?;
+        Ok(Self { ends: encoder.head("qa_outputs")?, encoder })
+    }
+
+    /// One answer for each probe and its evidence. `None` is an abstention.
+    pub fn read(&self, asked: &[(&Probe, &str)]) -> Result<Vec<Option<Extract>>> {
+        if asked.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (batch, logits) = self.logits(asked)?;
+        let (starts, ends) = (rows(&logits.select(2, 0)), rows(&logits.select(2, 1)));
+        let best = |((tokens, starts), ends): ((&Tokens, Vec<f32>), Vec<f32>)| {
+            let evidence: Vec<_> = tokens
+                .places
+                .iter()
+                .enumerate()
+                .filter_map(|(at, place)| Some((at, place.filter(|p| p.0 == 1)?.1)))
+                .collect();
+            // An answer starts and ends with a whole word.
+            let is_boundary = |index: usize| {
+                evidence.get(index).is_none_or(|&(at, _)| index == 0 || tokens.words[at] != tokens.words[at - 1])
+            };
+            let spans = (0..evidence.len()).filter(|&first| is_boundary(first)).flat_map(|first| {
+                (first..evidence.len().min(first + MAX_ANSWER_TOKENS))
+                    .filter(|&last| is_boundary(last + 1))
+                    .map(move |last| (first, last))
+            });
+            let scored = spans.map(|(first, last)| {
+                (
+                    starts[evidence[first].0] + ends[evidence[last].0],
+                    Span::new(evidence[first].1.start, evidence[last].1.end),
+                )
+            });
+            let (score, span) = scored.filter(|(_, span)| !span.is_empty()).max_by(|a, b| a.0.total_cmp(&b.0))?;
+            let confidence = 1.0 / (1.0 + (starts[0] + ends[0] - score).exp());
+            (confidence > 0.5).then_some(Extract { span, confidence })
+        };
+        Ok(batch.iter().zip(starts).zip(ends).map(best).collect())
+    }
+
+    /// Where there is no answer, both ends should point at the first token.
+    pub fn loss(&self, asked: &[(&Probe, &str)], answers: &[Option<Span>]) -> Result<Loss> {
+        let (batch, logits) = self.logits(asked)?;
+        let covered: Vec<_> =
+            batch.iter().zip(answers).map(|(tokens, answer)| tokens.covering(1, answer.as_slice())).collect();
+        let loss = |end: i64, pick: fn(&[usize]) -> Option<&usize>| {
+            let targets = covered.iter().map(|tokens| pick(tokens).copied().unwrap_or(0));
+            logits.select(2, end).cross_entropy_for_logits(&indices(targets, logits.device()))
+        };
+        Ok(Loss((loss(0, <[usize]>::first) + loss(1, <[usize]>::last)) / 2.0))
+    }
+
+    /// `[probes, tokens, 2]`: each token as the answer's start and as its end.
+    fn logits(&self, asked: &[(&Probe, &str)]) -> Result<(Vec<Tokens>, Tensor)> {
+        let tokenize = |(probe, evidence): &(&Probe, &str)| {
+            self.encoder.tokenizer.pair(&format!("{} or {}", probe.question, probe.cloze), evidence)
+        };
+        let batch = asked.iter().map(tokenize).collect::<Result<Vec<_>>>()?;
+        let lengths: Vec<_> = batch.iter().map(|tokens| tokens.ids.len()).collect();
+        let (logits, real) = pad(&self.ends.of(&self.encoder.forward(&batch, Rows::All, None)?), &lengths);
+        Ok((batch, logits + only(&real).unsqueeze(2)))
+    }
+}

@@ -1,0 +1,117 @@
+//! The weights that hopscope trains, and the small layers made of them.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Mutex,
+};
+
+use anyhow::{Context, Result, ensure};
+use safetensors::{Dtype, SafeTensors, tensor::TensorView};
+use tch::{Kind, Tensor};
+
+use super::{
+    Backend,
+    tensors::{Shared, from_view, to_bytes},
+};
+
+const FORMAT_KEY: &str = "hopscope_format";
+const FORMAT: u32 = 1;
+
+/// Named tensors. A model asks for each by name and shape as it is built.
+pub struct Weights {
+    pub(super) backend: Backend,
+    /// Whether a tensor that is asked for is created and trained, or must be there already.
+    pub(super) training: bool,
+    pub(super) tensors: Mutex<BTreeMap<String, Shared>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Init {
+    Constant(f64),
+    /// Normal, with this standard deviation.
+    Random(f64),
+}
+
+impl Weights {
+    pub fn for_training(backend: Backend, seed: u64) -> Self {
+        tch::manual_seed(seed as i64);
+        Self { backend: backend.float(), training: true, tensors: Mutex::default() }
+    }
+
+    pub fn read(bytes: &[u8], backend: Backend) -> Result<Self> {
+        let tensors = deserialize(bytes, backend.device)?.into_iter().map(|(name, tensor)| (name, Shared(tensor)));
+        Ok(Self { backend, training: false, tensors: Mutex::new(tensors.collect()) })
+    }
+
+    /// As safetensors, in half precision.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        serialize(self.named(), Dtype::F16)
+    }
+
+    pub(super) fn named(&self) -> Vec<(String, Tensor)> {
+        self.tensors.lock().unwrap().iter().map(|(name, tensor)| (name.clone(), tensor.shallow_clone())).collect()
+    }
+
+    pub(super) fn get(&self, name: &str, shape: &[i64], init: Init) -> Result<Shared> {
+        let mut tensors = self.tensors.lock().unwrap();
+        if self.training && !tensors.contains_key(name) {
+            let options = (Kind::Float, self.backend.device);
+            let tensor = match init {
+                Init::Constant(value) => Tensor::full(shape, value, options),
+                Init::Random(deviation) => Tensor::randn(shape, options) * deviation,
+            };
+            tensors.insert(name.to_owned(), Shared(tensor.set_requires_grad(true)));
+        }
+        let tensor = tensors.get(name).with_context(|| format!("the tensor {name} is missing"))?;
+        ensure!(tensor.size() == shape, "the tensor {name} has the shape {:?}, not {shape:?}", tensor.size());
+        Ok(tensor.clone())
+    }
+
+    pub(super) fn dense(&self, name: &str, inputs: i64, outputs: i64) -> Result<Dense> {
+        self.scaled_dense(name, inputs, outputs, 1.0)
+    }
+
+    /// A `gain` of zero makes a layer that adds nothing until it is trained.
+    pub(super) fn scaled_dense(&self, name: &str, inputs: i64, outputs: i64, gain: f64) -> Result<Dense> {
+        Ok(Dense {
+            weight: self.get(
+                &format!("{name}.weight"),
+                &[outputs, inputs],
+                Init::Random(gain / (inputs as f64).sqrt()),
+            )?,
+            bias: self.get(&format!("{name}.bias"), &[outputs], Init::Constant(0.0))?,
+        })
+    }
+}
+
+pub(super) struct Dense {
+    pub weight: Shared,
+    pub bias: Shared,
+}
+
+impl Dense {
+    pub fn of(&self, input: &Tensor) -> Tensor {
+        input.linear(&self.weight, Some(&*self.bias))
+    }
+}
+
+pub(super) fn serialize(tensors: Vec<(String, Tensor)>, dtype: Dtype) -> Result<Vec<u8>> {
+    let kind = super::tensors::kind_of(dtype)?;
+    let bytes: Vec<_> = tensors.iter().map(|(_, tensor)| to_bytes(&tensor.detach().to_kind(kind))).collect();
+    let views = tensors.iter().zip(&bytes).map(|((name, tensor), bytes)| {
+        Ok((name, TensorView::new(dtype, tensor.size().iter().map(|&size| size as usize).collect(), bytes)?))
+    });
+    let metadata = HashMap::from([(FORMAT_KEY.to_owned(), FORMAT.to_string())]);
+    Ok(safetensors::serialize(views.collect::<Result<Vec<_>>>()?, Some(metadata))?)
+}
+
+pub(super) fn deserialize(bytes: &[u8], device: tch::Device) -> Result<BTreeMap<String, Tensor>> {
+    let (_, header) = SafeTensors::read_metadata(bytes).context("this is not a whole safetensors file")?;
+    let format = header.metadata().as_ref().and_then(|metadata| metadata.get(FORMAT_KEY)?.parse::<u32>().ok());
+    let format = format.context("these weights were not made by `hopscope train`")?;
+    ensure!(format <= FORMAT, "these weights have format {format}, from a newer hopscope: upgrade to use them");
+    SafeTensors::deserialize(bytes)?
+        .iter()
+        .map(|(name, view)| Ok((name.to_owned(), from_view(&view, device)?)))
+        .collect()
+}

@@ -1,0 +1,4 @@
+mod checkpoint;
+pub mod parse;
+pub mod search;
+pub use checkpoint::*;

@@ -1,0 +1,243 @@
+//! The cheap half of retrieval: pages by title and BM25, and a shortlist of their sentences for the ranker.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+use crate::{
+    corpus::{Corpus, Mention, Term, terms},
+    trace::{Origin, Page, PageHit, Place, Sentence, Span, Status},
+};
+
+const BM25_PAGES: usize = 10;
+const MAX_NAMES: usize = 10;
+const PAGES_PER_NAME: usize = 6;
+const SHORTLIST: usize = 12;
+const SECOND_HOP_SHORTLIST: usize = 4;
+const PAGES_PER_BRIDGE: usize = 2;
+/// How much of the first sentence, on each side of the bridge, the ranker sees with a second-hop sentence.
+const BRIDGE_CONTEXT_CHARS: usize = 40;
+/// Even at a token for every few characters, this leaves room for a claim in the encoder's window.
+const WINDOW_CHARS: usize = 700;
+
+/// One claim's search of a corpus.
+pub struct Search<'a> {
+    corpus: &'a Corpus,
+    claim: &'a str,
+    words: Vec<Term>,
+    /// Each word's share of the claim's rarity.
+    weights: Vec<f32>,
+    pub pages: Vec<PageHit>,
+    pub names: Vec<Span>,
+}
+
+/// A sentence for the ranker, not yet scored.
+pub struct Candidate {
+    pub sentence: Sentence,
+    /// What the ranker reads.
+    pub passage: String,
+    promise: f32,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(corpus: &'a Corpus, claim: &'a str) -> Result<Self> {
+        let words = terms(claim);
+        let rarities = words.iter().map(|word| corpus.rarity(word)).collect::<Result<Vec<_>>>()?;
+        let total = rarities.iter().sum::<f32>().max(f32::EPSILON);
+        let weights = rarities.iter().map(|rarity| rarity / total).collect();
+        Ok(Self { corpus, claim, words, weights, pages: Vec::new(), names: Vec::new() })
+    }
+
+    pub fn first_hop(&mut self) -> Result<Vec<Candidate>> {
+        let mut mentions: Vec<_> =
+            self.corpus.mentions(&self.words)?.into_iter().map(|m| (self.salience(&m), m)).collect();
+        self.names =
+            mentions.iter().filter(|(salience, _)| *salience >= 1.0).map(|(_, mention)| mention.span).collect();
+        // A claim is mostly about the first thing that it names.
+        if let Some((salience, _)) = mentions.iter_mut().find(|(salience, _)| *salience >= 1.0) {
+            *salience += 0.8;
+        }
+        mentions.sort_by(|a, b| b.0.total_cmp(&a.0));
+
+        let mut found: Vec<(Page, Origin, f32)> = Vec::new();
+        for (salience, mention) in mentions.iter().take(MAX_NAMES) {
+            let phrase = mention.span.of(self.claim);
+            let hits = self.corpus.search(
+                &self.words,
+                Some(&mention.name),
+                if *salience >= 1.0 { PAGES_PER_NAME } else { 1 },
+            )?;
+            for (rank, hit) in hits.into_iter().enumerate() {
+                let fit = if hit.page.title.eq_ignore_ascii_case(phrase) { 1.0 } else { 0.9f32.powi(rank as i32 + 1) };
+                found.push((hit.page, Origin::Title { phrase: phrase.to_owned() }, salience * fit));
+            }
+        }
+        let searched = self.corpus.search(&self.words, None, BM25_PAGES)?;
+        let scores: Vec<_> = searched.iter().map(|hit| (hit.page.id.clone(), hit.bm25)).collect();
+        found.extend(searched.into_iter().map(|hit| (hit.page, Origin::Bm25, 0.0)));
+
+        let mut candidates = Vec::new();
+        for (page, origin, salience) in found {
+            let bm25 = scores.iter().find(|(id, _)| *id == page.id).map(|(_, score)| *score);
+            if self.pages.iter().all(|known| known.id != page.id) {
+                let sentences = self.sentences(&page, &origin);
+                let prior = 0.3 * salience + 0.2 * bm25.map_or(0.0, |score| score / scores[0].1);
+                self.record(&page, origin, bm25, &sentences);
+                candidates.extend(sentences.into_iter().enumerate().map(|(position, (sentence, has))| {
+                    let lead = if position == 0 { 0.05 + 0.1 * salience } else { 0.0 };
+                    Candidate {
+                        promise: self.share(|word| has[word]) + prior + lead,
+                        passage: sentence.titled(),
+                        sentence,
+                    }
+                }));
+            }
+        }
+        Ok(shortlist(candidates, SHORTLIST))
+    }
+
+    /// Sentences of the pages that `sources` link to or name, which have words of the claim that their source lacks.
+    pub fn second_hop(&mut self, sources: &[&Sentence]) -> Result<Vec<Candidate>> {
+        let mut candidates = Vec::new();
+        let mut visited = HashSet::new();
+        for source in sources {
+            let known = self.has_words(&source.titled());
+            if self.share(|word| !known[word]) == 0.0 {
+                continue;
+            }
+            for (page, mention) in self.neighbours(source)? {
+                let is_named = |hit: &PageHit| hit.id == page.id && matches!(hit.origin, Origin::Title { .. });
+                if page.id == source.place.0 || self.pages.iter().any(is_named) || !visited.insert(page.id.clone()) {
+                    continue;
+                }
+                let words = mention.map_or(&*page.title, |mention| mention.of(&source.text));
+                let origin = Origin::SecondHop { from: source.place.clone(), mention: words.to_owned() };
+                let around = mention.unwrap_or(Span::new(BRIDGE_CONTEXT_CHARS, BRIDGE_CONTEXT_CHARS));
+                let context = words_within(
+                    &source.text,
+                    Span::new(around.start.saturating_sub(BRIDGE_CONTEXT_CHARS), around.end),
+                );
+                for (position, (sentence, has)) in self.sentences(&page, &origin).into_iter().enumerate() {
+                    let gain = self.share(|word| has[word] && !known[word]);
+                    if gain > 0.0 {
+                        let passage = format!("{} … {context} » {}", source.title, sentence.titled());
+                        candidates.push(Candidate {
+                            promise: gain * if position == 0 { 1.5 } else { 1.0 },
+                            passage,
+                            sentence,
+                        });
+                    }
+                }
+            }
+        }
+        let candidates = shortlist(candidates, SECOND_HOP_SHORTLIST);
+        for Candidate { sentence, .. } in &candidates {
+            if self.pages.iter().all(|known| known.id != sentence.place.0)
+                && let Some(page) = self.corpus.page(&sentence.place.0)?
+            {
+                self.record(&page, sentence.origin.clone(), None, &self.sentences(&page, &sentence.origin));
+            }
+        }
+        Ok(candidates)
+    }
+
+    /// The pages that a sentence points to, with the words that name each.
+    fn neighbours(&self, source: &Sentence) -> Result<Vec<(Page, Option<Span>)>> {
+        let own = terms(&source.text);
+        let mut pages = Vec::new();
+        for mention in self.corpus.mentions(&own)?.into_iter().filter(|mention| mention.capitalised && !mention.nested)
+        {
+            let hits = self.corpus.search(&self.words, Some(&mention.name), PAGES_PER_BRIDGE)?;
+            pages.extend(hits.into_iter().map(|hit| (hit.page, Some(mention.span))));
+        }
+        let lines = self.corpus.page(&source.place.0)?.map(|page| page.lines).unwrap_or_default();
+        for link in lines.iter().filter(|line| line.number == source.place.1).flat_map(|line| &line.links) {
+            pages.extend(self.corpus.page_titled(link)?.map(|page| (page, None)));
+        }
+        Ok(pages)
+    }
+
+    /// From 1 up for what is likely a name, and less for a common word that happens to be a title.
+    fn salience(&self, mention: &Mention) -> f32 {
+        let weight = self.share(|word| mention.span.contains(self.words[word].span));
+        let is_uncased = !self.claim.chars().skip(1).any(char::is_uppercase);
+        let opens_claim =
+            self.words.iter().take_while(|word| word.span.start < mention.span.start).all(Term::is_stop_word);
+        let is_number = mention.span.of(self.claim).chars().all(|c| c.is_ascii_digit());
+        let is_name = (mention.capitalised && !is_number) || opens_claim || (is_uncased && weight > 0.3);
+        if is_name && !mention.nested && (weight > 0.0 || mention.span.len() > 3) { 1.0 } else { weight.min(0.9) }
+    }
+
+    fn record(&mut self, page: &Page, origin: Origin, bm25: Option<f32>, sentences: &[(Sentence, Vec<bool>)]) {
+        let matched = (0..self.words.len())
+            .filter(|&word| self.weights[word] > 0.0 && sentences.iter().any(|(_, has)| has[word]));
+        let matched = matched.map(|word| self.words[word].span.of(self.claim).to_owned()).collect();
+        self.pages.push(PageHit { id: page.id.clone(), title: page.title.clone(), origin, bm25, matched });
+    }
+
+    /// A page's sentences, each with which of the claim's words it or the title has.
+    fn sentences(&self, page: &Page, origin: &Origin) -> Vec<(Sentence, Vec<bool>)> {
+        let split = page
+            .lines
+            .iter()
+            .flat_map(|line| windows(Place(page.id.clone(), line.number), &page.title, &line.text, origin));
+        split
+            .map(|sentence| (self.has_words(&sentence.titled()), sentence))
+            .map(|(has, sentence)| (sentence, has))
+            .collect()
+    }
+
+    fn has_words(&self, text: &str) -> Vec<bool> {
+        let own = terms(text);
+        self.words.iter().map(|word| own.iter().any(|term| term.stem == word.stem)).collect()
+    }
+
+    fn share(&self, counts: impl Fn(usize) -> bool) -> f32 {
+        (0..self.words.len()).filter(|&word| counts(word)).map(|word| self.weights[word]).sum()
+    }
+}
+
+fn shortlist(mut candidates: Vec<Candidate>, size: usize) -> Vec<Candidate> {
+    candidates.sort_by(|a, b| b.promise.total_cmp(&a.promise));
+    candidates.truncate(size);
+    candidates
+}
+
+/// `span`'s words, less a first one that it may have cut.
+fn words_within(text: &str, span: Span) -> &str {
+    let words = span.of(text);
+    if span.start == 0 { words } else { words.split_once(' ').map_or(words, |(_, rest)| rest) }
+}
+
+/// One unscored sentence, or several windows of one that is too long for the encoder.
+pub fn windows(place: Place, title: &str, text: &str, origin: &Origin) -> Vec<Sentence> {
+    let mut pieces = Vec::new();
+    let mut rest = text.trim();
+    while !rest.is_empty() {
+        let head = Span::new(0, WINDOW_CHARS).of(rest);
+        let late = |end: &usize| *end > head.len() / 2;
+        let end = match head.len() < rest.len() {
+            true => head
+                .rfind(". ")
+                .map(|stop| stop + 1)
+                .filter(late)
+                .or(head.rfind(' ').filter(late))
+                .unwrap_or(head.len()),
+            false => head.len(),
+        };
+        pieces.push(&rest[..end]);
+        rest = rest[end..].trim_start();
+    }
+    let sentence = |(index, piece): (usize, &&str)| Sentence {
+        place: place.clone(),
+        title: Span::new(0, WINDOW_CHARS / 3).of(title.trim()).to_owned(),
+        text: (*piece).to_owned(),
+        origin: origin.clone(),
+        score: 0.0,
+        matched: Vec::new(),
+        status: Status::Missed,
+        window: (pieces.len() > 1).then_some((index + 1, pieces.len())),
+        reworded_from: None,
+    };
+    pieces.iter().enumerate().map(sentence).collect()
+}

@@ -1,0 +1,29 @@
+//! Makes every weight that hopscope ships: examples, the training loop and model cards.
+
+mod job;
+pub mod parser;
+pub mod ranker;
+pub mod reader;
+
+pub use job::Job;
+
+use crate::{
+    analysis::claims::{Claim, Gold},
+    corpus::Corpus,
+};
+
+/// Labelled claims, and the corpus that holds their evidence.
+pub struct Claims {
+    pub labelled: Vec<(Claim, Gold)>,
+    pub corpus: Corpus,
+    /// Overrides how many of them a model trains on.
+    pub limit: Option<usize>,
+}
+
+impl Claims {
+    fn shuffled(&self, job: &Job) -> Vec<&(Claim, Gold)> {
+        let mut claims: Vec<_> = self.labelled.iter().collect();
+        job.random(usize::MAX).shuffle(&mut claims);
+        claims
+    }
+}
