@@ -1,1 +1,74 @@
-//! The explorer.
+//! The explorer. An event becomes an `Action`, `state` changes and asks for effects, and `view` draws.
+//! Only `event_loop` and `terminal` touch the outside world, and the models are reached only by messages.
+
+#[macro_use]
+mod text;
+
+mod actions;
+mod config;
+mod event_loop;
+mod field;
+mod history;
+mod keys;
+mod sheet;
+mod state;
+mod terminal;
+#[cfg(test)]
+mod tests;
+mod theme;
+mod view;
+
+use std::{
+    fs,
+    io::{IsTerminal, stdin, stdout},
+    panic::{AssertUnwindSafe, catch_unwind},
+    path::PathBuf,
+    sync::mpsc::Sender,
+};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use tokio::sync::mpsc::UnboundedReceiver;
+
+use crate::trace::messages::{Reply, Request};
+use config::Config;
+use event_loop::EventLoop;
+use history::History;
+use state::App;
+pub use state::Claim;
+use terminal::Screen;
+pub use theme::ThemeName;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The folder that holds the config file, the claim history and the log.
+    pub home: PathBuf,
+    pub corpus: String,
+    pub checkpoint: Option<PathBuf>,
+    /// Overrides the config file.
+    pub theme: Option<ThemeName>,
+    pub no_mouse: bool,
+    /// Claims to pick from, with whatever gold they have.
+    pub claims: Vec<Claim>,
+}
+
+/// Runs the explorer until the user quits.
+pub fn run(options: Options, requests: Sender<Request>, replies: UnboundedReceiver<Reply>) -> Result<()> {
+    ensure!(
+        stdin().is_terminal() && stdout().is_terminal(),
+        "the explorer needs a terminal; in a script, use `hopscope check \"CLAIM\"`"
+    );
+    fs::create_dir_all(&options.home).with_context(|| format!("cannot create {}", options.home.display()))?;
+    let config = Config::load(&options.home.join("config.toml"))?;
+    let history = History::new(options.home.join("history.txt"));
+    let log = options.home.join("explorer.log");
+    let theme = options.theme.or(config.theme).unwrap_or_else(terminal::suitable_theme);
+    let app = App::new(options, config, theme, history.read());
+
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    // Unwinding drops the screen, which gives the terminal back before the failure is reported.
+    let explore = AssertUnwindSafe(|| {
+        let screen = Screen::open(app.mouse, &log)?;
+        runtime.block_on(EventLoop::new(app, screen, history, requests).run(replies))
+    });
+    catch_unwind(explore).map_err(|_| anyhow!("the explorer crashed, which is a bug; see {}", log.display()))?
+}

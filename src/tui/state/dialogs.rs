@@ -1,0 +1,133 @@
+//! Opens prompts and pickers, and acts on what they return.
+
+use std::{mem, path::PathBuf};
+
+use clap::ValueEnum;
+
+use super::{App, Mode, Picker, claims::EXAMPLES, picker::Choice};
+use crate::{
+    trace::Edit,
+    tui::{
+        actions::{Action, COMMANDS, Group},
+        field::Field,
+        theme::{Theme, ThemeName},
+    },
+};
+
+/// A question with a line of text for its answer.
+pub struct Prompt {
+    pub title: String,
+    pub help: String,
+    pub field: Field,
+    purpose: Purpose,
+}
+
+#[derive(Clone, Copy)]
+enum Purpose {
+    /// The title and the answer together spell an edit.
+    Edit,
+    Search,
+    Checkpoint,
+}
+
+impl Prompt {
+    pub(super) fn edit(command: String, text: &str, help: &str) -> Self {
+        Self::new(Purpose::Edit, &command, text, help)
+    }
+
+    fn new(purpose: Purpose, title: &str, text: &str, help: &str) -> Self {
+        Self { title: title.to_owned(), help: help.to_owned(), field: Field::new(text), purpose }
+    }
+}
+
+impl App {
+    pub(super) fn ask_for_search(&mut self) {
+        self.mode = Mode::Prompt(Prompt::new(Purpose::Search, "search", "", "Words to find in the rows of this view."));
+    }
+
+    pub(super) fn ask_for_checkpoint(&mut self) {
+        let folder = self.worker.checkpoint.as_deref().map(|folder| folder.to_string_lossy()).unwrap_or_default();
+        let help = "A folder of trained weights. With no text, the built-in ones.";
+        self.mode = Mode::Prompt(Prompt::new(Purpose::Checkpoint, "checkpoint", &folder, help));
+    }
+
+    pub(super) fn pick_command(&mut self) {
+        self.rest();
+        let offered = COMMANDS.iter().filter(|command| command.group != Group::Typing);
+        let mut offered: Vec<_> = offered.filter(|command| command.action != Action::Palette).collect();
+        offered.sort_by_key(|command| (self.allows(command.action).is_err(), command.group == Group::Move));
+        let entries = offered.iter().map(|c| (c.name.to_owned(), c.help.to_owned(), Choice::Action(c.action)));
+        self.mode = Mode::Picker(Picker::new("a command, or an edit such as “drop 2”", entries).taking_edits());
+    }
+
+    pub(super) fn pick_claim(&mut self) {
+        let from_file = self.claim.file.iter().enumerate().map(|(index, claim)| {
+            let label = claim.label.map_or("", |label| label.name());
+            (claim.id.clone(), format!("{label:<15}  {}", claim.text), Choice::FileClaim(index))
+        });
+        let history = self.claim.history.iter().map(|claim| ("recent", claim.as_str()));
+        let others = history.chain(EXAMPLES.map(|claim| ("example", claim)));
+        let others = others.map(|(kind, claim)| (kind.to_owned(), claim.to_owned(), Choice::Claim(claim.to_owned())));
+        self.mode = Mode::Picker(Picker::new("claims", from_file.chain(others)));
+    }
+
+    pub(super) fn pick_corpus(&mut self) {
+        let entry = |name: &String| (name.clone(), in_use(*name == self.worker.corpus), Choice::Corpus(name.clone()));
+        self.mode = Mode::Picker(Picker::new("corpus", self.worker.corpora.iter().map(entry)));
+    }
+
+    pub(super) fn pick_theme(&mut self) {
+        let entries = ThemeName::value_variants().iter().filter_map(|&theme| {
+            let name = theme.to_possible_value()?.get_name().to_owned();
+            Some((name, in_use(theme == self.theme.name), Choice::Theme(theme)))
+        });
+        self.mode = Mode::Picker(Picker::new("theme", entries));
+    }
+
+    /// Enter, wherever the user is typing. A dialog whose answer will not do stays open.
+    pub(super) fn submit(&mut self) {
+        let dialog = mem::replace(&mut self.mode, Mode::Claim);
+        let accepted = match &dialog {
+            Mode::Prompt(prompt) => self.answer(prompt),
+            Mode::Picker(picker) => picker.choice().map(|choice| self.take(choice)),
+            _ => return self.submit_claim(),
+        };
+        if let Err(fault) = accepted {
+            self.mode = dialog;
+            self.warn(fault);
+        }
+    }
+
+    fn answer(&mut self, prompt: &Prompt) -> Result<(), String> {
+        self.rest();
+        let text = prompt.field.text().trim();
+        match prompt.purpose {
+            Purpose::Edit => self.apply([format!("{} {text}", prompt.title).parse::<Edit>()?]),
+            Purpose::Search if text.is_empty() => self.cursor.search.clear(),
+            Purpose::Search => {
+                self.cursor.search = text.to_owned();
+                self.find(0);
+            }
+            Purpose::Checkpoint => {
+                self.open(self.worker.corpus.clone(), (!text.is_empty()).then(|| PathBuf::from(text)));
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, choice: Choice) {
+        self.rest();
+        match choice {
+            Choice::Action(action) => self.perform(action),
+            Choice::Edit(edit) => self.apply([edit]),
+            Choice::Claim(claim) => self.check_afresh(claim),
+            Choice::FileClaim(index) => self.check_from_file(index),
+            Choice::Corpus(corpus) => self.open(corpus, self.worker.checkpoint.clone()),
+            Choice::Theme(theme) => self.theme = Theme::new(theme, &self.styles),
+        }
+    }
+}
+
+fn in_use(is: bool) -> String {
+    if is { "in use" } else { "" }.to_owned()
+}

@@ -1,0 +1,160 @@
+//! What-if: from an action and the selection to an edit.
+
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::{App, Case, Item, Mode, Picker, Prompt, picker::Choice};
+use crate::{
+    trace::{Edit, Evidence, Label, MAX_CLAIM_CHARS, POOL_SIZES, Passage, Status, Trace, printable},
+    tui::actions::Action,
+};
+
+const MAX_PASTED_SENTENCES: usize = 20;
+
+/// What an action would do to the selection.
+pub enum Proposal {
+    /// Makes this edit, or takes it back if it is there.
+    Toggle(Edit),
+    Ask(Prompt),
+    Force(usize),
+}
+
+impl App {
+    pub(super) fn proposal(&self, action: Action) -> Result<Proposal, &'static str> {
+        let query = self.case.query();
+        // A stale trace will do, as long as it numbers things as the next one will.
+        let numbered_alike = |trace: &&Trace| {
+            (&trace.query.claim, &trace.query.evidence) == (&query.claim, &query.evidence)
+                && Some(&trace.setup) == self.worker.setup.as_ref()
+        };
+        let trace = self.shown().filter(numbered_alike).ok_or("Wait for the check to reach this view.")?;
+        self.selected().and_then(|item| self.proposal_for(action, item, trace)).ok_or(match action {
+            Action::Drop => "Select a sentence or a single triple to drop.",
+            Action::Read => "Select a sentence that the verifiers have not read.",
+            Action::Pin => "Select a node in the Triples or Hops view.",
+            Action::Cut => "Select a cell between two nodes in a heat map of the Hops view.",
+            Action::Force => "Select a phrase in the Phrases view.",
+            _ => "Select a sentence, a single triple or a phrase to edit.",
+        })
+    }
+
+    fn proposal_for(&self, action: Action, item: Item, trace: &Trace) -> Option<Proposal> {
+        use Proposal::*;
+        let edits = &self.case.query().edits;
+        Some(match (action, item) {
+            (Action::Drop, Item::Sentence(sentence)) => Toggle(Edit::DropSentence(sentence)),
+            (Action::Drop, Item::Node(node)) => Toggle(Edit::DropTriple(node.triple()?)),
+            (Action::Pin, Item::Node(node)) => Toggle(Edit::Pin(trace.graph.as_ref()?.node_named(node)?.id)),
+            (Action::Force, Item::Phrase(phrase)) => Force(phrase),
+            (Action::Read, Item::Sentence(index)) => {
+                let unread = trace.retrieval.as_ref()?.sentences[index].status != Status::Read;
+                Toggle(Some(Edit::ReadSentence(index)).filter(|edit| unread || edits.contains(edit))?)
+            }
+            (Action::Cut, _) => {
+                let (row, column) = self.cell().filter(|(row, column)| row != column)?;
+                let nodes = self.moment()?.in_play();
+                let (from, to) = (nodes[row].id, nodes[column].id);
+                Toggle(if edits.contains(&Edit::Cut(to, from)) { Edit::Cut(to, from) } else { Edit::Cut(from, to) })
+            }
+            (Action::Edit, Item::Sentence(index)) => {
+                let text = &trace.retrieval.as_ref()?.sentences[index].text;
+                Ask(Prompt::edit(
+                    format!("reword {}", index + 1),
+                    text,
+                    "The sentence, as the verifiers should read it.",
+                ))
+            }
+            (Action::Edit, Item::Node(node)) => {
+                let triple = &trace.graph.as_ref()?.node_named(node.triple()?.into())?.triple;
+                let parts = format!("{} | {} | {}", triple.subject.text, triple.relation.text, triple.object.text);
+                Ask(Prompt::edit(format!("reword {node}"), &parts, "SUBJECT | RELATION | OBJECT"))
+            }
+            (Action::Edit, Item::Phrase(index)) => {
+                let phrase = &trace.loren.as_ref()?.phrases[index];
+                let answer = phrase.answer.as_ref().map_or("", |answer| &answer.text);
+                let help = format!("{} With no text, the reader abstains.", phrase.probe.question);
+                Ask(Prompt::edit(format!("answer {}", index + 1), answer, &help))
+            }
+            _ => return None,
+        })
+    }
+
+    pub(super) fn edit_selection(&mut self, action: Action) {
+        let Ok(proposal) = self.proposal(action) else { return };
+        // The edit may change what matters most, and the selection should not move with that.
+        self.cursor.column = self.cell().zip(self.moment()).map(|((_, column), now)| now.in_play()[column].id);
+        self.selected().into_iter().for_each(|item| self.cursor.choose(item));
+        match proposal {
+            Proposal::Toggle(edit) if self.case.query().edits.contains(&edit) => {
+                let mut query = self.case.query().clone();
+                query.edits.retain(|other| *other != edit);
+                self.case.change(query);
+            }
+            Proposal::Toggle(edit) => self.apply([edit]),
+            Proposal::Ask(prompt) => self.mode = Mode::Prompt(prompt),
+            Proposal::Force(phrase) => {
+                let entry = |label: Label| (label.to_string(), String::new(), Choice::Edit(Edit::Force(phrase, label)));
+                self.mode = Mode::Picker(Picker::new(format!("force {}", phrase + 1), Label::ALL.map(entry)));
+            }
+        }
+    }
+
+    /// Makes edits, as one undo step.
+    pub(super) fn apply(&mut self, edits: impl IntoIterator<Item = Edit>) {
+        if self.case.is_empty() {
+            return self.warn("Check a claim first.");
+        }
+        let mut query = self.case.query().clone();
+        query.edits.extend(edits);
+        self.case.change(query);
+    }
+
+    pub(super) fn travel(&mut self, through_history: fn(&mut Case)) {
+        through_history(&mut self.case);
+        self.show_query();
+    }
+
+    pub(super) fn toggle_evidence(&mut self, evidence: Evidence) {
+        let evidence = if self.case.query().evidence == evidence { Evidence::Retrieved } else { evidence };
+        self.case.change(self.case.with_evidence(evidence));
+        self.cursor.forget_selection();
+    }
+
+    pub(super) fn ask_for_pool_sizes(&mut self) {
+        let edited = self.case.query().edits.iter().rev().find_map(|edit| match edit {
+            Edit::Pool(sizes) => Some(sizes.as_slice()),
+            _ => None,
+        });
+        let sizes: Vec<_> = edited.unwrap_or(&POOL_SIZES).iter().map(usize::to_string).collect();
+        let help = "One round for each number, which is how many nodes it keeps.";
+        self.mode = Mode::Prompt(Prompt::edit("pool".to_owned(), &sizes.join(" "), help));
+    }
+
+    pub(super) fn ask_for_sentence(&mut self) {
+        self.mode = Mode::Prompt(Prompt::edit("add".to_owned(), "", "A sentence, or TITLE | SENTENCE."));
+    }
+
+    pub(super) fn add_sentences(&mut self, pasted: &str) {
+        let sentences = sentences_of(pasted);
+        if sentences.len() > MAX_PASTED_SENTENCES || sentences.iter().any(|s| s.chars().count() > MAX_CLAIM_CHARS) {
+            return self.warn("That is too much to paste as evidence. Index it with `hopscope corpus add`.");
+        }
+        self.rest();
+        self.apply(sentences.into_iter().map(|text| Edit::AddSentence(Passage { title: String::new(), text })));
+    }
+}
+
+/// Unicode's sentences, except that an initial or a title such as "Dr." does not end one.
+fn sentences_of(text: &str) -> Vec<String> {
+    let is_abbreviation = |word: &str| {
+        let stem = word.strip_suffix('.').unwrap_or_default();
+        stem.starts_with(char::is_uppercase) && (stem.chars().count() <= 2 || stem.contains('.') || stem == "Mrs")
+    };
+    let mut sentences: Vec<String> = Vec::new();
+    let mut continues = false;
+    for piece in text.unicode_sentences() {
+        let start = if continues { sentences.pop().unwrap_or_default() } else { String::new() };
+        sentences.push(start + &printable(piece));
+        continues = piece.ends_with(' ') && piece.split_whitespace().next_back().is_some_and(is_abbreviation);
+    }
+    sentences.iter().map(|sentence| sentence.trim().to_owned()).collect()
+}

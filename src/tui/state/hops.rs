@@ -1,0 +1,142 @@
+//! GLAF's reasoning as a row of steps, and what is true at each.
+
+use super::App;
+use crate::trace::{Attention, Glaf, Graph, Hops, Node, NodeId, Pooled, Round};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Step {
+    pub clause: usize,
+    /// The vote comes after the last round.
+    pub round: usize,
+    pub phase: Phase,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Phase {
+    #[default]
+    Fission,
+    Aggregation,
+    Pooling,
+    Vote,
+}
+
+impl Step {
+    pub const LAST: Self = Self { clause: usize::MAX, round: usize::MAX, phase: Phase::Vote };
+}
+
+pub fn steps(glaf: &Glaf) -> Vec<Step> {
+    let mut steps = Vec::new();
+    for (clause, hops) in glaf.clauses.iter().enumerate() {
+        for round in 0..hops.rounds.len() {
+            steps.extend([Phase::Fission, Phase::Aggregation, Phase::Pooling].map(|phase| Step {
+                clause,
+                round,
+                phase,
+            }));
+        }
+        steps.push(Step { clause, round: hops.rounds.len(), phase: Phase::Vote });
+    }
+    steps
+}
+
+/// One claim triple's hops, stopped at a step.
+#[derive(Clone, Copy)]
+pub struct Moment<'a> {
+    pub graph: &'a Graph,
+    pub hops: &'a Hops,
+    pub step: Step,
+}
+
+impl<'a> Moment<'a> {
+    pub fn round(self) -> Option<&'a Round> {
+        self.hops.rounds.get(self.step.round)
+    }
+
+    pub fn attention(self) -> Option<&'a Attention> {
+        match self.step.phase {
+            Phase::Fission => Some(&self.round()?.fission),
+            Phase::Aggregation => Some(&self.round()?.aggregation),
+            Phase::Pooling | Phase::Vote => None,
+        }
+    }
+
+    /// The nodes in play, in the order of the round's or the vote's own numbers.
+    pub fn in_play(self) -> Vec<&'a Node> {
+        let node = |index: usize| &self.graph.nodes[index];
+        match self.round() {
+            Some(round) => round.nodes.iter().copied().map(node).collect(),
+            None => self.hops.votes.iter().map(|vote| node(vote.node)).collect(),
+        }
+    }
+
+    /// Positions in `in_play`, in the order to list them: as they are in a heat map, and else the best first.
+    pub fn order(self) -> Vec<usize> {
+        let merit = |position: &usize| match (self.step.phase, self.round()) {
+            (Phase::Pooling, Some(round)) => round.pooling[*position].cosine,
+            (Phase::Vote, _) => self.hops.votes[*position].share,
+            _ => 0.0,
+        };
+        let mut order: Vec<_> = (0..self.in_play().len()).collect();
+        order.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
+        order
+    }
+
+    /// The nodes that earlier rounds dropped, each with its round. The nearest misses come first.
+    pub fn dropped(self) -> Vec<(&'a Node, usize, Pooled)> {
+        let mut dropped = Vec::new();
+        for (number, round) in self.hops.rounds.iter().enumerate().take(self.step.round) {
+            let lost = round.nodes.iter().zip(&round.pooling).filter(|(_, pooled)| !pooled.kept);
+            dropped.extend(lost.map(|(node, pooled)| (&self.graph.nodes[*node], number, *pooled)));
+        }
+        dropped.sort_by(|a, b| b.1.cmp(&a.1).then(b.2.cosine.total_cmp(&a.2.cosine)));
+        dropped
+    }
+
+    pub fn rows(self) -> Vec<&'a Node> {
+        let in_play = self.in_play();
+        let listed = self.order().into_iter().map(|position| in_play[position]);
+        listed.chain(self.dropped().into_iter().map(|(node, ..)| node)).collect()
+    }
+
+    /// Every node: the voters by their shares, and then the others by how long they lasted.
+    pub fn by_importance(self) -> Vec<&'a Node> {
+        Self { step: Step { round: self.hops.rounds.len(), phase: Phase::Vote, ..self.step }, ..self }.rows()
+    }
+
+    /// The node with the largest share of the vote.
+    pub fn best(self) -> Option<&'a Node> {
+        self.by_importance().first().copied()
+    }
+
+    /// The node to watch: the best one, or during fission the triple at which it starts.
+    pub fn protagonist(self) -> Option<NodeId> {
+        let best = self.best()?.id;
+        let start = NodeId::from(best.first);
+        Some(if self.step.phase == Phase::Fission && self.position(start).is_some() { start } else { best })
+    }
+
+    pub fn position(self, id: NodeId) -> Option<usize> {
+        self.in_play().iter().position(|node| node.id == id)
+    }
+}
+
+impl App {
+    /// Where the Hops view stands. If an edit has removed that step, it stands at the one before.
+    pub fn moment(&self) -> Option<Moment<'_>> {
+        let trace = self.case.latest(|trace| trace.glaf.is_some())?;
+        let glaf = trace.glaf.as_ref()?;
+        let steps = steps(glaf);
+        let step = *steps.iter().rfind(|step| **step <= self.cursor.step).or(steps.first())?;
+        Some(Moment { graph: trace.graph.as_ref()?, hops: &glaf.clauses[step.clause], step })
+    }
+
+    /// The heat map's selected row and column. Until a column is chosen, it is the row's strongest other node.
+    pub fn cell(&self) -> Option<(usize, usize)> {
+        let moment = self.moment().filter(|_| self.cursor.view == super::View::Hops)?;
+        let row = moment.position(self.selected_node()?)?;
+        let weights = &moment.attention()?.weights[row];
+        let strongest =
+            (0..weights.len()).filter(|&other| other != row).max_by(|a, b| weights[*a].total_cmp(&weights[*b]));
+        Some((row, self.cursor.column.and_then(|id| moment.position(id)).or(strongest).unwrap_or(row)))
+    }
+}

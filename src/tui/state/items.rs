@@ -1,0 +1,156 @@
+//! The views, and the things that can be selected in each.
+
+use super::{App, forest};
+use crate::trace::{Graph, Node, NodeId, Origin, Retrieval, Status, Trace, Triple, TripleId};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum View {
+    #[default]
+    Pages,
+    Sentences,
+    Triples,
+    Hops,
+    Phrases,
+    Verdict,
+    Compare,
+}
+
+impl View {
+    /// In the order of the pipeline.
+    pub const STAGES: [Self; 6] =
+        [Self::Pages, Self::Sentences, Self::Triples, Self::Hops, Self::Phrases, Self::Verdict];
+
+    pub fn can_show(self, trace: &Trace) -> bool {
+        match self {
+            Self::Pages | Self::Sentences => trace.retrieval.is_some(),
+            Self::Triples => trace.graph.is_some(),
+            Self::Hops => trace.glaf.is_some(),
+            Self::Phrases => trace.loren.is_some(),
+            Self::Verdict | Self::Compare => trace.verdict.is_some(),
+        }
+    }
+}
+
+/// Named as edits name it, so that a selection outlasts them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Item {
+    /// One of the claims that the first screen offers.
+    Offer(usize),
+    Page(usize),
+    Sentence(usize),
+    Clause(usize),
+    Node(NodeId),
+    Phrase(usize),
+}
+
+impl NodeId {
+    /// The node's one triple, unless it is a chain.
+    pub(in crate::tui) fn triple(self) -> Option<TripleId> {
+        self.second.is_none().then_some(self.first)
+    }
+
+    pub(in crate::tui) fn triples(self) -> impl Iterator<Item = TripleId> {
+        [self.first].into_iter().chain(self.second)
+    }
+}
+
+impl Graph {
+    pub(in crate::tui) fn node_named(&self, id: NodeId) -> Option<&Node> {
+        self.nodes.iter().find(|node| node.id == id)
+    }
+
+    /// A node's triple, even if an edit has dropped it.
+    pub(in crate::tui) fn triple_named(&self, id: NodeId) -> Option<&Triple> {
+        let dropped = || self.dropped.iter().find(|(other, _)| NodeId::from(*other) == id).map(|(_, triple)| triple);
+        self.node_named(id).map(|node| &node.triple).or_else(dropped)
+    }
+
+    /// The nodes that are single triples: the edges of the drawn graph.
+    pub(in crate::tui) fn edges(&self) -> Vec<&Node> {
+        self.nodes.iter().filter(|node| node.id.second.is_none()).collect()
+    }
+
+    pub(in crate::tui) fn chains(&self) -> impl Iterator<Item = &Node> {
+        self.nodes.iter().filter(|node| node.id.second.is_some())
+    }
+}
+
+impl Retrieval {
+    /// The sentences' indices, with those that missed the cut last.
+    pub(in crate::tui) fn listed(&self) -> Vec<usize> {
+        let mut indices: Vec<_> = (0..self.sentences.len()).collect();
+        indices.sort_by_key(|&index| self.sentences[index].status == Status::Missed);
+        indices
+    }
+}
+
+impl App {
+    /// What the current view lists, from top to bottom.
+    pub fn items(&self) -> Vec<Item> {
+        let Some(Trace { retrieval: Some(retrieval), graph, loren, .. }) = self.shown() else { return Vec::new() };
+        match (self.cursor.view, graph, loren) {
+            (View::Pages, ..) => (0..retrieval.pages.len()).map(Item::Page).collect(),
+            (View::Sentences, ..) => retrieval.listed().into_iter().map(Item::Sentence).collect(),
+            (View::Triples, Some(graph), _) => {
+                let edges = forest(&graph.edges()).iter().flat_map(|tree| tree.in_order()).collect::<Vec<_>>();
+                let nodes = edges.into_iter().chain(graph.chains()).map(|node| node.id);
+                let nodes = nodes.chain(graph.dropped.iter().map(|(id, _)| NodeId::from(*id)));
+                (0..graph.clauses.len()).map(Item::Clause).chain(nodes.map(Item::Node)).collect()
+            }
+            (View::Hops, ..) => self.moment().iter().flat_map(|now| now.rows()).map(|n| Item::Node(n.id)).collect(),
+            (View::Phrases, _, Some(loren)) => (0..loren.phrases.len()).map(Item::Phrase).collect(),
+            (View::Verdict, ..) => retrieval.read().map(|(index, _)| Item::Sentence(index)).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// What the user chose, if this view lists it; otherwise what matters most in it.
+    pub fn selected(&self) -> Option<Item> {
+        let items = self.items();
+        let trace = self.shown()?;
+        let telling = match self.cursor.view {
+            View::Hops => self.moment().and_then(|moment| moment.protagonist()).map(Item::Node),
+            View::Triples => items.iter().copied().find(|item| matches!(item, Item::Node(_))),
+            View::Phrases => trace.loren.as_ref().and_then(|loren| {
+                let support = |index: &usize| loren.phrases[*index].probs.supports;
+                (0..loren.phrases.len()).min_by(|a, b| support(a).total_cmp(&support(b))).map(Item::Phrase)
+            }),
+            _ => None,
+        };
+        let mut candidates = self.cursor.chosen.iter().rev().copied().chain(telling);
+        candidates.find(|item| items.contains(item)).or(items.first().copied())
+    }
+
+    pub fn selected_node(&self) -> Option<NodeId> {
+        if let Item::Node(node) = self.selected()? { Some(node) } else { None }
+    }
+
+    /// The id of the corpus page that the Pages or Sentences view has selected.
+    pub fn selected_page(&self) -> Option<&str> {
+        let retrieval = self.shown()?.retrieval.as_ref()?;
+        match (self.cursor.view, self.selected()?) {
+            (_, Item::Page(page)) => Some(&retrieval.pages[page].id),
+            (View::Sentences, Item::Sentence(index)) => {
+                let sentence = &retrieval.sentences[index];
+                (!matches!(sentence.origin, Origin::Given | Origin::Added)).then_some(&sentence.place.0)
+            }
+            _ => None,
+        }
+    }
+
+    /// An item's words, to search and to copy.
+    pub(super) fn words_of(&self, item: Item) -> Option<String> {
+        let trace = self.shown()?;
+        Some(match item {
+            Item::Offer(_) => return None,
+            Item::Page(page) => trace.retrieval.as_ref()?.pages[page].title.clone(),
+            Item::Sentence(index) => {
+                let sentence = &trace.retrieval.as_ref()?.sentences[index];
+                format!("{}: {}", sentence.title, sentence.text)
+            }
+            Item::Clause(clause) => trace.graph.as_ref()?.clauses[clause].triple.to_string(),
+            Item::Node(node) => format!("{node} {}", trace.graph.as_ref()?.triple_named(node)?),
+            Item::Phrase(phrase) => trace.loren.as_ref()?.phrases[phrase].probe.text.clone(),
+        })
+    }
+}

@@ -1,0 +1,180 @@
+//! What each action does, and when it applies.
+
+use super::{App, Effect, Mode, Progress, View};
+use crate::{
+    trace::{Evidence, Query},
+    tui::actions::{Action, Group},
+};
+
+impl App {
+    pub(super) fn perform(&mut self, action: Action) {
+        if let Err(why) = self.allows(action) {
+            if !why.is_empty() {
+                self.warn(why);
+            }
+            return;
+        }
+        let pane = self.focus();
+        match action {
+            Action::Forward => self.step(1),
+            Action::Backward => self.step(-1),
+            Action::Pages => self.cursor.show(View::Pages),
+            Action::Sentences => self.cursor.show(View::Sentences),
+            Action::Triples => self.cursor.show(View::Triples),
+            Action::Hops => self.cursor.show(View::Hops),
+            Action::Phrases => self.cursor.show(View::Phrases),
+            Action::Verdict => self.cursor.show(View::Verdict),
+            Action::Compare => self.cursor.show(View::Compare),
+            Action::Down => self.move_in(pane, 1),
+            Action::Up => self.move_in(pane, -1),
+            Action::PageDown => self.move_in(pane, self.page_size()),
+            Action::PageUp => self.move_in(pane, -self.page_size()),
+            Action::Top => self.move_in(pane, isize::MIN),
+            Action::Bottom => self.move_in(pane, isize::MAX),
+            Action::NextColumn => self.move_column(1),
+            Action::LastColumn => self.move_column(-1),
+            Action::NextClause => self.next_clause(),
+            Action::NextPane => self.move_focus(1),
+            Action::LastPane => self.move_focus(-1),
+
+            Action::Drop | Action::Edit | Action::Read | Action::Pin | Action::Cut => self.edit_selection(action),
+            Action::Force => self.edit_selection(action),
+            Action::Pool => self.ask_for_pool_sizes(),
+            Action::Add => self.ask_for_sentence(),
+            Action::Undo => self.travel(super::Case::undo),
+            Action::Redo => self.travel(super::Case::redo),
+            Action::Gold => self.toggle_evidence(Evidence::Gold(self.gold().map(|c| c.places()).unwrap_or_default())),
+            Action::NoEvidence => self.toggle_evidence(Evidence::Given(Vec::new())),
+            Action::Reset => self.case.change(Query { edits: Vec::new(), ..self.case.query().clone() }),
+
+            // The whole page is the last pane of the views that have one.
+            Action::Open if self.cursor.zoomed && pane > 0 => self.back(),
+            Action::Open => (self.cursor.pane, self.cursor.zoomed) = (usize::MAX, true),
+            Action::Tree => self.cursor.shows_tree ^= true,
+            Action::Cosines => self.cursor.shows_cosines ^= true,
+            Action::PinTrace => self.pin_trace(),
+            Action::Zoom => self.cursor.zoomed ^= true,
+            Action::Search => self.ask_for_search(),
+            Action::NextMatch => self.find(1),
+            Action::LastMatch => self.find(-1),
+            Action::Copy => self.copy_selection(),
+            Action::CopyCommand => self.copy("the command", self.command_line()),
+
+            Action::EditClaim => self.mode = Mode::Claim,
+            Action::NextClaim => self.step_through_file(1),
+            Action::LastClaim => self.step_through_file(-1),
+            Action::Corpus => self.pick_corpus(),
+            Action::Checkpoint => self.ask_for_checkpoint(),
+            Action::Theme => self.pick_theme(),
+            Action::Mouse => {
+                self.mouse ^= true;
+                self.effects.push(Effect::Mouse(self.mouse));
+                self.note(if self.mouse { "The mouse is on." } else { "The mouse is off: it selects text as usual." });
+            }
+
+            Action::Submit => self.submit(),
+            Action::Complete => self.complete_title(),
+            Action::NextTitle => self.claim.titles.rotate_left(1),
+            Action::Older | Action::Newer => {
+                let by = if action == Action::Older { -1 } else { 1 };
+                if let Mode::Picker(picker) = &mut self.mode { picker.move_by(by) } else { self.recall(by) }
+            }
+
+            Action::Back => self.back(),
+            Action::NewClaim => self.start_new_claim(),
+            Action::PickClaim => self.pick_claim(),
+            Action::Palette => self.pick_command(),
+            Action::Help if matches!(self.mode, Mode::Help) => self.rest(),
+            Action::Help => self.mode = Mode::Help,
+            Action::Repaint => self.effects.push(Effect::Repaint),
+            Action::Suspend => self.effects.push(Effect::Suspend),
+            Action::Quit => self.effects.push(Effect::Quit),
+        }
+    }
+
+    /// Whether an action applies now. If not, the error says why, or is empty where that is plain.
+    pub fn allows(&self, action: Action) -> Result<(), &'static str> {
+        use Action::*;
+        let (view, group) = (self.cursor.view, action.command().group);
+        let in_claim_box = matches!(self.mode, Mode::Claim);
+        let (applies, why_not) = match action {
+            Down | Up | PageDown | PageUp | Top | Bottom => (true, ""),
+            _ if matches!(self.mode, Mode::Help) => (group == Group::Anywhere, ""),
+            _ if self.case.is_empty() && matches!(group, Group::Move | Group::WhatIf | Group::Look) => {
+                (action == Undo && self.case.can_undo(), "Check a claim first.")
+            }
+            Drop | Edit | Read | Pin | Cut | Force => return self.proposal(action).map(drop),
+            Compare => (self.baseline().is_some(), "Pin a trace or make an edit first: there is nothing to compare."),
+            NextColumn | LastColumn | Cosines => (self.cell().is_some(), "That works in a heat map of the Hops view."),
+            NextClause => (view == View::Hops, "That works in the Hops view."),
+            Tree => (view == View::Triples, "That works in the Triples view."),
+            Open => (self.selected_page().is_some(), ""),
+            Undo => (self.case.can_undo(), "There is nothing to undo."),
+            Redo => (self.case.can_redo(), "There is nothing to redo."),
+            Reset => (!self.case.query().edits.is_empty(), "There are no edits."),
+            Gold => (
+                self.gold().is_some_and(|claim| !claim.evidence.is_empty()),
+                "This claim has no gold evidence. It comes with the claims of --claims FILE.",
+            ),
+            PinTrace => (self.case.finished().is_some(), "Wait for the check to finish."),
+            NextMatch | LastMatch => (!self.cursor.search.is_empty(), "Search for something first."),
+            NextClaim | LastClaim => (!self.claim.file.is_empty(), "Start hopscope with --claims FILE for that."),
+            Complete | NextTitle => (in_claim_box && !self.claim.titles.is_empty(), ""),
+            Older | Newer => (!matches!(self.mode, Mode::Prompt(_)), ""),
+            _ => (true, ""),
+        };
+        if applies { Ok(()) } else { Err(why_not) }
+    }
+
+    fn back(&mut self) {
+        match self.mode {
+            // Unlike `rest`, this leaves even an empty claim box, so that q can quit from the first screen.
+            Mode::Claim => self.mode = Mode::Browse,
+            Mode::Browse if self.cursor.zoomed => (self.cursor.pane, self.cursor.zoomed) = (0, false),
+            Mode::Browse if !self.cursor.search.is_empty() => self.cursor.search.clear(),
+            Mode::Browse if self.case.progress == Progress::Running => self.case.progress = Progress::Stopped,
+            Mode::Browse => self.mode = Mode::Claim,
+            _ => self.rest(),
+        }
+    }
+
+    fn pin_trace(&mut self) {
+        if self.pinned.as_ref() == self.case.finished() {
+            self.pinned = None;
+            self.note("Unpinned.");
+        } else {
+            self.pinned = self.case.finished().cloned();
+            let key = self.keymap.name(Action::Compare);
+            self.note(format!(
+                "Pinned. Change the claim, evidence or checkpoint, and {key} shows the two side by side."
+            ));
+        }
+    }
+
+    fn copy_selection(&mut self) {
+        let Some(pane) = self.focused_pane() else { return };
+        match self.selected().filter(|_| pane.follows_selection).and_then(|item| self.words_of(item)) {
+            Some(words) => self.copy("the row", crate::trace::printable(&words)),
+            None => self.copy("the pane", pane.sheet.plain()),
+        }
+    }
+
+    fn copy(&mut self, what: &str, text: String) {
+        self.effects.push(Effect::Copy(text));
+        self.note(format!("Sent {what} to the terminal's clipboard."));
+    }
+
+    /// The shell command that gives the same trace without the explorer.
+    fn command_line(&self) -> String {
+        let query = self.case.query();
+        let option = |name: &str, value: &str| format!(" --{name}={}", quoted(value));
+        let mut command = format!("hopscope check {}", quoted(&query.claim)) + &option("corpus", &self.worker.corpus);
+        command.extend(self.worker.checkpoint.iter().map(|folder| option("checkpoint", &folder.to_string_lossy())));
+        command.extend(query.edits.iter().map(|edit| option("edit", &edit.to_string())));
+        command
+    }
+}
+
+fn quoted(text: &str) -> String {
+    format!("'{}'", crate::trace::printable(text).replace('\'', r"'\''"))
+}

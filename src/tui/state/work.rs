@@ -1,0 +1,195 @@
+//! The conversation with the worker. After each update we ask for whatever the screen lacks, and for nothing else.
+
+use std::{collections::HashMap, mem::discriminant, path::PathBuf};
+
+use super::{App, Effect, Outcome, Progress, Removal, View, same_page};
+use crate::trace::{
+    NodeId, Page, Setup,
+    messages::{Cancel, Event, Job, Reply, Request},
+};
+
+/// Each triple costs a pass of the encoder, so in a large graph only this many are tried unasked.
+const TRIPLES_TRIED: usize = 16;
+
+#[derive(Default)]
+pub struct Worker {
+    /// What is open, once something is.
+    pub setup: Option<Setup>,
+    pub corpora: Vec<String>,
+    /// What is being loaded, in words.
+    pub loading: Option<String>,
+    /// Why nothing is open.
+    pub failure: Option<String>,
+    /// Whole pages by id; `None` for one that the corpus lacks.
+    pub pages: HashMap<String, Option<Page>>,
+    /// What is open; until then, what was asked for.
+    pub(super) corpus: String,
+    pub(super) checkpoint: Option<PathBuf>,
+    /// What the running `WhatIf` leaves out, in its order.
+    removals: Vec<Removal>,
+    running: Vec<Request>,
+    revision: u64,
+}
+
+impl Worker {
+    pub fn is_trying(&self, removal: Removal) -> bool {
+        self.removals.contains(&removal) && self.job(|job| matches!(job, Job::WhatIf(_))).is_some()
+    }
+
+    fn job(&self, is_kind: impl Fn(&Job) -> bool) -> Option<&Job> {
+        self.running.iter().map(|request| &request.job).find(|job| is_kind(job))
+    }
+
+    fn cancel(&mut self, is_outdated: impl Fn(&Job) -> bool) {
+        self.running.extract_if(.., |request| is_outdated(&request.job)).for_each(|request| request.cancel.cancel());
+    }
+}
+
+impl App {
+    pub(super) fn open(&mut self, corpus: String, checkpoint: Option<PathBuf>) {
+        if self.worker.setup.is_none() {
+            (self.worker.corpus, self.worker.checkpoint) = (corpus.clone(), checkpoint.clone());
+        }
+        self.worker.loading = Some("starting".to_owned());
+        self.worker.failure = None;
+        self.start(Job::Open { corpus, checkpoint });
+    }
+
+    pub(super) fn suggest_titles(&mut self) {
+        self.claim.titles.clear();
+        self.worker.cancel(|job| matches!(job, Job::Suggest(_)));
+        if self.worker.setup.is_some() && self.claim.field.is_at_end() && !self.claim.field.text().is_empty() {
+            self.start(Job::Suggest(self.claim.field.text().to_owned()));
+        }
+    }
+
+    pub(super) fn request_what_is_missing(&mut self) {
+        if self.case.progress != Progress::Running {
+            self.worker.cancel(|job| matches!(job, Job::Check(_)));
+        }
+        if self.case.progress != Progress::Done {
+            self.worker.cancel(|job| matches!(job, Job::WhatIf(_)));
+        }
+        if self.worker.setup.is_none() || self.worker.loading.is_some() || self.case.is_empty() {
+            return;
+        }
+        match self.case.progress {
+            Progress::Due => {
+                self.case.progress = Progress::Running;
+                self.start(Job::Check(self.case.query().clone()));
+            }
+            Progress::Done => self.request_removals(),
+            _ => {}
+        }
+        self.request_pages();
+    }
+
+    fn request_removals(&mut self) {
+        let mut missing = self.removals_shown();
+        missing.retain(|removal| self.case.outcome(*removal).is_none());
+        if !missing.iter().all(|removal| self.worker.is_trying(*removal)) {
+            self.start(Job::WhatIf(missing.iter().map(|removal| self.case.without(*removal)).collect()));
+            self.worker.removals = missing;
+        }
+    }
+
+    /// The reruns that the current view shows.
+    fn removals_shown(&self) -> Vec<Removal> {
+        let Some(retrieval) = self.case.finished().and_then(|trace| trace.retrieval.as_ref()) else { return vec![] };
+        let sentences = retrieval.read().map(|(index, _)| Removal::Sentence(index));
+        match (self.cursor.view, self.moment()) {
+            (View::Sentences | View::Verdict, _) => sentences.chain([Removal::AllEvidence]).collect(),
+            (View::Hops, Some(moment)) => {
+                let likeliest = moment.by_importance().into_iter().map(|node| node.id).take(TRIPLES_TRIED);
+                let triples = self.selected_node().into_iter().chain(likeliest).filter_map(NodeId::triple);
+                triples.map(Removal::Triple).fold(Vec::new(), |mut removals, removal| {
+                    removals.extend((!removals.contains(&removal)).then_some(removal));
+                    removals
+                })
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn request_pages(&mut self) {
+        let gold = self.gold().into_iter().flat_map(|claim| claim.places()).map(|place| place.0);
+        let mut missing: Vec<_> = gold.chain(self.selected_page().map(str::to_owned)).collect();
+        missing.retain(|id| !self.worker.pages.contains_key(id));
+        let wanted = !missing.is_empty();
+        let job = Job::Pages(missing);
+        if wanted && self.worker.job(|running| *running == job).is_none() {
+            self.start(job);
+        }
+    }
+
+    fn start(&mut self, job: Job) {
+        self.worker.cancel(|running| discriminant(running) == discriminant(&job));
+        self.worker.revision += 1;
+        let request = Request { revision: self.worker.revision, cancel: Cancel::default(), job };
+        self.worker.running.push(request.clone());
+        self.effects.push(Effect::Send(request));
+    }
+
+    /// A reply to a request that was cancelled finds no job here, and is dropped.
+    pub(super) fn receive(&mut self, Reply { revision, event }: Reply) {
+        let Some(at) = self.worker.running.iter().position(|request| request.revision == revision) else { return };
+        let job = match event {
+            Event::Done | Event::Failed(_) | Event::Cancelled => self.worker.running.remove(at).job,
+            _ => self.worker.running[at].job.clone(),
+        };
+        match (job, event) {
+            (_, Event::Loading(what)) => self.worker.loading = Some(what),
+            (Job::Open { corpus, checkpoint }, Event::Ready { setup, corpora }) => {
+                if self.worker.setup.replace(setup).is_some() {
+                    self.case.start_over();
+                }
+                (self.worker.corpus, self.worker.checkpoint, self.worker.corpora) = (corpus, checkpoint, corpora);
+                self.worker.loading = None;
+                self.worker.pages.clear();
+                self.worker.cancel(|job| matches!(job, Job::Pages(_)));
+            }
+            (_, Event::Titles { titles, replaces }) => (self.claim.titles, self.claim.replaces) = (titles, replaces),
+            (Job::Pages(ids), Event::Pages(pages)) => {
+                let find = |id: &str| pages.iter().find(|page| same_page(&page.id, id)).cloned();
+                self.worker.pages.extend(ids.into_iter().map(|id| (id.clone(), find(&id))));
+            }
+            (_, Event::Trace(trace)) => self.case.receive(*trace),
+            (Job::Check(_), Event::Done) => self.case.progress = Progress::Done,
+            (Job::Check(_), Event::Cancelled) => self.case.progress = Progress::Due,
+            (_, Event::WhatIf { index, trace }) => {
+                let outcome = trace.verdict.map_or(Outcome::Failed, |verdict| Outcome::Verdict(verdict.probs));
+                self.case.record(self.worker.removals[index], outcome);
+            }
+            (job, Event::Failed(why)) => self.fail(job, why),
+            _ => {}
+        }
+    }
+
+    /// Records the failure where its result would have gone, so that it is shown and not asked for again.
+    fn fail(&mut self, job: Job, why: String) {
+        match job {
+            Job::Open { .. } => {
+                self.worker.loading = None;
+                if self.worker.setup.is_none() {
+                    return self.worker.failure = Some(why);
+                }
+            }
+            Job::Check(_) if self.case.retract() => {}
+            Job::Check(_) => return self.case.progress = Progress::Failed(why),
+            Job::WhatIf(_) => {
+                let unanswered = self.worker.removals.iter().find(|removal| self.case.outcome(**removal).is_none());
+                if let Some(&removal) = unanswered {
+                    self.case.record(removal, Outcome::Failed);
+                }
+            }
+            Job::Pages(ids) => self.worker.pages.extend(ids.into_iter().map(|id| (id, None))),
+            Job::Suggest(_) => {}
+        }
+        self.warn(why);
+    }
+
+    pub(super) fn lose_worker(&mut self) {
+        let failure = Some("The worker has stopped. Quit and start again; explorer.log may say why.".to_owned());
+        self.worker = Worker { failure, ..Worker::default() };
+    }
+}

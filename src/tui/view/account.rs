@@ -1,0 +1,92 @@
+//! The verdict in plain English, put together from the trace and its reruns.
+
+use super::{Scene, figures::number};
+use crate::{
+    trace::{Label, Phrase},
+    tui::{
+        sheet::Sheet,
+        state::{Outcome, Removal},
+        text::{Paint, Text, join},
+    },
+};
+
+pub fn sheet(scene: &Scene, width: usize) -> Option<Sheet> {
+    let mut sheet = Sheet::new("In plain words", width.min(110));
+    let has_evidence = scene.retrieval.read().next().is_some();
+    let reasons = [graph_reason(scene), phrase_reason(scene), decisive_sentences(scene)];
+    sheet.paragraph(finding(scene, has_evidence)?);
+    for reason in reasons.into_iter().flatten().filter(|_| has_evidence) {
+        if scene.height >= 28 {
+            sheet.gap();
+        }
+        sheet.paragraph(reason);
+    }
+    Some(sheet)
+}
+
+fn finding(scene: &Scene, has_evidence: bool) -> Option<Text> {
+    let (theme, trace, probs) = (scene.theme, scene.trace, scene.trace.verdict?.probs);
+    let finding = match probs.label() {
+        _ if !has_evidence => "With no evidence to read, the claim cannot be settled",
+        Label::Supports => "The evidence supports the claim",
+        Label::Refutes => "The evidence refutes the claim",
+        Label::NotEnoughInfo => "The evidence does not settle the claim",
+    };
+    let labels =
+        trace.glaf.as_ref().zip(trace.loren.as_ref()).map(|(glaf, loren)| (glaf.probs.label(), loren.probs.label()));
+    let agreement = labels.map(|labels| match labels {
+        (glaf, loren) if glaf == loren => text![" GLAF and LOREN agree."],
+        (glaf, loren) => text![" GLAF says ", theme.named(glaf), ", but LOREN says ", theme.named(loren), "."],
+    });
+    Some(text![
+        theme.label(probs.label()).bold().paint(finding),
+        format!(" ({}).", number(probs.confidence())),
+        agreement
+    ])
+}
+
+/// The weightiest node of the claim triple that decides GLAF's label.
+fn graph_reason(scene: &Scene) -> Option<Text> {
+    let (graph, glaf) = (scene.trace.graph.as_ref()?, scene.trace.glaf.as_ref()?);
+    let label = glaf.probs.label();
+    let deciding = glaf.clauses.iter().max_by(|a, b| a.probs.of(label).total_cmp(&b.probs.of(label)))?;
+    let vote = deciding.votes.iter().max_by(|a, b| a.share.total_cmp(&b.share))?;
+    let node = &graph.nodes[vote.node];
+    let kind = if node.bridge.is_some() { "the chain" } else { "triple" };
+    Some(text![
+        format!("GLAF leans most ({}) on {kind} {}: ", number(vote.share), node.id),
+        scene.path(graph, node),
+        "."
+    ])
+}
+
+fn phrase_reason(scene: &Scene) -> Option<Text> {
+    let (theme, loren) = (scene.theme, scene.trace.loren.as_ref()?);
+    let quoted = |phrase: &Phrase| theme.label(phrase.probs.label()).paint(format!("“{}”", phrase.probe.text));
+    let fault = |phrase: &Phrase| {
+        let other = phrase.answer.as_ref().filter(|answer| answer.text != phrase.probe.text);
+        text![quoted(phrase), other.map(|answer| format!(" (the evidence says “{}”)", answer.text))]
+    };
+    let culprits: Vec<_> = loren.culprits().map(fault).collect();
+    let open: Vec<_> =
+        loren.phrases.iter().filter(|phrase| phrase.probs.label() == Label::NotEnoughInfo).map(quoted).collect();
+    Some(match (culprits.is_empty(), open.is_empty()) {
+        (false, _) => text!["LOREN faults ", join(culprits, " and "), "."],
+        (true, false) => text!["LOREN cannot confirm ", join(open, " or "), "."],
+        (true, true) => text!["LOREN finds that every phrase holds."],
+    })
+}
+
+/// Waits for every rerun, so that it never says less than is so.
+fn decisive_sentences(scene: &Scene) -> Option<Text> {
+    let label = scene.trace.verdict?.probs.label();
+    let mut decisive = Vec::new();
+    for (index, _) in scene.retrieval.read() {
+        let Outcome::Verdict(without) = scene.outcome(Removal::Sentence(index))? else { return None };
+        decisive.extend((without.label() != label).then(|| (index + 1).to_string()));
+    }
+    Some(text![match decisive.is_empty() {
+        true => "No one sentence decides it: the label stays when any is removed.".to_owned(),
+        false => format!("Removing sentence {} changes the label.", decisive.join(" or ")),
+    }])
+}

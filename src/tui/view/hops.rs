@@ -1,0 +1,169 @@
+//! The Hops view: GLAF's nodes at one step, as a heat map, a pooling table or the vote.
+
+use super::{
+    Plan, Scene,
+    figures::{IF_REMOVED_WIDTH, PROBS_WIDTH, number, signed},
+    graph::{Drawing, Look},
+    heat, hops_detail,
+    panes::Side,
+};
+use crate::{
+    trace::{Node, NodeId, Pooled},
+    tui::{
+        sheet::Sheet,
+        state::{Item, Moment, Phase, Removal},
+        text::{Paint, Text, fit, right},
+    },
+};
+
+pub const PLAN: Plan =
+    Plan { caption, panes: &[(Side::Left, nodes), (Side::Right, hops_detail::sheet), (Side::Right, best_chain)] };
+
+const METER_WIDTH: usize = 12;
+
+fn caption(scene: &Scene) -> Option<Text> {
+    let moment = scene.app.moment()?;
+    Some(text![match (moment.step.phase, moment.round()) {
+        (Phase::Fission, _) =>
+            "Fission: each node's object looks for a node whose subject is the same thing.".to_owned(),
+        (Phase::Aggregation, _) => "Aggregation: each node takes in the nodes that are most like it.".to_owned(),
+        (Phase::Pooling, Some(round)) => match round.pooling.iter().filter(|pooled| pooled.kept).count() {
+            kept if kept == round.nodes.len() =>
+                format!("Pooling: there is room for all {kept}, so no node is dropped."),
+            kept => format!("Pooling: of {} nodes, the {kept} nearest to the claim go on.", round.nodes.len()),
+        },
+        _ => "The vote: each node that is left judges the claim, and counts by its share.".to_owned(),
+    }])
+}
+
+/// The parts that every table of nodes has: each node's name and words on the left, and its worth on the right.
+pub struct Table<'a> {
+    pub scene: &'a Scene<'a>,
+    pub moment: Moment<'a>,
+    pub sheet: Sheet,
+    id_width: usize,
+}
+
+impl Table<'_> {
+    /// What is left for the table's own columns, if the nodes' words get only what they must have.
+    pub fn room(&self) -> usize {
+        self.sheet.width.saturating_sub(self.id_width + (self.sheet.width / 4).max(16) + IF_REMOVED_WIDTH + 3)
+    }
+
+    /// Where the table's own columns start, if they take `width`.
+    pub fn start_of(&self, width: usize) -> usize {
+        self.sheet.width.saturating_sub(width + IF_REMOVED_WIDTH + 2).min(self.id_width + 72)
+    }
+
+    pub fn heading(&mut self, left: &str, columns: Text, right: &str) {
+        self.sheet.head.push(text![fit(left, self.start_of(columns.width())), columns, "  ", right]);
+    }
+
+    pub fn row(&mut self, node: &Node, in_play: bool, columns: Text) {
+        let (scene, theme) = (self.scene, self.scene.theme);
+        let id = fit(node.id.to_string(), self.id_width);
+        let words =
+            fit(scene.path(self.moment.graph, node), self.start_of(columns.width()).saturating_sub(self.id_width + 1));
+        let name = match in_play {
+            true => text![theme.accent.paint(id), words],
+            false => theme.faint.paint(text![id, words].to_string()),
+        };
+        let worth = node.id.triple().map(|triple| scene.if_removed(Removal::Triple(triple)));
+        self.sheet.item(Item::Node(node.id), text![name, " ", columns, "  ", worth]);
+    }
+}
+
+fn nodes(scene: &Scene, width: usize) -> Option<Sheet> {
+    let moment = scene.app.moment()?;
+    let id_width = moment.graph.nodes.iter().map(|node| node.id.to_string().len() + 1).max().unwrap_or(0);
+    let mut table = Table { scene, moment, sheet: Sheet::new(title(moment), width), id_width };
+    if moment.hops.votes.is_empty() {
+        table
+            .sheet
+            .paragraph(scene.theme.muted.paint("With no evidence there are no nodes, and nothing to reason over."));
+        return Some(table.sheet);
+    }
+    let columns_width = match moment.step.phase {
+        Phase::Fission | Phase::Aggregation => heat::fill(&mut table)?,
+        Phase::Pooling => pooling(&mut table)?,
+        Phase::Vote => vote(&mut table),
+    };
+    for (node, round, pooled) in moment.dropped() {
+        let fate = format!(" out in round {}, margin {}", round + 1, pooled.margin.map(signed).unwrap_or_default());
+        table.row(node, false, scene.theme.faint.paint(fit(fate, columns_width)));
+    }
+    Some(table.sheet)
+}
+
+/// "Claim triple 1 of 2 · round 1 of 3 · fission"
+fn title(moment: Moment) -> String {
+    let (step, clauses) = (moment.step, moment.graph.clauses.len());
+    let clause = if clauses > 1 { format!("claim triple {} of {clauses} · ", step.clause + 1) } else { String::new() };
+    let title = match step.phase {
+        Phase::Vote => format!("{clause}the vote"),
+        phase => format!("{clause}round {} of {} · {phase:?}", step.round + 1, moment.hops.rounds.len()).to_lowercase(),
+    };
+    title[..1].to_uppercase() + &title[1..]
+}
+
+/// Returns the width of its columns.
+fn pooling(table: &mut Table) -> Option<usize> {
+    let (theme, moment) = (table.scene.theme, table.moment);
+    let (round, nodes) = (moment.round()?, moment.in_play());
+    let columns = |cosine: &str, share: Text, margin: &str, fate: Text| {
+        text![right(cosine, 6), "  ", fit(share, METER_WIDTH), right(margin, 7), "  ", fit(fate, 7)]
+    };
+    let heading = columns("cosine", text!["share"], "margin", Text::default());
+    let width = heading.width();
+    table.heading("node", heading, "if removed");
+    for position in moment.order() {
+        let Pooled { cosine, share, margin, kept, pinned } = round.pooling[position];
+        let fate = match (pinned, kept) {
+            (true, _) => theme.warning.paint("pinned"),
+            (_, true) => theme.accent.paint("kept"),
+            (_, false) => theme.muted.paint("dropped"),
+        };
+        let share = theme.meter(share, if kept { theme.accent } else { theme.muted }, METER_WIDTH);
+        table.row(
+            nodes[position],
+            kept,
+            columns(&number(cosine), share, &margin.map(signed).unwrap_or_default(), fate),
+        );
+    }
+    Some(width)
+}
+
+fn vote(table: &mut Table) -> usize {
+    let (theme, moment) = (table.scene.theme, table.moment);
+    let columns = |share: Text, says: Text| text![" ", fit(share, METER_WIDTH), "  ", fit(says, PROBS_WIDTH)];
+    let heading = columns(text!["share"], text!["it says"]);
+    let width = heading.width();
+    table.heading("node", heading, "if removed");
+    for vote in moment.order().into_iter().map(|position| moment.hops.votes[position]) {
+        let share = theme.meter(vote.share, theme.accent, METER_WIDTH);
+        table.row(&moment.graph.nodes[vote.node], true, columns(share, theme.probs(vote.probs)));
+    }
+    let total = columns(theme.strong.paint("together"), theme.probs(moment.hops.probs));
+    table.sheet.line(text![fit("", table.start_of(width)), total]);
+    width
+}
+
+/// The graph, with the winning node's path drawn heavy and what is out of play in grey.
+fn best_chain(scene: &Scene, width: usize) -> Option<Sheet> {
+    let moment = scene.app.moment()?;
+    let (best, graph, in_play) = (moment.best()?.id, moment.graph, moment.in_play());
+    let is_part = |edge: &Node, whole: NodeId| whole.triples().any(|triple| triple == edge.id.first);
+    let look = |edge: &Node| match in_play.iter().any(|node| is_part(edge, node.id)) {
+        _ if is_part(edge, best) => Look::Heavy,
+        true => Look::Plain,
+        false => Look::Grey,
+    };
+    let mut sheet =
+        Sheet::new(format!("Best {}: {best}", if best.second.is_some() { "chain" } else { "triple" }), width);
+    let mut edges = graph.edges();
+    // The winning path comes first, so that it is what shows of a graph that does not fit.
+    edges.sort_by_key(|edge| !is_part(edge, best));
+    Drawing { scene, graph, edges, look: &look, room: 0 }.add_to(&mut sheet);
+    sheet.rows.iter_mut().for_each(|row| row.item = None);
+    Some(sheet)
+}

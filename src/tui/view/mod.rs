@@ -1,0 +1,188 @@
+//! Draws the state. Each view lists its panes, and each pane is a function from the scene to a sheet of rows.
+
+mod account;
+mod bars;
+mod claim;
+mod compare;
+mod dialogs;
+mod figures;
+mod graph;
+mod heat;
+mod help;
+mod hops;
+mod hops_detail;
+mod notices;
+mod pages;
+mod panes;
+mod phrases;
+mod sentences;
+mod triples;
+mod verdict;
+mod welcome;
+
+use ratatui::{
+    Frame,
+    buffer::Buffer,
+    layout::{Constraint, Layout, Position, Rect},
+    style::Style,
+    widgets::{Block, BorderType, Clear, Widget},
+};
+
+use super::{
+    sheet::{Drawn, Sheet, Target},
+    state::{App, Claim, Item, Mode, View},
+    text::{Paint, Text, cut, wrap},
+    theme::{Theme, ThemeName, ascii},
+};
+use crate::trace::{Retrieval, Trace};
+use panes::Side;
+
+const LEAST_WIDTH: u16 = 40;
+const LEAST_HEIGHT: u16 = 12;
+
+/// A view of a trace.
+struct Plan {
+    /// One line that says what this step does.
+    caption: fn(&Scene) -> Option<Text>,
+    panes: &'static [(Side, Fill)],
+}
+
+/// Fills a pane of the given width, unless it has nothing to show.
+type Fill = fn(&Scene, usize) -> Option<Sheet>;
+
+/// What the panes of one frame draw from.
+struct Scene<'a> {
+    app: &'a App,
+    theme: &'a Theme,
+    trace: &'a Trace,
+    retrieval: &'a Retrieval,
+    selected: Option<Item>,
+    /// The claim file's entry for the trace's claim.
+    gold: Option<&'a Claim>,
+    /// The rows that all the panes share.
+    height: usize,
+}
+
+impl<'a> Scene<'a> {
+    fn of(app: &'a App, height: u16) -> Option<Self> {
+        let trace = app.shown()?;
+        let (retrieval, selected) = (trace.retrieval.as_ref()?, app.selected());
+        let gold = app.gold().filter(|claim| claim.text == trace.query.claim);
+        Some(Self { app, theme: &app.theme, trace, retrieval, selected, gold, height: height.into() })
+    }
+}
+
+/// A frame being drawn, and the record of where things went.
+struct Canvas<'a> {
+    buffer: &'a mut Buffer,
+    drawn: Drawn,
+    caret: Option<Position>,
+}
+
+impl Canvas<'_> {
+    /// Writes lines from the top of `area`, as far as they fit.
+    fn write(&mut self, area: Rect, lines: impl IntoIterator<Item = Text>) {
+        for (row, line) in area.intersection(self.buffer.area).rows().zip(lines) {
+            self.buffer.set_line(row.x, row.y, &cut(line, row.width.into()), row.width);
+        }
+    }
+
+    /// Draws an empty box with a title, and returns its padded inside.
+    fn frame(&mut self, area: Rect, style: Style, title: Text) -> Rect {
+        Clear.render(area, self.buffer);
+        Block::bordered().border_type(BorderType::Rounded).border_style(style).render(area, self.buffer);
+        self.write(inset(area, 2, 0), [title]);
+        inset(area, 2, 1)
+    }
+
+    fn target(&mut self, area: Rect, target: Target) {
+        self.drawn.targets.push((area, target));
+    }
+}
+
+pub fn draw(app: &App, frame: &mut Frame) -> Drawn {
+    let area = frame.area();
+    let mut canvas = Canvas { buffer: frame.buffer_mut(), drawn: Drawn::default(), caret: None };
+    if area.width < LEAST_WIDTH || area.height < LEAST_HEIGHT {
+        let note = format!("hopscope needs a window of {LEAST_WIDTH}×{LEAST_HEIGHT} at least.");
+        canvas.write(area, wrap(note, area.width.into()));
+    } else {
+        draw_screen(app, &mut canvas, area);
+    }
+    if app.theme.name == ThemeName::Ascii {
+        for cell in &mut canvas.buffer.content {
+            ascii(cell.symbol()).map(|symbol| cell.set_symbol(symbol));
+        }
+    }
+    let Canvas { drawn, caret, .. } = canvas;
+    if let Some(caret) = caret {
+        frame.set_cursor_position(caret);
+    }
+    drawn
+}
+
+fn draw_screen(app: &App, canvas: &mut Canvas, area: Rect) {
+    let width = usize::from(area.width - 2);
+    let claim = claim::Laid::new(app, area);
+    let notices = notices::above_the_view(app, width);
+    let message = bars::message(app, width);
+    let spacing = usize::from(area.height >= 30);
+    let rows = |count: usize| Constraint::Length(count as u16);
+    let [header, claim_box, notice_rows, tabs, body, caption, hints] = area.layout(&Layout::vertical([
+        rows(1),
+        rows(claim.height()),
+        rows(notices.len()),
+        rows(1 + spacing),
+        Constraint::Fill(1),
+        rows(message.len().max(1)),
+        rows(1),
+    ]));
+
+    canvas.write(inset(header, 1, 0), [bars::header(app, width)]);
+    claim.draw(app, canvas, claim_box);
+    canvas.write(inset(notice_rows, 1, 0), notices);
+    canvas.write(inset(hints, 1, 0), [bars::hints(app, width)]);
+
+    let mut explanation = None;
+    if let Some(scene) = Scene::of(app, body.height).filter(|_| notices::failure(app).is_none()) {
+        let plan = plan(app.cursor.view);
+        panes::draw_view(&scene, plan.panes, canvas, body);
+        explanation = (plan.caption)(&scene).map(|text| Style::new().italic().paint(text));
+    } else {
+        panes::draw_alone(app, welcome::sheet(app, panes::text_width(body), body.height.into()), canvas, body);
+    }
+    if !app.case.is_empty() {
+        bars::tabs(app, canvas, inset(tabs, 1, 0));
+    }
+    canvas.write(inset(caption, 1, 0), if message.is_empty() { Vec::from_iter(explanation) } else { message });
+
+    let above_messages = Rect { height: caption.y.saturating_sub(claim_box.y), ..claim_box };
+    match &app.mode {
+        Mode::Help => help::draw(app, canvas, above_messages),
+        Mode::Prompt(prompt) => dialogs::draw_prompt(app, prompt, canvas, above_messages),
+        Mode::Picker(picker) => dialogs::draw_picker(app, picker, canvas, above_messages),
+        Mode::Claim | Mode::Browse => {}
+    }
+}
+
+fn plan(view: View) -> Plan {
+    match view {
+        View::Pages => pages::PLAN,
+        View::Sentences => sentences::PLAN,
+        View::Triples => triples::PLAN,
+        View::Hops => hops::PLAN,
+        View::Phrases => phrases::PLAN,
+        View::Verdict => verdict::PLAN,
+        View::Compare => compare::PLAN,
+    }
+}
+
+fn inset(area: Rect, columns: u16, rows: u16) -> Rect {
+    area.inner(ratatui::layout::Margin::new(columns, rows))
+}
+
+/// A stretch of one row of `area`.
+fn cells(area: Rect, row: usize, from: usize, width: usize) -> Rect {
+    let (x, y) = (area.x.saturating_add(from as u16), area.y.saturating_add(row as u16));
+    Rect::new(x, y, width as u16, 1).intersection(area)
+}

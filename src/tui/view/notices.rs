@@ -1,0 +1,65 @@
+//! What must be said whichever view is open: the last change and its effect, and a subject that the corpus lacks.
+
+use crate::{
+    trace::{Evidence, Trace, Word},
+    tui::{
+        state::{App, Progress},
+        text::{Paint, Text, cut, spread},
+    },
+};
+
+pub fn above_the_view(app: &App, width: usize) -> Vec<Text> {
+    let unknown = app.case.fresh().and_then(unknown_subject).map(|text| cut(app.theme.warning.paint(text), width));
+    change(app, width).into_iter().chain(unknown).collect()
+}
+
+/// Why there is nothing to show, if something went wrong.
+pub fn failure(app: &App) -> Option<&str> {
+    match &app.case.progress {
+        Progress::Failed(why) => Some(why),
+        _ => app.worker.failure.as_deref(),
+    }
+}
+
+/// "✎ drop 2 · pin 1.1        before ✓ SUPPORTS .94 → after ? NOT ENOUGH INFO .71"
+fn change(app: &App, width: usize) -> Option<Text> {
+    let (theme, query, before) = (&app.theme, app.case.query(), app.case.before());
+    let mut changes = Vec::new();
+    if let Some((before, setup)) = before.zip(app.worker.setup.as_ref()) {
+        let undone = before.query.edits.iter().filter(|edit| !query.edits.contains(edit));
+        changes.extend((before.setup.corpus != setup.corpus).then(|| format!("corpus {}", setup.corpus)));
+        changes.extend((before.setup.weights != setup.weights).then(|| format!("weights {}", setup.weights)));
+        changes.extend((before.query.evidence != query.evidence).then(|| query.evidence.mode().to_owned()));
+        changes.extend(undone.map(|edit| format!("undid {edit}")));
+    }
+    changes.extend(query.edits.iter().rev().map(ToString::to_string));
+    let effect = before.and_then(|trace| trace.verdict).map(|before| {
+        let after = app.case.fresh().and_then(|trace| trace.verdict).map(|after| after.probs);
+        let show = |probs| if width < 100 { theme.brief(probs) } else { theme.verdict(probs) };
+        let after = after.map_or_else(|| theme.muted.paint("…"), show);
+        text![theme.muted.paint(" before "), show(before.probs), theme.muted.paint(" → after "), after]
+    });
+    (!changes.is_empty())
+        .then(|| spread(text![theme.accent.paint(" ✎ "), changes.join(" · ")], text![effect, " "], width))
+}
+
+/// The proper nouns of the claim's subject are in no title that it names, and in none of the evidence.
+fn unknown_subject(trace: &Trace) -> Option<String> {
+    let (retrieval, graph) = (trace.retrieval.as_ref()?, trace.graph.as_ref()?);
+    let subject = &graph.clauses.first()?.triple.subject.text;
+    let is_known = |word: &Word| {
+        retrieval.names.iter().any(|name| name.overlaps(word.span))
+            || retrieval
+                .evidence()
+                .any(|(_, found)| found.title.contains(&word.text) || found.text.contains(&word.text))
+    };
+    let mut names = graph.claim_tree.iter().filter(|word| word.tag == "PROPN" && subject.contains(&word.text));
+    let notice = if names.any(|word| !is_known(word)) {
+        format!(" This corpus has no page on “{subject}”.")
+    } else if retrieval.names.is_empty() {
+        " This corpus has no page on anything that the claim names.".to_owned()
+    } else {
+        return None;
+    };
+    (trace.query.evidence == Evidence::Retrieved).then_some(notice)
+}

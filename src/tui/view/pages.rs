@@ -1,0 +1,159 @@
+//! The Pages view: which pages were found and why, the gold evidence's fate, and a page in whole.
+
+use super::{Plan, Scene, figures::counted, panes::Side};
+use crate::{
+    trace::{Evidence, Origin, PageHit, Place, Status},
+    tui::{
+        sheet::Sheet,
+        state::{Item, same_page},
+        text::{Paint, Text, fit, right},
+    },
+};
+
+pub const PLAN: Plan = Plan {
+    caption: |_| Some(text!["Pages come from titles in the claim, from BM25, and from a second hop."]),
+    panes: &[(Side::Left, list), (Side::Left, gold), (Side::Right, whole_page)],
+};
+
+pub fn origin_name(origin: &Origin) -> &'static str {
+    match origin {
+        Origin::Title { .. } => "title",
+        Origin::Bm25 => "BM25",
+        Origin::SecondHop { .. } => "2nd hop",
+        Origin::Given => "given",
+        Origin::Gold => "gold",
+        Origin::Added => "added",
+    }
+}
+
+impl Scene<'_> {
+    pub(super) fn why_found(&self, origin: &Origin) -> String {
+        match origin {
+            Origin::Title { phrase } => format!("the claim names it: “{phrase}”"),
+            Origin::Bm25 => "it shares words with the claim".to_owned(),
+            Origin::SecondHop { from, mention } => match self.sentence_at(from) {
+                Some(index) => format!("sentence {} mentions “{mention}”", index + 1),
+                None => format!("{} mentions “{mention}”", from.0),
+            },
+            Origin::Given => "it was given".to_owned(),
+            Origin::Gold => "you asked for the gold evidence".to_owned(),
+            Origin::Added => "you added it".to_owned(),
+        }
+    }
+
+    fn sentence_at(&self, Place(page, line): &Place) -> Option<usize> {
+        self.retrieval.sentences.iter().position(|found| found.place.1 == *line && same_page(&found.place.0, page))
+    }
+
+    /// A star if the gold evidence has this page, or this line of it.
+    pub(super) fn gold_star(&self, page: &str, line: Option<u32>) -> Text {
+        let mut gold = self.gold.iter().flat_map(|claim| claim.evidence.iter().flatten());
+        let is_gold = gold.any(|place| line.is_none_or(|line| line == place.1) && same_page(&place.0, page));
+        if is_gold { self.theme.gold.paint("★ ") } else { text![self.gold.map(|_| "  ")] }
+    }
+}
+
+fn list(scene: &Scene, width: usize) -> Option<Sheet> {
+    let (theme, pages) = (scene.theme, &scene.retrieval.pages);
+    let mut sheet = Sheet::new(counted(pages.len(), "page"), width);
+    if pages.is_empty() {
+        sheet.paragraph(theme.muted.paint(match scene.trace.query.evidence {
+            Evidence::Retrieved => "No page shares a word with the claim.",
+            _ => "The corpus was not searched, since the evidence is not retrieved.",
+        }));
+        return Some(sheet);
+    }
+    let longest = pages.iter().map(|page| text![&page.title].width() + 2).max().unwrap_or(0);
+    let title_width = longest.clamp(8, (width / 3).max(8));
+    let row = |title, origin: &str, bm25: &str, best: Text, matched: &str| {
+        text![
+            fit(title, title_width),
+            " ",
+            fit(origin, 8),
+            right(bm25, 5),
+            "  ",
+            fit(best, 15),
+            theme.muted.paint(matched)
+        ]
+    };
+    sheet.head.push(row(text!["page"], "found by", "BM25", text!["best sentence"], "matched words"));
+    for (index, page) in pages.iter().enumerate() {
+        let title = text![scene.gold_star(&page.id, None), &page.title];
+        let bm25 = page.bm25.map(|score| format!("{score:.1}")).unwrap_or_default();
+        let line = row(title, origin_name(&page.origin), &bm25, best_sentence(scene, page), &page.matched.join(" "));
+        sheet.item(Item::Page(index), line);
+    }
+    Some(sheet)
+}
+
+fn best_sentence(scene: &Scene, page: &PageHit) -> Text {
+    let best = scene.retrieval.sentences.iter().enumerate().find(|(_, sentence)| sentence.place.0 == page.id);
+    text![best.map(|(index, sentence)| text![format!("{:>3} ", index + 1), scene.status(sentence.status)])]
+}
+
+/// Where each gold sentence ended up.
+pub fn gold(scene: &Scene, width: usize) -> Option<Sheet> {
+    let (theme, sets) = (scene.theme, &scene.gold?.evidence);
+    let made_the_cut = |place: &Place| {
+        let status = scene.sentence_at(place).map(|index| scene.retrieval.sentences[index].status);
+        matches!(status, Some(Status::Read | Status::Kept))
+    };
+    let mut sets: Vec<_> = sets.iter().filter(|set| !set.is_empty()).collect();
+    sets.sort_by_key(|set| (!set.iter().all(made_the_cut), *set));
+    sets.dedup();
+    let found = if sets.first()?.iter().all(made_the_cut) { "a whole set was found" } else { "no whole set was found" };
+    let mut sheet = Sheet::new(format!("Gold evidence: {found}"), width);
+    for (number, set) in sets.iter().enumerate() {
+        for (nth, place @ Place(id, line)) in set.iter().enumerate() {
+            let page = scene.app.worker.pages.get(id).map(Option::as_ref);
+            let words = page.flatten().and_then(|page| page.lines.iter().find(|other| other.number == *line));
+            let fate = match (scene.sentence_at(place), page, words) {
+                (Some(index), ..) => {
+                    text![format!("rank {} ", index + 1), scene.status(scene.retrieval.sentences[index].status)]
+                }
+                (None, None, _) => theme.muted.paint("…"),
+                (None, Some(_), None) => theme.warning.paint("not in the corpus"),
+                _ if scene.retrieval.pages.iter().any(|hit| same_page(&hit.id, id)) => {
+                    theme.warning.paint("not ranked")
+                }
+                _ => theme.warning.paint("page not found"),
+            };
+            let set = theme.gold.paint(fit((nth == 0).then(|| format!("★ set {}", number + 1)), 9));
+            let title = page.flatten().map_or(id, |page| &page.title);
+            let source = text![format!("{title}, line {line}  "), theme.muted.paint(words.map(|line| &line.text))];
+            sheet.hanging(None, text![set, fit(fate, 19)], source);
+        }
+    }
+    Some(sheet)
+}
+
+/// The selected page, or the selected sentence's, with each ranked sentence's number.
+pub fn whole_page(scene: &Scene, width: usize) -> Option<Sheet> {
+    let (theme, id) = (scene.theme, scene.app.selected_page()?);
+    let Some(Some(page)) = scene.app.worker.pages.get(id) else {
+        let mut sheet = Sheet::new("Page", width);
+        let known = scene.app.worker.pages.contains_key(id);
+        sheet.line(theme.muted.paint(if known { "The corpus does not have this page." } else { "Fetching…" }));
+        return Some(sheet);
+    };
+    let mut sheet = Sheet::new(&page.title, width);
+    if let Some(Item::Page(index)) = scene.selected {
+        sheet.paragraph(
+            theme.muted.paint(format!("Found because {}.", scene.why_found(&scene.retrieval.pages[index].origin))),
+        );
+    }
+    for line in page.lines.iter().filter(|line| !line.text.is_empty()) {
+        let ranked = scene.sentence_at(&Place(page.id.clone(), line.number));
+        let sentence = ranked.map(|index| &scene.retrieval.sentences[index]).filter(|found| found.text == line.text);
+        let mut words = sentence.map_or_else(|| text![&line.text], |sentence| scene.with_matches(sentence));
+        if ranked.is_some_and(|index| scene.selected == Some(Item::Sentence(index))) {
+            sheet.title = format!("{}, at line {}", page.title, line.number);
+            sheet.start = sheet.rows.len();
+            words = theme.strong.paint(words);
+        }
+        let rank = ranked
+            .map(|index| scene.status_style(scene.retrieval.sentences[index].status).paint(format!("{}", index + 1)));
+        sheet.hanging(None, text![scene.gold_star(id, Some(line.number)), right(rank, 3), "  "], words);
+    }
+    Some(sheet)
+}

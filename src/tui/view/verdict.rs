@@ -1,0 +1,89 @@
+//! The Verdict view: an account in plain words, the two verifiers, and what each piece of evidence is worth.
+
+use super::{
+    Plan, Scene, account,
+    figures::{IF_REMOVED_WIDTH, PROBS_WIDTH, number},
+    graph::in_words,
+    panes::Side,
+};
+use crate::{
+    trace::{Label, Probs},
+    tui::{
+        sheet::Sheet,
+        state::{Item, Outcome, Removal},
+        text::{Paint, Text, concat, fit, right},
+    },
+};
+
+pub const PLAN: Plan = Plan {
+    caption: |_| Some(text!["The two verifiers are mixed. “If removed” is a real rerun without the words."]),
+    panes: &[(Side::Left, account::sheet), (Side::Right, verifiers), (Side::Left, worth), (Side::Right, shares)],
+};
+
+impl Scene<'_> {
+    /// The whole verdict of a rerun.
+    pub(super) fn rerun(&self, removal: Removal) -> Text {
+        match self.outcome(removal) {
+            Some(Outcome::Verdict(probs)) => self.theme.verdict(probs),
+            _ => self.if_removed(removal),
+        }
+    }
+}
+
+fn verifiers(scene: &Scene, width: usize) -> Option<Sheet> {
+    let (theme, trace, verdict) = (scene.theme, scene.trace, scene.trace.verdict?);
+    let mut sheet = Sheet::new("Verifiers", width);
+    let meter_width = (width.saturating_sub(15) / 3).saturating_sub(2).min(24);
+    let row = |name: Text, weight: &str, cells: [Text; 3]| {
+        text![fit(name, 7), fit(weight, 6), concat(cells.map(|cell| text!["  ", fit(cell, meter_width)]))]
+    };
+    let meters = |probs: Probs| Label::ALL.map(|label| theme.meter(probs.of(label), theme.label(label), meter_width));
+    sheet.head.push(row(Text::default(), "weight", Label::ALL.map(|label| theme.named(label))));
+    let parts = [
+        ("GLAF", verdict.glaf_weight, trace.glaf.as_ref().map(|glaf| glaf.probs)),
+        ("LOREN", 1.0 - verdict.glaf_weight, trace.loren.as_ref().map(|loren| loren.probs)),
+    ];
+    for (name, weight, probs) in parts {
+        probs.into_iter().for_each(|probs| sheet.line(row(text![name], &number(weight), meters(probs))));
+    }
+    sheet.line(theme.strong.paint(row(text!["mixed"], "", meters(verdict.probs))));
+    Some(sheet)
+}
+
+fn worth(scene: &Scene, width: usize) -> Option<Sheet> {
+    let theme = scene.theme;
+    let mut sheet = Sheet::new("What each sentence is worth", width);
+    let lead = |number: &str, worth: Text| text![right(number, 3), "  ", fit(worth, IF_REMOVED_WIDTH + 2)];
+    let label = scene.trace.verdict?.probs.label();
+    sheet.head.push(text![lead("", text!["if removed"]), format!("(the change in {label}, and any new label)")]);
+    for (index, sentence) in scene.retrieval.read() {
+        let lead = lead(&(index + 1).to_string(), scene.if_removed(Removal::Sentence(index)));
+        let (item, words) = (Item::Sentence(index), text![scene.source(sentence), &sentence.text]);
+        if scene.height >= 28 { sheet.hanging(Some(item), lead, words) } else { sheet.item(item, text![lead, words]) }
+    }
+    let control = text![theme.muted.paint("the control, with no evidence: "), scene.rerun(Removal::AllEvidence)];
+    sheet.line(text![lead("all", scene.if_removed(Removal::AllEvidence)), control]);
+    Some(sheet)
+}
+
+fn shares(scene: &Scene, width: usize) -> Option<Sheet> {
+    let (theme, graph, glaf) = (scene.theme, scene.trace.graph.as_ref()?, scene.trace.glaf.as_ref()?);
+    let mut sheet = Sheet::new("Each node's share in GLAF", width);
+    for (clause, hops) in graph.clauses.iter().zip(&glaf.clauses) {
+        sheet.hanging(None, text![fit(theme.probs(hops.probs), PROBS_WIDTH + 2)], in_words(scene, &clause.triple));
+        let mut votes = hops.votes.clone();
+        votes.sort_by(|a, b| b.share.total_cmp(&a.share));
+        for vote in votes {
+            let node = &graph.nodes[vote.node];
+            let lead = text![theme.meter(vote.share, theme.accent, 12), "  ", theme.brief(vote.probs), "  "];
+            sheet.hanging(None, lead, text![theme.accent.paint(format!("{} ", node.id)), scene.path(graph, node)]);
+        }
+    }
+    if glaf.clauses.len() > 1 {
+        sheet.line(text![
+            fit(theme.probs(glaf.probs), PROBS_WIDTH + 2),
+            theme.muted.paint("all of them, by soft logic")
+        ]);
+    }
+    Some(sheet)
+}

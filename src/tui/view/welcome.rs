@@ -1,0 +1,50 @@
+//! What stands in for a view that has no trace: the first screen, a wait, or a failure.
+
+use super::notices::failure;
+use crate::tui::{
+    actions::Action,
+    sheet::Sheet,
+    state::{App, Item, Progress},
+    text::Paint,
+};
+
+const ABOUT: &str = "See how a claim is checked: the pages and sentences that are found, the triples that they give, \
+    the hops between them, and the phrase at fault. Change any step, and watch what follows.";
+
+pub fn sheet(app: &App, width: usize, height: usize) -> Sheet {
+    let (theme, key) = (&app.theme, |action| app.keymap.name(action));
+    let mut sheet = Sheet::new("", width.min(100));
+    if let Some(why) = failure(app) {
+        sheet.gap();
+        why.lines().for_each(|line| sheet.paragraph(theme.warning.paint(line)));
+        sheet.gap();
+        sheet.paragraph(theme.muted.paint("The command palette can switch the corpus or the checkpoint."));
+    } else if app.case.is_empty() {
+        offer_claims(app, &mut sheet, height);
+    } else {
+        sheet.gap();
+        sheet.paragraph(theme.muted.paint(match app.case.progress {
+            Progress::Stopped => {
+                format!("Stopped. To go on, press {} and then {}.", key(Action::EditClaim), key(Action::Submit))
+            }
+            Progress::Done => "This stage did not run.".to_owned(),
+            _ if app.worker.loading.is_some() => "The check starts as soon as the models have loaded.".to_owned(),
+            _ => "Working…".to_owned(),
+        }));
+    }
+    sheet
+}
+
+fn offer_claims(app: &App, sheet: &mut Sheet, height: usize) {
+    let (theme, offers) = (&app.theme, app.claim.offers());
+    if height >= offers.len() + 8 {
+        sheet.paragraph(theme.muted.paint(ABOUT));
+    }
+    for (index, (heading, claim)) in offers.iter().enumerate() {
+        if index == 0 || offers[index - 1].0 != *heading {
+            sheet.gap();
+            sheet.line(theme.strong.paint(*heading));
+        }
+        sheet.item(Item::Offer(index), text![*claim]);
+    }
+}
