@@ -14,7 +14,7 @@ pub enum Group {
 }
 
 impl Group {
-    pub const ALL: [Self; 6] = [Self::Move, Self::WhatIf, Self::Look, Self::Switch, Self::Typing, Self::Anywhere];
+    pub const ALL: [Self; 6] = [Self::Anywhere, Self::Move, Self::WhatIf, Self::Look, Self::Switch, Self::Typing];
 
     pub fn title(self) -> &'static str {
         match self {

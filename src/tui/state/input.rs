@@ -34,8 +34,6 @@ impl App {
 
     fn press(&mut self, key: Key) {
         match (self.keymap.action(key, self.is_typing()).filter(|_| self.is_command_key(key)), key.text()) {
-            // In the help, q means "close", as it does in a pager.
-            (Some(Action::Quit), Some(_)) if matches!(self.mode, Mode::Help) => self.rest(),
             (Some(action), _) => self.perform(action),
             (None, Some(character)) => self.type_with(|field| field.insert(&character.to_string(), 0)),
             (None, None) => self.type_with(|field| {

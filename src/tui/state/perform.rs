@@ -133,7 +133,7 @@ impl App {
             Mode::Browse if self.cursor.zoomed => (self.cursor.pane, self.cursor.zoomed) = (0, false),
             Mode::Browse if !self.cursor.search.is_empty() => self.cursor.search.clear(),
             Mode::Browse if self.case.progress == Progress::Running => self.case.progress = Progress::Stopped,
-            Mode::Browse => self.mode = Mode::Claim,
+            Mode::Browse => {}
             _ => self.rest(),
         }
     }

@@ -4,11 +4,11 @@ use ratatui::style::Style;
 
 use super::Scene;
 use crate::{
-    trace::{Graph, Node, Role},
+    trace::{Graph, Node, Role, Triple},
     tui::{
         sheet::Sheet,
         state::{Branch, Item, forest},
-        text::{Paint, Text, cut, spaces},
+        text::{Paint, Text, cut, fit, join, spaces},
     },
 };
 
@@ -32,11 +32,32 @@ pub struct Drawing<'a> {
 }
 
 /// A triple in running text, each part in its colour.
-pub fn in_words(scene: &Scene, triple: &crate::trace::Triple) -> Text {
+pub fn in_words(scene: &Scene, triple: &Triple) -> Text {
     let theme = scene.theme;
     let parts = [(theme.subject, &triple.subject), (theme.relation, &triple.relation), (theme.object, &triple.object)];
     let parts = parts.into_iter().filter(|(_, part)| !part.text.is_empty());
-    crate::tui::text::join(parts.map(|(style, part)| style.paint(&part.text)), " ")
+    join(parts.map(|(style, part)| style.paint(&part.text)), " ")
+}
+
+impl Scene<'_> {
+    /// A node in words: subject, relation and object, and for a chain on from there.
+    pub(super) fn path(&self, graph: &Graph, node: &Node) -> Text {
+        text![&node.triple.subject.text, " ", self.hops_of(graph, node)]
+    }
+
+    /// The same in `width` columns. Many nodes share a subject, so that gives way first.
+    pub(super) fn short_path(&self, graph: &Graph, node: &Node, width: usize) -> Text {
+        let hops = self.hops_of(graph, node);
+        let room = width.saturating_sub(hops.width() + 1).max(width / 4);
+        let subject = (room >= 10).then(|| text![cut(&node.triple.subject.text, room), " "]);
+        fit(text![subject, hops], width)
+    }
+
+    fn hops_of(&self, graph: &Graph, node: &Node) -> Text {
+        let triples = node.id.triples().filter_map(|id| graph.triple_named(id.into()));
+        let hop = |triple: &Triple| text![self.theme.relation.paint(&triple.relation.text), " ", &triple.object.text];
+        join(triples.map(hop), self.theme.muted.paint(" → "))
+    }
 }
 
 impl Drawing<'_> {
@@ -63,9 +84,9 @@ impl Drawing<'_> {
             let (line, style) = (if look == Look::Heavy { "━" } else { "─" }, self.line_style(look));
             let label = cut(self.label(edge), label_width);
             let shaft = format!(" {}▶", line.repeat(label_width - label.width() + 1));
-            let corner = theme.faint.paint(if last { "╰" } else { "├" });
+            let corner = theme.muted.paint(if last { "╰" } else { "├" });
             let arrow = text![rails.clone(), corner, style.paint(line), " ", label, style.paint(shaft)];
-            let rail = |rail: &str| text![rails.clone(), theme.faint.paint(rail), spaces(arrow_width - 1)];
+            let rail = |rail: &str| text![rails.clone(), theme.muted.paint(rail), spaces(arrow_width - 1)];
             let below = rail(if last { " " } else { "│" });
 
             let (item, room) = (Item::Node(edge.id), room.saturating_sub(arrow_width));
@@ -135,7 +156,7 @@ impl Drawing<'_> {
     }
 
     fn line_style(&self, look: Look) -> Style {
-        if look == Look::Heavy { self.scene.theme.accent } else { self.scene.theme.faint }
+        if look == Look::Heavy { self.scene.theme.accent } else if look == Look::Plain { self.scene.theme.muted } else { self.scene.theme.faint }
     }
 
     fn name_style(&self, look: Look) -> Style {

@@ -25,7 +25,7 @@ fn caption(scene: &Scene) -> Option<Text> {
     let moment = scene.app.moment()?;
     Some(text![match (moment.step.phase, moment.round()) {
         (Phase::Fission, _) =>
-            "Fission: each node's object looks for a node whose subject is the same thing.".to_owned(),
+            "Fission: each node's object looks for a subject that is the same thing.".to_owned(),
         (Phase::Aggregation, _) => "Aggregation: each node takes in the nodes that are most like it.".to_owned(),
         (Phase::Pooling, Some(round)) => match round.pooling.iter().filter(|pooled| pooled.kept).count() {
             kept if kept == round.nodes.len() =>
@@ -47,7 +47,7 @@ pub struct Table<'a> {
 impl Table<'_> {
     /// What is left for the table's own columns, if the nodes' words get only what they must have.
     pub fn room(&self) -> usize {
-        self.sheet.width.saturating_sub(self.id_width + (self.sheet.width / 4).max(16) + IF_REMOVED_WIDTH + 3)
+        self.sheet.width.saturating_sub(self.id_width + self.sheet.width / 3 + IF_REMOVED_WIDTH + 3)
     }
 
     /// Where the table's own columns start, if they take `width`.
@@ -63,7 +63,7 @@ impl Table<'_> {
         let (scene, theme) = (self.scene, self.scene.theme);
         let id = fit(node.id.to_string(), self.id_width);
         let words =
-            fit(scene.path(self.moment.graph, node), self.start_of(columns.width()).saturating_sub(self.id_width + 1));
+            scene.short_path(self.moment.graph, node,  self.start_of(columns.width()).saturating_sub(self.id_width + 1));
         let name = match in_play {
             true => text![theme.accent.paint(id), words],
             false => theme.faint.paint(text![id, words].to_string()),

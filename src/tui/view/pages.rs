@@ -69,10 +69,7 @@ fn list(scene: &Scene, width: usize) -> Option<Sheet> {
         text![
             fit(title, title_width),
             " ",
-            fit(origin, 8),
-            right(bm25, 5),
-            "  ",
-            fit(best, 15),
+            " ", fit(origin, 10), fit(best, 14), right(bm25, 5), "  ",
             theme.muted.paint(matched)
         ]
     };

@@ -11,8 +11,8 @@ use crate::tui::{
 };
 
 const TWO_COLUMNS_FROM: u16 = 160;
-/// With fewer rows than this, a pane shows only its title until it is focused.
-const LEAST_ROWS: usize = 4;
+/// One pane is opened for each so many rows. The rest may show only their titles until they are focused.
+const ROWS_FOR_EACH: usize = 7;
 /// Rows kept in sight around the selection.
 const SCROLL_MARGIN: usize = 2;
 
@@ -51,7 +51,7 @@ pub fn draw_view(scene: &Scene, fills: &[(Side, Fill)], canvas: &mut Canvas, are
         }
     }
     for (index, (sheet, area)) in sheets.into_iter().zip(areas).enumerate() {
-        let spaced = area.bottom() < columns[0].bottom() && is_spacious(scene.height);
+        let spaced = is_spacious(scene.height);
         let area = Rect { height: area.height - u16::from(spaced && area.height > 1), ..area };
         paint(app, sheet, scene.selected, index == focus && !matches!(app.mode, Mode::Claim), canvas, area);
     }
@@ -72,30 +72,26 @@ fn is_spacious(rows: usize) -> bool {
 
 /// Shares rows among stacked panes, titles included. Pane `first` is served first, and the others in turn.
 fn heights(wanted: &[usize], first: usize, rows: usize, zoomed: bool) -> Vec<usize> {
-    if zoomed || rows < wanted.len() + LEAST_ROWS {
+    if zoomed || wanted.is_empty() || rows < wanted.len() + ROWS_FOR_EACH {
         return (0..wanted.len()).map(|pane| if pane == first { rows } else { 0 }).collect();
     }
-    let gap = usize::from(is_spacious(rows));
+    let whole = |pane: usize| 1 + wanted[pane] + usize::from(is_spacious(rows));
+    let turns: Vec<_> = (0..wanted.len()).map(|turn| (first + turn) % wanted.len()).collect();
+    let (open, waiting) = turns.split_at((rows / ROWS_FOR_EACH).clamp(1, turns.len()));
     let mut heights = vec![1; wanted.len()];
     let mut spare = rows - wanted.len();
-    for pane in (0..wanted.len()).map(|turn| (first + turn) % wanted.len()) {
-        let least = gap + wanted[pane].min(if pane == first { spare / 2 } else { LEAST_ROWS });
-        if least <= spare {
-            heights[pane] += least;
-            spare -= least;
+    // The open panes grow together, the first one faster. The others get what they leave.
+    while spare > 0 && open.iter().any(|&pane| heights[pane] < whole(pane)) {
+        for &pane in open {
+            let more = (whole(pane) - heights[pane]).min(if pane == first { 3 } else { 2 }).min(spare);
+            heights[pane] += more;
+            spare -= more;
         }
     }
-    // What is left goes to the pane that lacks least, so that short panes show whole.
-    let mut open: Vec<_> = (0..wanted.len()).filter(|&pane| heights[pane] > 1).collect();
-    open.sort_by_key(|&pane| wanted[pane] + 1 + gap - heights[pane]);
-    for (served, &pane) in open.iter().enumerate() {
-        let lacking = wanted[pane] + 1 + gap - heights[pane];
-        let more = if lacking <= spare.min(LEAST_ROWS) { lacking } else { lacking.min(spare / (open.len() - served)) };
+    for &pane in waiting {
+        let more = (whole(pane) - 1).min(spare);
         heights[pane] += more;
         spare -= more;
-    }
-    if let Some(last) = heights.last_mut() {
-        *last += spare;
     }
     heights
 }

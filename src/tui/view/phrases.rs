@@ -22,7 +22,7 @@ pub const PLAN: Plan = Plan {
 fn caption(scene: &Scene) -> Option<Text> {
     Some(match &scene.trace.loren.as_ref()?.corrected {
         Some(corrected) => text![scene.theme.muted.paint("Corrected: "), corrected],
-        None => text!["Each phrase is blanked out, answered from the evidence, and judged on its own."],
+        None => text!["Each phrase is blanked out, answered from the evidence, and judged."],
     })
 }
 
@@ -45,7 +45,7 @@ fn list(scene: &Scene, width: usize) -> Option<Sheet> {
             answer
         ]
     };
-    sheet.head.push(row("", text!["phrase"], text!["probabilities"], text![""], text!["the reader's answer"]));
+    sheet.head.push(row("", text!["phrase"], text!["probabilities"], text![""], text!["answer"]));
     for (index, phrase) in loren.phrases.iter().enumerate() {
         let style = theme.label(phrase.probs.label());
         let note = match phrase.probs.label() {

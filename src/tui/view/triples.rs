@@ -13,12 +13,12 @@ use crate::{
     tui::{
         sheet::Sheet,
         state::Item,
-        text::{Paint, Text, fit, lit},
+        text::{Paint, fit, lit},
     },
 };
 
 pub const PLAN: Plan = Plan {
-    caption: |_| Some(text!["Each sentence is cut into triples. They join where they name the same thing."]),
+    caption: |_| Some(text!["Sentences are cut into triples, which join where they name the same thing."]),
     panes: &[(Side::Left, graph), (Side::Right, words), (Side::Right, tree), (Side::Right, neighbours)],
 };
 
@@ -77,16 +77,6 @@ fn graph(scene: &Scene, width: usize) -> Option<Sheet> {
             .line(theme.warning.paint(format!("The graph is full: {} left out.", counted(graph.over_limit, "triple"))));
     }
     Some(sheet)
-}
-
-impl Scene<'_> {
-    /// A node in words: "A → relation → B", and for a chain on from there.
-    pub(super) fn path(&self, graph: &Graph, node: &Node) -> Text {
-        let triples = node.id.triples().filter_map(|id| graph.triple_named(id.into()));
-        let hops = triples
-            .map(|triple| text![" ", self.theme.relation.paint(&triple.relation.text), " ", &triple.object.text]);
-        text![&node.triple.subject.text, crate::tui::text::join(hops, self.theme.muted.paint(" →"))]
-    }
 }
 
 fn words(scene: &Scene, width: usize) -> Option<Sheet> {

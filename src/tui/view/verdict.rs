@@ -52,10 +52,10 @@ fn verifiers(scene: &Scene, width: usize) -> Option<Sheet> {
 
 fn worth(scene: &Scene, width: usize) -> Option<Sheet> {
     let theme = scene.theme;
-    let mut sheet = Sheet::new("What each sentence is worth", width);
+    
     let lead = |number: &str, worth: Text| text![right(number, 3), "  ", fit(worth, IF_REMOVED_WIDTH + 2)];
     let label = scene.trace.verdict?.probs.label();
-    sheet.head.push(text![lead("", text!["if removed"]), format!("(the change in {label}, and any new label)")]);
+    let mut sheet = Sheet::new(format!("If a sentence is removed: the change in {label}"), width);
     for (index, sentence) in scene.retrieval.read() {
         let lead = lead(&(index + 1).to_string(), scene.if_removed(Removal::Sentence(index)));
         let (item, words) = (Item::Sentence(index), text![scene.source(sentence), &sentence.text]);

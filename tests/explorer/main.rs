@@ -1,0 +1,134 @@
+//! The real binary, with the real models, in a pseudo-terminal.
+
+#![cfg(feature = "torch")]
+
+mod pty;
+
+use std::{fs, path::Path, process::Command};
+
+use portable_pty::PtySize;
+use pty::Pty;
+use rustix::process::{Pid, Signal, kill_process};
+use tempfile::{TempDir, tempdir};
+use vt100::MouseProtocolMode;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_hopscope");
+const RODNEY_KING: &str = "The Rodney King riots took place in the most populous county in the USA.";
+const FIRST_SCREEN: &str = "Type a claim to check";
+
+fn explorer() -> (Pty, TempDir) {
+    let home = tempdir().unwrap();
+    let mut pty = Pty::spawn(Path::new(BINARY), &[], home.path(), (80, 24));
+    pty.wait_for(FIRST_SCREEN);
+    (pty, home)
+}
+
+fn is_restored(pty: &Pty) -> bool {
+    let screen = pty.emulator.screen();
+    !screen.alternate_screen() && !screen.hide_cursor() && screen.mouse_protocol_mode() == MouseProtocolMode::None
+}
+
+fn assert_exits_cleanly(mut pty: Pty) {
+    pty.wait_until("the terminal to be restored", is_restored);
+    assert!(!pty.emulator.screen().bracketed_paste());
+    assert!(pty.child.wait().unwrap().success());
+    let modes = format!("{:?}", pty.master.get_termios().unwrap().local_flags);
+    assert!(modes.contains("ICANON"), "the terminal is still raw: {modes}");
+}
+
+#[test]
+fn a_typed_claim_gets_a_verdict_that_can_be_stepped_through_and_changed() {
+    let (mut pty, home) = explorer();
+    pty.send(&format!("{RODNEY_KING}\r"));
+    pty.wait_for_verdict(RODNEY_KING);
+    assert_eq!(pty.verdict(), Some("SUPPORTS"));
+
+    for (keys, shown) in
+        [(" ", "The ranker"), (" ", "cut into triples"), (" ", "Fission"), ("\x7f", "cut into triples")]
+    {
+        pty.send(keys);
+        pty.wait_for(shown);
+    }
+    pty.send("0");
+    pty.wait_for_verdict("no evidence");
+    assert_eq!(pty.verdict(), Some("NOT ENOUGH INFO"));
+    pty.send("u");
+    pty.wait_for_verdict("retrieved evidence");
+    assert_eq!(pty.verdict(), Some("SUPPORTS"));
+
+    pty.send("q");
+    assert_exits_cleanly(pty);
+    assert_eq!(fs::read_to_string(home.path().join("history.txt")).unwrap(), format!("{RODNEY_KING}\n"));
+}
+
+#[test]
+fn a_resize_redraws_and_ctrl_c_quits() {
+    let (mut pty, _home) = explorer();
+    for (cols, rows, shown) in [(30, 5, "needs a window"), (130, 40, FIRST_SCREEN)] {
+        pty.emulator.screen_mut().set_size(rows, cols);
+        pty.master.resize(PtySize { rows, cols, ..PtySize::default() }).unwrap();
+        pty.wait_for(shown);
+    }
+    assert_eq!(pty.emulator.screen().cell(1, 129).unwrap().contents(), "╮");
+    pty.send("\x03");
+    assert_exits_cleanly(pty);
+}
+
+#[test]
+fn a_paste_arrives_whole_and_inert() {
+    let (mut pty, _home) = explorer();
+    pty.send("\x1b[200~Paris is\r\nquite \x1b[2Jbig\x1b[201~!");
+    pty.wait_for("[2Jbig!");
+    assert!(pty.text().contains("Paris is quite "));
+}
+
+#[test]
+fn a_late_answer_about_colours_is_not_typed() {
+    let (mut pty, _home) = explorer();
+    pty.send(&format!("{}Paris", "\x1b]11;rgb:0000/0000/0000\x1b\\\x1b[?62c"));
+    pty.wait_for("Paris");
+    assert!(pty.text().contains("│ Paris"));
+}
+
+#[test]
+fn ctrl_z_gives_the_shell_back_and_fg_returns() {
+    let home = tempdir().unwrap();
+    let mut pty = Pty::spawn(Path::new("sh"), &["-i"], home.path(), (80, 24));
+    pty.send(&format!("'{BINARY}'\n"));
+    pty.wait_for(FIRST_SCREEN);
+    pty.send("Paris\x1a");
+    pty.wait_until("the shell", |pty| is_restored(pty) && pty.text().contains("Stopped"));
+    pty.send("fg\n");
+    pty.wait_for("│ Paris");
+    pty.send(" is big");
+    pty.wait_for("│ Paris is big");
+    pty.send("\x03");
+    pty.wait_until("the terminal to be restored", is_restored);
+}
+
+#[test]
+fn a_hang_up_or_a_kill_restores_the_terminal() {
+    for signal in [Signal::HUP, Signal::TERM] {
+        let (pty, _home) = explorer();
+        kill_process(Pid::from_raw(pty.child.process_id().unwrap().cast_signed()).unwrap(), signal).unwrap();
+        assert_exits_cleanly(pty);
+    }
+}
+
+#[test]
+fn a_bad_config_file_is_reported_on_a_sound_terminal() {
+    let home = tempdir().unwrap();
+    fs::write(home.path().join("config.toml"), "\ntheme = \"neon\"").unwrap();
+    let mut pty = Pty::spawn(Path::new(BINARY), &[], home.path(), (200, 24));
+    pty.wait_for("config.toml, line 2: unknown variant `neon`");
+    assert!(is_restored(&pty));
+    assert_eq!(pty.child.wait().unwrap().exit_code(), 1);
+}
+
+#[test]
+fn without_a_terminal_it_points_to_check() {
+    let home = tempdir().unwrap();
+    let output = Command::new(BINARY).env("HOPSCOPE_HOME", home.path()).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("hopscope check"));
+}
