@@ -102,7 +102,8 @@ pub fn hints(app: &App, width: usize) -> Text {
             listed
                 .map(|command| by_table(command.action))
                 .filter(|(action, _)| belongs(app, *action))
-                .chain(stop).chain([(Action::Quit, "quit")])
+                .chain(stop)
+                .chain([(Action::Quit, "quit")])
                 .collect()
         }
     };

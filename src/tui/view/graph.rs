@@ -156,7 +156,13 @@ impl Drawing<'_> {
     }
 
     fn line_style(&self, look: Look) -> Style {
-        if look == Look::Heavy { self.scene.theme.accent } else if look == Look::Plain { self.scene.theme.muted } else { self.scene.theme.faint }
+        if look == Look::Heavy {
+            self.scene.theme.accent
+        } else if look == Look::Plain {
+            self.scene.theme.muted
+        } else {
+            self.scene.theme.faint
+        }
     }
 
     fn name_style(&self, look: Look) -> Style {

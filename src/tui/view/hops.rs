@@ -24,8 +24,7 @@ const METER_WIDTH: usize = 12;
 fn caption(scene: &Scene) -> Option<Text> {
     let moment = scene.app.moment()?;
     Some(text![match (moment.step.phase, moment.round()) {
-        (Phase::Fission, _) =>
-            "Fission: each node's object looks for a subject that is the same thing.".to_owned(),
+        (Phase::Fission, _) => "Fission: each node's object looks for a subject that is the same thing.".to_owned(),
         (Phase::Aggregation, _) => "Aggregation: each node takes in the nodes that are most like it.".to_owned(),
         (Phase::Pooling, Some(round)) => match round.pooling.iter().filter(|pooled| pooled.kept).count() {
             kept if kept == round.nodes.len() =>
@@ -63,7 +62,7 @@ impl Table<'_> {
         let (scene, theme) = (self.scene, self.scene.theme);
         let id = fit(node.id.to_string(), self.id_width);
         let words =
-            scene.short_path(self.moment.graph, node,  self.start_of(columns.width()).saturating_sub(self.id_width + 1));
+            scene.short_path(self.moment.graph, node, self.start_of(columns.width()).saturating_sub(self.id_width + 1));
         let name = match in_play {
             true => text![theme.accent.paint(id), words],
             false => theme.faint.paint(text![id, words].to_string()),

@@ -147,7 +147,8 @@ fn draw_screen(app: &App, canvas: &mut Canvas, area: Rect) {
     if let Some(scene) = Scene::of(app, body.height).filter(|_| notices::failure(app).is_none()) {
         let plan = plan(app.cursor.view);
         panes::draw_view(&scene, plan.panes, canvas, body);
-        explanation = (plan.caption)(&scene).map(|text| text![app.theme.accent.paint("› "), Style::new().italic().paint(text)]);
+        explanation =
+            (plan.caption)(&scene).map(|text| text![app.theme.accent.paint("› "), Style::new().italic().paint(text)]);
     } else {
         panes::draw_alone(app, welcome::sheet(app, panes::text_width(body), body.height.into()), canvas, body);
     }

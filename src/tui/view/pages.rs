@@ -69,7 +69,11 @@ fn list(scene: &Scene, width: usize) -> Option<Sheet> {
         text![
             fit(title, title_width),
             " ",
-            " ", fit(origin, 10), fit(best, 14), right(bm25, 5), "  ",
+            " ",
+            fit(origin, 10),
+            fit(best, 14),
+            right(bm25, 5),
+            "  ",
             theme.muted.paint(matched)
         ]
     };

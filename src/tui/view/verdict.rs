@@ -52,7 +52,7 @@ fn verifiers(scene: &Scene, width: usize) -> Option<Sheet> {
 
 fn worth(scene: &Scene, width: usize) -> Option<Sheet> {
     let theme = scene.theme;
-    
+
     let lead = |number: &str, worth: Text| text![right(number, 3), "  ", fit(worth, IF_REMOVED_WIDTH + 2)];
     let label = scene.trace.verdict?.probs.label();
     let mut sheet = Sheet::new(format!("If a sentence is removed: the change in {label}"), width);
