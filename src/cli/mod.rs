@@ -1,15 +1,25 @@
 //! The command line: one file for each subcommand.
 
 #[cfg(feature = "torch")]
+mod check;
+#[cfg(feature = "torch")]
 mod corpus;
+#[cfg(feature = "torch")]
+mod destination;
+#[cfg(feature = "torch")]
+mod explore;
 #[cfg(feature = "torch")]
 mod models;
 mod output;
 #[cfg(feature = "torch")]
 mod parse;
+#[cfg(feature = "torch")]
+mod run;
 mod score;
 #[cfg(feature = "torch")]
 mod setup;
+#[cfg(feature = "torch")]
+mod summary;
 #[cfg(feature = "torch")]
 mod train;
 
@@ -24,10 +34,17 @@ use clap::{Parser, Subcommand};
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    #[cfg(feature = "torch")]
+    #[command(flatten)]
+    explore: explore::Args,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    #[cfg(feature = "torch")]
+    Check(check::Args),
+    #[cfg(feature = "torch")]
+    Run(run::Args),
     Score(score::Args),
     #[cfg(feature = "torch")]
     Parse(parse::Args),
@@ -58,7 +75,16 @@ pub fn main() -> ExitCode {
 
 fn dispatch(cli: Cli) -> Result<()> {
     match cli.command {
-        None => Ok(()),
+        #[cfg(feature = "torch")]
+        None => explore::run(cli.explore),
+        #[cfg(not(feature = "torch"))]
+        None => {
+            anyhow::bail!("this build has no libtorch, and the explorer needs it: see `hopscope --help` for what works")
+        }
+        #[cfg(feature = "torch")]
+        Some(Command::Check(args)) => check::run(args),
+        #[cfg(feature = "torch")]
+        Some(Command::Run(args)) => run::run(args),
         Some(Command::Score(args)) => score::run(args),
         #[cfg(feature = "torch")]
         Some(Command::Parse(args)) => parse::run(args),

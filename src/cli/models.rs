@@ -5,8 +5,11 @@ use std::{num::NonZero, path::PathBuf, thread};
 use anyhow::Result;
 
 use crate::{
+    corpus::{BUILT_IN, Library},
+    home::Home,
     neural::{Backend, Device, Precision},
-    pipeline::Checkpoint,
+    pipeline::{Checkpoint, Engine},
+    trace::Verifiers,
 };
 
 #[derive(Clone, clap::Args)]
@@ -24,6 +27,25 @@ pub struct ModelArgs {
     /// A folder from `hopscope train`, whose weights replace the built-in ones
     #[arg(long, value_name = "FOLDER")]
     pub checkpoint: Option<PathBuf>,
+}
+
+/// The options of the commands that check claims.
+#[derive(clap::Args)]
+pub struct EngineArgs {
+    /// The corpus to retrieve evidence from
+    #[arg(long, value_name = "NAME", default_value = BUILT_IN)]
+    corpus: String,
+    #[arg(long, value_enum, default_value_t)]
+    pub verifier: Verifiers,
+    #[command(flatten)]
+    pub models: ModelArgs,
+}
+
+impl EngineArgs {
+    pub fn load(&self) -> Result<Engine> {
+        let corpus = Library::new(&Home::find()?).open(&self.corpus)?;
+        Engine::load(&self.models.checkpoint()?, self.models.backend()?, self.verifier, corpus)
+    }
 }
 
 impl ModelArgs {

@@ -12,7 +12,7 @@ use crate::{
     home::Home,
     neural::{parser::Parser, use_threads},
     pipeline::Trained,
-    train::{self, Claims, Job},
+    train::{self, Claims, DataFile, Job},
 };
 
 /// Train a model into a checkpoint folder. A run that was killed resumes when started again
@@ -48,6 +48,8 @@ enum Model {
     Parser,
     Ranker,
     Reader,
+    /// GLAF and LOREN, which share their encoded examples
+    Verifiers,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -55,11 +57,16 @@ pub fn run(args: Args) -> Result<()> {
     let job = Job {
         out: args.out.clone(),
         seed: args.seed,
+        threads: args.models.threads(),
         epochs: args.epochs,
         backend: args.models.backend()?,
         home: Home::find()?,
         command: command_line(),
-        data: [Some(args.data.clone()), args.held_out.clone()].into_iter().flatten().collect(),
+        data: [Some(&args.data), args.held_out.as_ref()]
+            .into_iter()
+            .flatten()
+            .map(|path| DataFile::new(path))
+            .collect::<Result<_>>()?,
     };
     let held_out = || args.held_out.as_deref().context("this model needs --held-out");
     let claims = || -> Result<Claims> {
@@ -69,6 +76,9 @@ pub fn run(args: Args) -> Result<()> {
     match args.model {
         Model::Parser => train::parser::train(&job, &args.data, held_out()?),
         Model::Ranker => train::ranker::train(&job, &claims()?),
+        Model::Verifiers => {
+            train::verifiers::train(&job, &claims()?, &read_labelled(held_out()?)?, &args.models.checkpoint()?)
+        }
         Model::Reader => {
             let parser = args.models.checkpoint()?.load(Trained::Parser, job.backend, Parser::new)?;
             train::reader::train(&job, &claims()?, &parser)

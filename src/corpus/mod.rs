@@ -10,5 +10,5 @@ mod titles;
 pub use import::Progress;
 pub use index::{Corpus, Hit};
 pub use library::{BUILT_IN, Library, Summary};
-pub use terms::{Term, base_title, terms};
+pub use terms::{Term, base_title, coverage, matches, terms};
 pub use titles::Mention;

@@ -86,6 +86,23 @@ pub fn joined<'a>(terms: impl IntoIterator<Item = &'a Term>) -> String {
     terms.into_iter().map(|term| &*term.stem).collect::<Vec<_>>().join(" ")
 }
 
+/// Where `text` has a content word of `wanted`.
+pub fn matches(text: &str, wanted: &str) -> Vec<Span> {
+    let wanted = terms(wanted);
+    let is_wanted = |own: &Term| !own.is_stop_word() && wanted.iter().any(|term| term.stem == own.stem);
+    terms(text).into_iter().filter(is_wanted).map(|term| term.span).collect()
+}
+
+/// The share of `phrase`'s content words that `text` has. In a phrase with none, every word counts.
+pub fn coverage(phrase: &str, text: &str) -> f32 {
+    let (mut wanted, own) = (terms(phrase), terms(text));
+    if !wanted.iter().all(Term::is_stop_word) {
+        wanted.retain(|term| !term.is_stop_word());
+    }
+    let found = wanted.iter().filter(|term| own.iter().any(|other| other.stem == term.stem));
+    found.count() as f32 / wanted.len().max(1) as f32
+}
+
 /// "Savages (2012 film)" is called "Savages".
 pub fn base_title(title: &str) -> &str {
     title.strip_suffix(')').and_then(|open| open.rsplit_once(" (")).map_or(title, |(base, _)| base)

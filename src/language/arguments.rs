@@ -83,7 +83,7 @@ impl Syntax<'_> {
     }
 
     /// In "Up is a film made by Pixar", what Pixar made is Up.
-    fn referent(&self, noun: usize) -> usize {
+    pub fn referent(&self, noun: usize) -> usize {
         let above = self.words[noun].head;
         let is_bare = self.tagged(noun, &["NOUN"]) && self.child(noun, &["det", "nmod:poss"]).is_none();
         let specifies =

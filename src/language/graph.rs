@@ -67,7 +67,7 @@ pub fn connect(facts: &[Fact], claim: &str, is_cut: impl Fn(TripleId, TripleId) 
         let is_hidden = find(&claim, name).is_none();
         let leads_here = |&first: &usize| match subjects[first] == *bridge {
             true => is_hidden && overlap(&facts[first].triple.object.text, &claim) > 0,
-            false => find(&pieces(&facts[first].triple.object.text), name).is_some(),
+            false => mentions(&pieces(&facts[first].triple.object.text), name),
         };
         for first in (0..facts.len()).filter(leads_here) {
             let onward = graph.edges_directed(*bridge, Direction::Outgoing).map(|edge| *edge.weight());
@@ -78,7 +78,8 @@ pub fn connect(facts: &[Fact], claim: &str, is_cut: impl Fn(TripleId, TripleId) 
     // Those that speak most of the claim come first, and among them those whose object is just the bridge.
     let relevance = |fact: usize| overlap(&facts[fact].triple.to_string(), &claim);
     links.sort_by_cached_key(|&(first, bridge, second)| {
-        (ends(first).1 != bridge, std::cmp::Reverse(relevance(first) + relevance(second)), first, second)
+        let together = overlap(&format!("{} {}", facts[first].triple, facts[second].triple), &claim);
+        (std::cmp::Reverse(together), ends(first).1 != bridge, first, second)
     });
     let mut joined: Vec<[usize; 2]> = Vec::new();
     for (first, bridge, second) in links {
@@ -130,11 +131,10 @@ fn chain(first: &Node, bridge: usize, second: &Node) -> Node {
 /// "Edgar Howard Wright", on the page "Edgar Wright", goes by the title.
 fn subject_name<'a>(fact: &'a Fact) -> &'a str {
     let title = fact.title.split(" (").next().unwrap_or_default().split(", ").next().unwrap_or_default();
-    let (own, wanted) = (key(&fact.triple.subject.text), key(title));
+    let subject = fact.triple.subject.text.split(", ").next().unwrap_or_default();
+    let (own, wanted) = (key(subject), key(title));
     let is_title = !wanted.is_empty() && own.last() == wanted.last() && wanted.iter().all(|word| own.contains(word));
-    if is_title
-        && !pieces(&fact.triple.subject.text).iter().any(|piece| is_preposition(piece) && !wanted.contains(&piece.word))
-    {
+    if is_title && !pieces(subject).iter().any(|piece| is_preposition(piece) && !wanted.contains(&piece.word)) {
         title
     } else {
         &fact.triple.subject.text
@@ -176,6 +176,14 @@ fn find(text: &[Piece], name: &[String]) -> Option<usize> {
     let matches = |&at: &usize| text[at..at + name.len()].iter().map(|piece| &piece.word).eq(name);
     let is_whole = |&at: &usize| (at == 0 || !is_glued(at - 1)) && !is_glued(at + name.len() - 1);
     (0..(text.len() + 1).saturating_sub(name.len())).filter(matches).find(is_whole)
+}
+
+/// Whether `text` speaks of `name` itself. "the Rodney King riots" does not speak of Rodney King.
+fn mentions(text: &[Piece], name: &[String]) -> bool {
+    let closes = |end: usize| {
+        text[end - 1].ends_phrase || is_preposition(&text[end]) || matches!(&*text[end].word, "and" | "or")
+    };
+    find(text, name).is_some_and(|at| closes(at + name.len()))
 }
 
 fn is_preposition(piece: &Piece) -> bool {

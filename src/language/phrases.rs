@@ -21,6 +21,12 @@ impl Syntax<'_> {
             }
         };
         let words = || 0..self.words.len();
+        // "broke out" and "took place in" have one verb each.
+        let completes = |verb: usize| {
+            let is_idiom = |&object: &usize| self.is_bare_noun(object) && self.says(object, &["place", "part"]);
+            self.child(verb, &["compound:prt"]).or(self.child(verb, &["obj"]).filter(is_idiom)) == Some(verb + 1)
+        };
+        words().filter(|&word| completes(word)).for_each(|verb| add(verb..verb + 2));
         let is_attached = |word: usize| {
             self.words[word].head.is_some_and(|head| self.tagged(head, &NOMINAL) && self.chunk(head).contains(&word))
         };
@@ -48,14 +54,18 @@ impl Syntax<'_> {
         spans
     }
 
-    /// The smallest phrase around `head`: its articles, adjectives and compounds, but no preposition or owner.
+    /// The smallest phrase around `head`: its articles, adjectives and compounds, but no owner, and no preposition
+    /// but the "of" in a name.
     fn chunk(&self, head: usize) -> Range<usize> {
         let joins = |&&child: &&usize| {
             let is_apart = self.is_negation(child) || self.is_quantifier(child);
             let is_date_part = self.tagged(child, &["NUM"]) && self.is(child, &["nmod:unmarked", "appos"]);
             let is_pronoun = self.is(child, &["nmod:poss"]) && self.tagged(child, &["PRON"]);
             let is_inner = self.is(child, &["det", "amod", "compound", "flat", "nummod", "punct", "nmod:desc"]);
-            !is_apart && (is_inner || is_date_part || is_pronoun || self.grades(head, child))
+            let is_of = |&case: &usize| self.says(case, &["of"]);
+            let extends_name = [head, child].iter().all(|&word| self.tagged(word, &["PROPN"]))
+                && self.child(child, &["case"]).as_ref().is_some_and(is_of);
+            !is_apart && (is_inner || extends_name || is_date_part || is_pronoun || self.grades(head, child))
         };
         let children = self.all_children(head);
         let left = children.iter().rev().filter(|&&child| child < head).take_while(joins).last();

@@ -97,10 +97,10 @@ impl<'a> Syntax<'a> {
         ends.into_iter().flatten().fold(word..word + 1, |all, part| all.start.min(part.start)..all.end.max(part.end))
     }
 
-    /// Without punctuation at either end.
+    /// Without punctuation at either end, or a conjunction at its start.
     pub fn trimmed(&self, mut range: Range<usize>) -> Range<usize> {
         let is_loose = |word: usize| self.tagged(word, &["PUNCT"]);
-        while range.len() > 1 && is_loose(range.start) {
+        while range.len() > 1 && (is_loose(range.start) || self.is(range.start, &["cc"])) {
             range.start += 1;
         }
         while range.len() > 1 && is_loose(range.end - 1) {
@@ -132,6 +132,11 @@ impl<'a> Syntax<'a> {
         let is_verb =
             self.tagged(word, &["VERB"]) && !self.is(word, &["amod", "case", "mark", "compound", "fixed", "flat"]);
         is_verb || self.is_copular(word) || self.child(word, &["nsubj"]).is_some()
+    }
+
+    /// A singular noun with no article or modifier, as in "took place".
+    pub fn is_bare_noun(&self, word: usize) -> bool {
+        self.tagged(word, &["NOUN"]) && self.children[word].is_empty() && !self.lower(word).ends_with('s')
     }
 
     pub fn is_negation(&self, word: usize) -> bool {

@@ -25,7 +25,7 @@ pub fn triples(text: &str, tree: &[Word], title: &str) -> Vec<Triple> {
         }
         if let Some(head) = tree[word].head.filter(|_| syntax.is(word, &["appos"]) && !syntax.is_part_of_name(word)) {
             triples.extend(syntax.conjuncts(word).into_iter().map(|other| Triple {
-                subject: syntax.subject_part(head, title),
+                subject: syntax.subject_part(syntax.referent(head), title),
                 relation: Part { text: "is".to_owned(), ..Part::default() },
                 object: syntax.part(syntax.phrase(other)),
                 role: Role::Predicate,
@@ -64,7 +64,7 @@ pub fn of_predicate(syntax: &Syntax, predicate: usize, title: &str) -> Vec<Tripl
     let subjects = if syntax.is_predicate(subject) { vec![subject] } else { syntax.conjuncts(subject) };
     let triple = |subject: usize, statement: &Statement| Triple {
         subject: syntax.subject_part(subject, title),
-        relation: syntax.part(statement.relation.iter().copied()),
+        relation: relation(syntax, &statement.relation, subject.min(predicate)),
         object: syntax.part(statement.object.clone()),
         role: statement.role,
     };
@@ -72,6 +72,14 @@ pub fn of_predicate(syntax: &Syntax, predicate: usize, title: &str) -> Vec<Tripl
         .into_iter()
         .flat_map(|subject| statements.iter().map(move |statement| triple(subject, statement)))
         .collect()
+}
+
+/// In "In 1970, she moved", the relation is "moved in": a preposition from before the clause's `start` goes last.
+fn relation(syntax: &Syntax, words: &[usize], start: usize) -> Part {
+    let (fronted, rest): (Vec<_>, Vec<_>) =
+        words.iter().partition(|&&word| word < start && syntax.is(word, &["case", "mark", "fixed"]));
+    let text = format!("{} {}", syntax.part(rest).text, syntax.part(fronted).text.to_lowercase());
+    Part { text: text.trim().to_owned(), ..syntax.part(words.iter().copied()) }
 }
 
 /// "to win" in "failed to win" is part of its verb's relation, and "to win" in "ran to win" is its purpose.
@@ -156,7 +164,7 @@ fn statements(syntax: &Syntax, predicate: usize, lead: Vec<usize>) -> Vec<Statem
     }
 
     // "took place" and "is able" say nothing without what follows them.
-    let is_idiom = matches!(complements[..], [only] if syntax.tagged(only, &["NOUN"]) && syntax.all_children(only).is_empty() && !syntax.lower(only).ends_with('s'));
+    let is_idiom = matches!(complements[..], [only] if syntax.is_bare_noun(only));
     if is_idiom && statements.len() > direct {
         statements.drain(..direct);
     }

@@ -27,6 +27,9 @@ pub struct Pretrained {
 impl Pretrained {
     pub const ALL: [Self; 4] = [Self::RANKER, Self::PARSER, Self::VERIFIER, Self::READER];
 
+    /// What the explorer's header calls `VERIFIER`.
+    pub const VERIFIER_NICKNAME: &str = "deberta-base";
+
     pub const RANKER: Self = Self {
         name: "cross-encoder/ms-marco-MiniLM-L6-v2",
         revision: "233902d25c440f23af6f7d6e94d2946bac0bee0a",

@@ -2,16 +2,21 @@
 
 mod backend;
 pub mod encoder;
+pub mod glaf;
+mod heads;
 mod hub;
+pub mod loren;
 mod optimiser;
 pub mod parser;
 mod projective;
 pub mod ranker;
 pub mod reader;
 mod tensors;
+pub mod verifier;
 mod weights;
 
 pub use backend::{Backend, Device, Precision, use_threads};
+pub use heads::CALIBRATION;
 pub use hub::Pretrained;
 pub use optimiser::{Loss, Optimiser};
 pub use weights::Weights;

@@ -30,15 +30,18 @@ struct Slot {
 }
 
 impl Optimiser {
-    /// Trains every tensor that a model has asked `weights` for.
-    pub fn new(weights: &Weights, weight_decay: f64, seed: u64) -> Self {
+    /// Trains every tensor that a model has asked `weights` for, if its name starts with `prefix`.
+    pub fn new(weights: &Weights, prefix: &str, weight_decay: f64, seed: u64) -> Self {
         let slot = |(name, weight): (String, Tensor)| Slot {
             name,
             mean: weight.zeros_like(),
             square: weight.zeros_like(),
             weight,
         };
-        Self { slots: weights.named().into_iter().map(slot).collect(), weight_decay, seed, steps: 0 }
+        let (trained, frozen): (Vec<_>, Vec<_>) =
+            weights.named().into_iter().partition(|(name, _)| name.starts_with(prefix));
+        frozen.iter().for_each(|(_, weight)| drop(weight.set_requires_grad(false)));
+        Self { slots: trained.into_iter().map(slot).collect(), weight_decay, seed, steps: 0 }
     }
 
     pub fn steps(&self) -> usize {

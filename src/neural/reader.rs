@@ -26,14 +26,19 @@ pub struct Extract {
     pub confidence: f32,
 }
 
+/// Both kinds of probe, in one text.
+pub fn question(probe: &Probe) -> String {
+    format!("{} or {}", probe.question, probe.cloze)
+}
+
 impl Reader {
     pub fn new(weights: &Weights) -> Result<Self> {
         let encoder = Encoder::load(Pretrained::READER, weights.backend, Some((weights, ADAPTER_RANK)))?;
         Ok(Self { ends: encoder.head("qa_outputs")?, encoder })
     }
 
-    /// One answer for each probe and its evidence. `None` is an abstention.
-    pub fn read(&self, asked: &[(&Probe, &str)]) -> Result<Vec<Option<Extract>>> {
+    /// One answer for each question and its evidence. `None` is an abstention.
+    pub fn read(&self, asked: &[(&str, &str)]) -> Result<Vec<Option<Extract>>> {
         if asked.is_empty() {
             return Ok(Vec::new());
         }
@@ -69,7 +74,7 @@ impl Reader {
     }
 
     /// Where there is no answer, both ends should point at the first token.
-    pub fn loss(&self, asked: &[(&Probe, &str)], answers: &[Option<Span>]) -> Result<Loss> {
+    pub fn loss(&self, asked: &[(&str, &str)], answers: &[Option<Span>]) -> Result<Loss> {
         let (batch, logits) = self.logits(asked)?;
         let covered: Vec<_> =
             batch.iter().zip(answers).map(|(tokens, answer)| tokens.covering(1, answer.as_slice())).collect();
@@ -81,11 +86,8 @@ impl Reader {
     }
 
     /// `[probes, tokens, 2]`: each token as the answer's start and as its end.
-    fn logits(&self, asked: &[(&Probe, &str)]) -> Result<(Vec<Tokens>, Tensor)> {
-        let tokenize = |(probe, evidence): &(&Probe, &str)| {
-            self.encoder.tokenizer.pair(&format!("{} or {}", probe.question, probe.cloze), evidence)
-        };
-        let batch = asked.iter().map(tokenize).collect::<Result<Vec<_>>>()?;
+    fn logits(&self, asked: &[(&str, &str)]) -> Result<(Vec<Tokens>, Tensor)> {
+        let batch = self.encoder.tokenize(asked)?;
         let lengths: Vec<_> = batch.iter().map(|tokens| tokens.ids.len()).collect();
         let (logits, real) = pad(&self.ends.of(&self.encoder.forward(&batch, Rows::All, None)?), &lengths);
         Ok((batch, logits + only(&real).unsqueeze(2)))

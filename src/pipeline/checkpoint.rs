@@ -20,6 +20,10 @@ pub enum Trained {
     Loren,
 }
 
+impl Trained {
+    pub const ALL: [Self; 5] = [Self::Parser, Self::Ranker, Self::Reader, Self::Glaf, Self::Loren];
+}
+
 macro_rules! built_in {
     ($($name:literal),*) => {
         [$(($name, include_bytes!(concat!("../../assets/weights/", $name, ".safetensors")))),*]

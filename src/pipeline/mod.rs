@@ -1,4 +1,117 @@
+//! Runs the stages for a query: `Engine::check` gives the whole `Trace`.
+
 mod checkpoint;
+mod graph;
+mod hops;
+mod memo;
+mod parallel;
 pub mod parse;
+mod phrases;
+mod premises;
+mod retrieval;
 pub mod search;
-pub use checkpoint::*;
+mod stages;
+pub mod worker;
+
+use std::{ops::ControlFlow, sync::Arc, time::Instant};
+
+use anyhow::Result;
+pub use checkpoint::{Checkpoint, Trained};
+pub use parallel::in_order;
+pub use stages::{Encoders, Stages};
+
+use crate::{
+    corpus::Corpus,
+    neural::{Backend, Pretrained, glaf::GlafHead, loren::LorenHead},
+    trace::{Graph, Query, Retrieval, Setup, Trace, Verdict, Verifiers},
+};
+
+/// Each verifier is calibrated on its own, and neither is clearly the better.
+const GLAF_WEIGHT: f32 = 0.5;
+
+/// A clone shares the models, and may run on another thread.
+#[derive(Clone)]
+pub struct Engine {
+    stages: Stages,
+    heads: Arc<(GlafHead, LorenHead)>,
+    setup: Setup,
+}
+
+/// What the first two stages hand to the verifiers.
+pub struct Found {
+    pub retrieval: Retrieval,
+    pub graph: Graph,
+    sources: premises::Sources,
+}
+
+impl Engine {
+    /// Loads only the models that `verifiers` need.
+    pub fn load(checkpoint: &Checkpoint, backend: Backend, verifiers: Verifiers, corpus: Corpus) -> Result<Self> {
+        let encoders = Arc::new(Encoders::load(checkpoint, backend, verifiers)?);
+        let glaf = checkpoint.load(Trained::Glaf, backend, GlafHead::new)?;
+        let loren = checkpoint.load(Trained::Loren, backend, LorenHead::new)?;
+        let setup = Setup {
+            corpus: corpus.name.clone(),
+            encoder: Pretrained::VERIFIER_NICKNAME.to_owned(),
+            checkpoint: checkpoint.name.clone(),
+            weights: checkpoint.hash(&Trained::ALL),
+            device: backend.device_name().to_owned(),
+            precision: backend.precision_name().to_owned(),
+        };
+        Ok(Self { stages: Stages::new(encoders, corpus), heads: Arc::new((glaf, loren)), setup })
+    }
+
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    pub fn corpus(&self) -> &Corpus {
+        &self.stages.corpus
+    }
+
+    pub fn use_corpus(&mut self, corpus: Corpus) {
+        self.setup.corpus = corpus.name.clone();
+        self.stages.corpus = corpus;
+    }
+
+    pub fn check(&mut self, query: &Query) -> Result<Trace> {
+        self.check_in_steps(query, |_| ControlFlow::Continue(()))
+    }
+
+    /// Shows `watch` the trace between stages. If it breaks, the trace is returned as it stands, with no verdict.
+    pub fn check_in_steps(&mut self, query: &Query, mut watch: impl FnMut(&Trace) -> ControlFlow<()>) -> Result<Trace> {
+        query.validate()?;
+        let mut trace = Trace::new(query.clone(), self.setup.clone());
+        let retrieval = timed(&mut trace.milliseconds.retrieval, || self.stages.retrieve(query))?;
+        trace.retrieval = Some(retrieval.clone());
+        if watch(&trace).is_break() {
+            return Ok(trace);
+        }
+        let found = timed(&mut trace.milliseconds.graph, || self.stages.graph(query, retrieval))?;
+        trace.graph = Some(found.graph.clone());
+        if query.verifiers != Verifiers::Loren {
+            if watch(&trace).is_break() {
+                return Ok(trace);
+            }
+            trace.glaf =
+                Some(timed(&mut trace.milliseconds.glaf, || self.stages.glaf(&self.heads.0, &found, &query.edits))?);
+        }
+        if query.verifiers != Verifiers::Glaf {
+            if watch(&trace).is_break() {
+                return Ok(trace);
+            }
+            trace.loren =
+                Some(timed(&mut trace.milliseconds.loren, || self.stages.loren(&self.heads.1, query, &found))?);
+        }
+        let (glaf, loren) = (trace.glaf.as_ref().map(|glaf| glaf.probs), trace.loren.as_ref().map(|loren| loren.probs));
+        trace.verdict = Verdict::mix(glaf, loren, GLAF_WEIGHT);
+        Ok(trace)
+    }
+}
+
+fn timed<T>(milliseconds: &mut f32, stage: impl FnOnce() -> T) -> T {
+    let start = Instant::now();
+    let result = stage();
+    *milliseconds = start.elapsed().as_secs_f32() * 1e3;
+    result
+}

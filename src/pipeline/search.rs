@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use crate::{
-    corpus::{Corpus, Mention, Term, terms},
+    corpus::{Corpus, Mention, Term, coverage, terms},
     trace::{Origin, Page, PageHit, Place, Sentence, Span, Status},
 };
 
@@ -37,6 +37,13 @@ pub struct Candidate {
     /// What the ranker reads.
     pub passage: String,
     promise: f32,
+}
+
+impl Candidate {
+    /// A sentence that needed no search.
+    pub fn plain(sentence: Sentence) -> Self {
+        Self { passage: sentence.titled(), sentence, promise: 0.0 }
+    }
 }
 
 impl<'a> Search<'a> {
@@ -177,10 +184,13 @@ impl<'a> Search<'a> {
 
     /// A page's sentences, each with which of the claim's words it or the title has.
     fn sentences(&self, page: &Page, origin: &Origin) -> Vec<(Sentence, Vec<bool>)> {
-        let split = page
-            .lines
-            .iter()
-            .flat_map(|line| windows(Place(page.id.clone(), line.number), &page.title, &line.text, origin));
+        // A page that the claim calls by an alias carries it, or no model could tell that both are one thing.
+        let title = match origin {
+            Origin::Title { phrase } if coverage(phrase, &page.title) < 1.0 => format!("{} ({phrase})", page.title),
+            _ => page.title.clone(),
+        };
+        let split =
+            page.lines.iter().flat_map(|line| windows(Place(page.id.clone(), line.number), &title, &line.text, origin));
         split
             .map(|sentence| (self.has_words(&sentence.titled()), sentence))
             .map(|(has, sentence)| (sentence, has))

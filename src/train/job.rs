@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use serde::Serialize;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -26,11 +27,18 @@ pub struct Job {
     /// Overrides the model's usual number of epochs.
     pub epochs: Option<usize>,
     pub backend: Backend,
+    pub threads: usize,
     pub home: Home,
     /// The command line, with file names in place of paths.
     pub command: String,
     /// The files that the examples come from.
-    pub data: Vec<PathBuf>,
+    pub data: Vec<DataFile>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct DataFile {
+    file: String,
+    sha256: String,
 }
 
 pub struct Schedule {
@@ -38,6 +46,8 @@ pub struct Schedule {
     pub batch: usize,
     pub rate: f64,
     pub weight_decay: f64,
+    /// Only the weights whose names start with this are trained.
+    pub prefix: &'static str,
 }
 
 impl Job {
@@ -53,8 +63,8 @@ impl Job {
         ensure!(!examples.is_empty(), "the data gives no examples to train the {name} on");
         let per_epoch = examples.len().div_ceil(schedule.batch);
         let total = per_epoch * self.epochs.unwrap_or(schedule.epochs);
-        let state = self.scratch(name, &format!("{} {total} {}", self.command, examples.len()))?;
-        let mut optimiser = Optimiser::new(weights, schedule.weight_decay, self.seed);
+        let state = self.scratch(name, &format!("{} {:?} {total} {}", self.command, self.data, examples.len()));
+        let mut optimiser = Optimiser::new(weights, schedule.prefix, schedule.weight_decay, self.seed);
         if state.exists() {
             optimiser.restore(&fs::read(&state)?).with_context(|| format!("cannot resume from {}", state.display()))?;
             eprintln!("{name}: resuming at step {} of {total}", optimiser.steps());
@@ -89,25 +99,21 @@ impl Job {
 
     pub fn write_card(&self, name: &str, base: Pretrained, notes: &str, scores: Value) -> Result<()> {
         eprintln!("{name}: {scores}");
-        let describe = |path: &PathBuf| {
-            Ok(json!({"file": path.file_name().map(|name| name.to_string_lossy()), "sha256": sha256(path)?}))
-        };
         let card = json!({
             "base_model": base.name,
             "command": self.command,
             "seed": self.seed,
-            "data": self.data.iter().map(describe).collect::<Result<Vec<_>>>()?,
+            "data": self.data,
             "notes": notes,
             "scores": scores,
         });
         write_atomically(&self.out.join(format!("{name}.json")), format!("{card:#}\n").as_bytes())
     }
 
-    /// A file of this job's own under the home folder, whose name changes with the data, the seed and `settings`.
-    pub fn scratch(&self, name: &str, settings: &str) -> Result<PathBuf> {
-        let data = self.data.iter().map(|path| sha256(path)).collect::<Result<String>>()?;
-        let key = Sha256::digest(format!("{} {data} {} {settings}", env!("CARGO_PKG_VERSION"), self.seed));
-        Ok(self.home.training().join(format!("{name}-{key:.16x}")))
+    /// A file under the home folder, whose name changes with `settings`.
+    pub fn scratch(&self, name: &str, settings: &str) -> PathBuf {
+        let key = Sha256::digest(format!("{} {settings}", env!("CARGO_PKG_VERSION")));
+        self.home.training().join(format!("{name}-{key:.16x}"))
     }
 
     pub fn random(&self, stream: usize) -> fastrand::Rng {
@@ -115,10 +121,13 @@ impl Job {
     }
 }
 
-fn sha256(path: &Path) -> Result<String> {
-    let mut hasher = Sha256::new();
-    std::io::copy(&mut File::open(path).with_context(|| format!("cannot open {}", path.display()))?, &mut hasher)?;
-    Ok(format!("{:x}", hasher.finalize()))
+impl DataFile {
+    pub fn new(path: &Path) -> Result<Self> {
+        let mut hasher = Sha256::new();
+        std::io::copy(&mut File::open(path).with_context(|| format!("cannot open {}", path.display()))?, &mut hasher)?;
+        let file = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(Self { file, sha256: format!("{:x}", hasher.finalize()) })
+    }
 }
 
 /// `part / whole`, to the four places that a card shows.

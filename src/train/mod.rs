@@ -4,8 +4,9 @@ mod job;
 pub mod parser;
 pub mod ranker;
 pub mod reader;
+pub mod verifiers;
 
-pub use job::Job;
+pub use job::{DataFile, Job};
 
 use crate::{
     analysis::claims::{Claim, Gold},

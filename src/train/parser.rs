@@ -14,7 +14,7 @@ use crate::{
     },
 };
 
-const SCHEDULE: Schedule = Schedule { epochs: 12, batch: 32, rate: 2.5e-3, weight_decay: 0.03 };
+const SCHEDULE: Schedule = Schedule { epochs: 7, batch: 32, rate: 2.5e-3, weight_decay: 0.03, prefix: "" };
 /// People type claims without capitals, so some sentences are shown that way.
 const LOWER_CASE_SHARE: f32 = 0.1;
 

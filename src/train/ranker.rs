@@ -15,7 +15,7 @@ use crate::{
     trace::Origin,
 };
 
-const SCHEDULE: Schedule = Schedule { epochs: 1, batch: 6, rate: 6e-4, weight_decay: 0.01 };
+const SCHEDULE: Schedule = Schedule { epochs: 1, batch: 6, rate: 6e-4, weight_decay: 0.01, prefix: "" };
 const CLAIMS: usize = 7_000;
 const HELD_OUT: usize = 300;
 

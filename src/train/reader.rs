@@ -11,19 +11,23 @@ use crate::{
     analysis::claims::Gold,
     corpus::{Corpus, Term, terms},
     language::probes,
-    neural::{Pretrained, Weights, parser::Parser, reader::Reader},
+    neural::{
+        Pretrained, Weights,
+        parser::Parser,
+        reader::{Reader, question},
+    },
     pipeline::{parse::parse, search::Search},
-    trace::{Label, PhraseKind, Probe, Sentence, Span},
+    trace::{Label, PhraseKind, Sentence, Span},
 };
 
-const SCHEDULE: Schedule = Schedule { epochs: 1, batch: 12, rate: 6e-4, weight_decay: 0.01 };
-const EXAMPLES: usize = 7_000;
+const SCHEDULE: Schedule = Schedule { epochs: 1, batch: 12, rate: 6e-4, weight_decay: 0.01, prefix: "" };
+const EXAMPLES: usize = 5_000;
 const HELD_OUT: usize = 400;
 /// How often a claim is shown without its gold sentences.
 const WITHHELD_SHARE: f32 = 0.2;
 
 struct Example {
-    probe: Probe,
+    question: String,
     evidence: String,
     answer: Option<Span>,
 }
@@ -40,14 +44,14 @@ pub fn train(job: &Job, claims: &Claims, parser: &Parser) -> Result<()> {
     let reader = Reader::new(&weights)?;
     job.fit("reader", &weights, &SCHEDULE, examples, |batch, _| {
         let (asked, answers): (Vec<_>, Vec<_>) =
-            batch.iter().map(|example| ((&example.probe, &*example.evidence), example.answer)).unzip();
+            batch.iter().map(|example| ((&*example.question, &*example.evidence), example.answer)).unzip();
         reader.loss(&asked, &answers)
     })?;
 
     let reader = Reader::new(&job.save("reader", &weights)?)?;
     let (mut answered, mut abstained) = (0, 0);
-    for Example { probe, evidence, answer } in held_out {
-        match (reader.read(&[(probe, evidence)])?[0], answer) {
+    for Example { question, evidence, answer } in held_out {
+        match (reader.read(&[(question, evidence)])?[0], answer) {
             (Some(found), Some(wanted)) => {
                 answered += usize::from(found.span.of(evidence).contains(wanted.of(evidence)))
             }
@@ -103,7 +107,7 @@ fn example(
     let answer = locate(&wanted, &evidence);
     // A noun that the gold sentence paraphrases has an answer that we cannot point to. A verb may well have none.
     let is_usable = answer.is_some() || withheld || probe.kind == PhraseKind::Verb && random.bool();
-    Ok((is_usable && !shown.is_empty()).then_some(Example { probe, evidence, answer }))
+    Ok((is_usable && !shown.is_empty()).then_some(Example { question: question(&probe), evidence, answer }))
 }
 
 /// The tightest span of `evidence` with all of the phrase's content words, and its article if the phrase has one.

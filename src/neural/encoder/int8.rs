@@ -2,11 +2,12 @@
 //!
 //! A few channels of a transformer's activations are large in every token, and would use up the
 //! 8 bits. So each channel's mean moves into the bias, and part of its spread into the weights.
+//! What is still large in one token is spread over many channels by a rotation, which the weights undo.
 //! Then each token and each output channel gets a scale of its own, which also keeps a token's
 //! result independent of what else is in the batch.
 #![expect(unsafe_code)]
 
-use std::slice;
+use std::{array, slice};
 
 use tch::{Device, Kind, Tensor};
 
@@ -44,7 +45,12 @@ impl Int8 {
         // A channel that is quiet in the sample may not be so in other text.
         let spread = spread.maximum(&spread.median());
         let smoothing = (spread / dense.weight.square().mean_dim(0, false, None).sqrt().clamp_min(1e-4)).sqrt();
-        let mut weight = &*dense.weight * &smoothing;
+        let width = dense.weight.size()[1] as usize;
+        let mut weight = (&*dense.weight * &smoothing).contiguous();
+        // SAFETY: the product is new, contiguous and in fp32.
+        unsafe { rotate_rows(slice::from_raw_parts_mut(weight.data_ptr().cast(), weight.numel()), width) };
+        // Rotating both sides multiplies their product by this.
+        weight /= (block_size(width) / LANES) as f64;
         let output_scale = (weight.abs().amax(1, true) / 127.0).clamp_min(1e-12);
         let output_sum = floats(&weight.sum_dim_intlist(1, false, None));
         weight /= &output_scale;
@@ -85,6 +91,7 @@ impl Int8 {
             {
                 *to = (from - mean) * gain;
             }
+            rotate(&mut smoothed);
             let (low, high) = extremes(&smoothed);
             let range = Range { offset: (low + high) / 2.0, scale: ((high - low) / 254.0).max(1e-12) };
             let steps = range.scale.recip();
@@ -105,6 +112,34 @@ impl Int8 {
                 token.iter_mut().zip(&self.output_scale).zip(&self.output_sum).zip(&self.bias)
             {
                 *value = value.to_bits() as i32 as f32 * range.scale * scale + (range.offset * sum + bias);
+            }
+        }
+    }
+}
+
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx512f,avx512bw"))]
+unsafe fn rotate_rows(matrix: &mut [f32], width: usize) {
+    for row in matrix.chunks_exact_mut(width) {
+        rotate(row);
+    }
+}
+
+/// The largest power of two that divides `width`.
+fn block_size(width: usize) -> usize {
+    (1 << width.trailing_zeros()).max(LANES)
+}
+
+/// A Walsh–Hadamard transform of each block, among channels that are a whole vector register apart.
+#[inline(always)]
+fn rotate(values: &mut [f32]) {
+    let registers = block_size(values.len()) / LANES;
+    let values = values.as_chunks_mut::<LANES>().0;
+    for half in (0..registers.ilog2()).map(|level| 1 << level) {
+        for block in values.chunks_exact_mut(2 * half) {
+            let (low, high) = block.split_at_mut(half);
+            for (low, high) in low.iter_mut().zip(high) {
+                let (a, b) = (*low, *high);
+                (*low, *high) = (array::from_fn(|lane| a[lane] + b[lane]), array::from_fn(|lane| a[lane] - b[lane]));
             }
         }
     }

@@ -65,9 +65,7 @@ impl Layer {
         self.qkv.convert(backend.precision, sample);
         self.merge.convert(backend.precision, &seen.context);
         self.expand.convert(backend.precision, &seen.attended);
-        // DeBERTa's outliers here differ from token to token, so no smoothing makes int8 safe.
-        let contract = if self.distances.is_some() { backend.float() } else { backend };
-        self.contract.convert(contract.precision, &seen.expanded);
+        self.contract.convert(backend.precision, &seen.expanded);
         seen.output
     }
 

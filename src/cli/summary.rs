@@ -1,0 +1,89 @@
+//! A trace in plain text, numbered as edits name its parts.
+
+use crate::trace::{Glaf, Graph, Loren, Origin, Probs, Retrieval, Status, Trace, Verdict};
+
+/// `unedited` is the verdict before the query's edits.
+pub fn summary(trace: &Trace, unedited: Option<Verdict>) -> Vec<String> {
+    let Trace { query, setup, .. } = trace;
+    let mut lines = vec![query.claim.clone(), String::new()];
+    lines.extend(trace.verdict.map(|verdict| format!("verdict   {}", outcome(verdict.probs))));
+    lines.extend(unedited.map(|verdict| format!("unedited  {}", outcome(verdict.probs))));
+    let sections = [
+        trace.retrieval.as_ref().map(|retrieval| sentences(retrieval, query.evidence.mode())),
+        trace.glaf.as_ref().zip(trace.graph.as_ref()).map(|(glaf, graph)| hops(glaf, graph)),
+        trace.loren.as_ref().map(phrases),
+    ];
+    for section in sections.into_iter().flatten() {
+        lines.push(String::new());
+        lines.extend(section);
+    }
+    let (corpus, time) = (&setup.corpus, trace.milliseconds.total());
+    lines.push(String::new());
+    lines.push(format!("corpus {corpus} · {} · {} {} · {time:.0} ms", setup.encoder, setup.device, setup.precision));
+    lines
+}
+
+fn outcome(probs: Probs) -> String {
+    let Probs { supports, refutes, nei } = probs;
+    format!("{}  (supports {supports:.2}, refutes {refutes:.2}, not enough info {nei:.2})", probs.label())
+}
+
+fn sentences(retrieval: &Retrieval, mode: &str) -> Vec<String> {
+    let mut lines = vec![format!("Sentences ({mode})")];
+    for (at, sentence) in retrieval.evidence() {
+        let origin = match &sentence.origin {
+            Origin::Title { phrase } => format!("the claim names \"{phrase}\""),
+            Origin::Bm25 => "BM25".to_owned(),
+            Origin::SecondHop { mention, .. } => format!("second hop through \"{mention}\""),
+            Origin::Given => "given".to_owned(),
+            Origin::Gold => "gold".to_owned(),
+            Origin::Added => "added".to_owned(),
+        };
+        let status = if sentence.status == Status::Read { "read" } else { "not read" };
+        let window = sentence.window.map_or(String::new(), |(part, parts)| format!(", window {part} of {parts}"));
+        lines.push(format!("  {:<3} {}", at + 1, sentence.titled()));
+        lines.push(format!("      score {:+.1}, {status}, {origin}{window}", sentence.score));
+    }
+    if lines.len() == 1 {
+        lines.push("  None was found, so there is not enough information.".to_owned());
+    }
+    lines
+}
+
+fn hops(glaf: &Glaf, graph: &Graph) -> Vec<String> {
+    let mut lines = vec![format!("GLAF      {}", outcome(glaf.probs))];
+    for (clause, hops) in graph.clauses.iter().zip(&glaf.clauses) {
+        lines.push(format!("  claim {}", clause.triple));
+        for (at, node) in graph.nodes.iter().enumerate() {
+            let rounds = hops.rounds.iter().filter(|round| round.nodes.contains(&at)).count();
+            let fate = match hops.votes.iter().find(|vote| vote.node == at) {
+                Some(vote) => format!("share {:.2}, {} {:.2}", vote.share, vote.probs.label(), vote.probs.confidence()),
+                None => format!("dropped in round {rounds}"),
+            };
+            lines.push(format!("  {:<8} {}: {fate}", node.id, node.triple));
+        }
+    }
+    lines
+}
+
+fn phrases(loren: &Loren) -> Vec<String> {
+    let mut lines = vec![format!("LOREN     {}", outcome(loren.probs))];
+    for (at, phrase) in loren.phrases.iter().enumerate() {
+        let answer = match &phrase.answer {
+            Some(answer) => format!(", the reader answers \"{}\"", answer.text),
+            None if phrase.probe.is_operator() => String::new(),
+            None => ", the reader abstains".to_owned(),
+        };
+        let probs = phrase.probs;
+        lines.push(format!(
+            "  {:<3} \"{}\": {} {:.2}{answer}",
+            at + 1,
+            phrase.probe.text,
+            probs.label(),
+            probs.confidence()
+        ));
+    }
+    lines.push(format!("  soft logic: {}", outcome(loren.logic)));
+    lines.extend(loren.corrected.as_ref().map(|claim| format!("  corrected: {claim}")));
+    lines
+}

@@ -1,0 +1,106 @@
+//! The small parts that GLAF's and LOREN's heads are both made of.
+
+use anyhow::Result;
+use tch::{Device, Tensor};
+
+use super::{
+    Weights,
+    tensors::Shared,
+    verifier::{self, Gist, Vector},
+    weights::{Dense, Init},
+};
+
+/// The length of every vector inside a head.
+pub const WIDTH: i64 = 64;
+/// The weights that are fitted last, on held-out claims, start with this name.
+pub const CALIBRATION: &str = "calibration";
+const DROPOUT: f64 = 0.2;
+/// Adam moves each of a projection's 768 inputs at the same rate, so undamped they would swamp the few signs.
+const PROJECTION_GAIN: f64 = 0.1;
+/// Lets a lone number move as far in training as a layer's many do together.
+const SCALAR_GAIN: f64 = 10.0;
+
+/// From the encoder's width down to a head's.
+pub struct Projection(Dense);
+
+impl Projection {
+    pub fn new(weights: &Weights, name: &str) -> Result<Self> {
+        Ok(Self(weights.dense(name, verifier::WIDTH, WIDTH)?))
+    }
+
+    pub fn of<'a>(&self, vectors: impl Iterator<Item = &'a Vector>, training: bool) -> Tensor {
+        self.0.of(&Vector::stack(vectors, self.0.weight.device())).dropout(DROPOUT, training) * PROJECTION_GAIN
+    }
+}
+
+/// A pass's first vector and its verdict, in one vector.
+pub struct GistLayer {
+    vector: Projection,
+    verdict: Dense,
+}
+
+impl GistLayer {
+    pub fn new(weights: &Weights, name: &str) -> Result<Self> {
+        let verdict = weights.dense(&format!("{name}.verdict"), 6, WIDTH)?;
+        Ok(Self { vector: Projection::new(weights, &format!("{name}.vector"))?, verdict })
+    }
+
+    /// The vectors, and the passes' own centred logits.
+    pub fn of<'a>(&self, gists: impl Iterator<Item = &'a Gist> + Clone, training: bool) -> (Tensor, Tensor) {
+        let signs = matrix(gists.clone().flat_map(Gist::signs), 6, self.verdict.weight.device());
+        (self.vector.of(gists.map(|gist| &gist.vector), training) + self.verdict.of(&signs), signs.narrow(1, 0, 3))
+    }
+}
+
+pub struct Perceptron(Dense, Dense);
+
+impl Perceptron {
+    /// It takes `parts` vectors side by side.
+    pub fn new(weights: &Weights, name: &str, parts: i64, outputs: i64) -> Result<Self> {
+        let hidden = weights.dense(&format!("{name}.hidden"), parts * WIDTH, 2 * WIDTH)?;
+        Ok(Self(hidden, weights.scaled_dense(&format!("{name}.output"), 2 * WIDTH, outputs, 0.1)?))
+    }
+
+    pub fn of(&self, parts: &[&Tensor], training: bool) -> Tensor {
+        self.1.of(&self.0.of(&Tensor::cat(parts, -1)).gelu("none").dropout(DROPOUT, training))
+    }
+}
+
+/// A learned positive number.
+pub struct Scale(Shared);
+
+impl Scale {
+    pub fn new(weights: &Weights, name: &str, start: f64) -> Result<Self> {
+        Ok(Self(weights.get(name, &[1], Init::Constant(start.ln() / SCALAR_GAIN))?))
+    }
+
+    pub fn get(&self) -> Tensor {
+        (&*self.0 * SCALAR_GAIN).exp()
+    }
+}
+
+/// A temperature and a bias for each label.
+pub struct Calibration {
+    scale: Scale,
+    bias: Shared,
+}
+
+impl Calibration {
+    pub fn new(weights: &Weights) -> Result<Self> {
+        let bias = weights.get(&format!("{CALIBRATION}.bias"), &[3], Init::Constant(0.0))?;
+        Ok(Self { scale: Scale::new(weights, &format!("{CALIBRATION}.scale"), 1.0)?, bias })
+    }
+
+    pub fn of(&self, logits: &Tensor) -> Tensor {
+        logits * self.scale.get() + &*self.bias * SCALAR_GAIN
+    }
+}
+
+pub fn matrix(values: impl Iterator<Item = f32>, columns: i64, device: Device) -> Tensor {
+    Tensor::from_slice(&values.collect::<Vec<_>>()).view([-1, columns]).to(device)
+}
+
+/// The cross-entropy of each row of `probs` against the weights in that row of `target`.
+pub fn surprise(probs: &Tensor, target: &Tensor) -> Tensor {
+    -((probs + 1e-7).log() * target).sum_dim_intlist(-1, false, None)
+}

@@ -1,0 +1,50 @@
+//! The prior on the phrases' verdicts, for training only. FEVER labels claims and never phrases.
+
+use super::PhraseInput;
+use crate::trace::{Label, PhraseKind, Probs};
+
+/// A phrase shares the blame if it is at least this suspect, against the most suspect one.
+const RIVAL: f32 = 0.8;
+
+pub fn verdicts(phrases: &[PhraseInput], label: Label) -> Vec<Probs> {
+    let suspicions: Vec<_> = phrases.iter().map(|phrase| suspicion(phrase, label)).collect();
+    let worst = suspicions.iter().copied().fold(0.0, f32::max);
+    let verdict = |(phrase, suspicion): (&PhraseInput, f32)| match label {
+        Label::Supports => Probs::certain(label),
+        _ if suspicion >= RIVAL * worst => Probs::certain(label),
+        _ if phrase.signs.is_operator => Probs::certain(Label::Supports),
+        _ => {
+            let doubt = 0.7 * weight(phrase) * (1.0 - phrase.signs.in_evidence);
+            [1.0 - doubt, 0.0, doubt].into()
+        }
+    };
+    phrases.iter().zip(suspicions).map(verdict).collect()
+}
+
+/// A phrase is suspect as far as the evidence lacks it and the reader finds something else in its place.
+fn suspicion(phrase: &PhraseInput, label: Label) -> f32 {
+    let signs = phrase.signs;
+    let (absent, replaced) = (1.0 - signs.in_evidence, 1.0 - signs.in_answer);
+    let contradicted = phrase.local.probs().refutes;
+    // What a claim is about comes first, and is seldom what is wrong with it.
+    let lateness = 0.15 * signs.position;
+    lateness
+        + match label {
+            Label::Refutes if phrase.signs.is_operator => 2.5,
+            Label::Refutes if signs.negated || matches!(signs.kind, PhraseKind::Negation | PhraseKind::Quantifier) => {
+                2.0
+            }
+            Label::Refutes => weight(phrase) * (absent.sqrt() + 0.3 * replaced + 0.4 * contradicted),
+            _ if phrase.signs.is_operator => 0.3,
+            _ => weight(phrase) * (absent.sqrt() + 0.3 * replaced),
+        }
+}
+
+/// Evidence often has other words for a verb or a modifier, so their absence says less.
+fn weight(phrase: &PhraseInput) -> f32 {
+    match phrase.signs.kind {
+        PhraseKind::Verb => 0.6,
+        PhraseKind::Modifier => 0.9,
+        _ => 1.0,
+    }
+}

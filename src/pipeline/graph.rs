@@ -1,0 +1,113 @@
+//! The second stage: parse the claim and the sentences that are read, and build the triple graph.
+
+use anyhow::{Result, ensure};
+
+use super::{Found, Stages, parse::title_spans, premises::Sources};
+use crate::{
+    language::{
+        claim_triple,
+        graph::{Fact, connect},
+        split_predicates, triples,
+    },
+    trace::{Clause, Edit, Graph, NodeId, Parse, Part, Query, Retrieval, Span, Tree, Triple, TripleId},
+};
+
+/// Attention grows with the square of this.
+const MAX_TRIPLES: usize = 200;
+
+impl Stages {
+    pub fn graph(&mut self, query: &Query, retrieval: Retrieval) -> Result<Found> {
+        let mut texts = vec![(query.claim.clone(), retrieval.names.clone())];
+        texts.extend(
+            retrieval.read().map(|(_, sentence)| (sentence.text.clone(), title_spans(&sentence.text, &sentence.title))),
+        );
+        let mut trees = self.parse(&texts)?;
+        let claim_tree = trees.remove(0);
+        let mut graph = Graph {
+            clauses: self.clauses(&query.claim, &claim_tree, &retrieval.names)?,
+            claim_tree,
+            ..Graph::default()
+        };
+
+        let (mut facts, mut sources) = (Vec::new(), Sources::default());
+        let read: Vec<_> = retrieval.read().collect();
+        for (&(at, sentence), tree) in read.iter().zip(trees) {
+            let mut found = triples(&sentence.text, &tree, &sentence.title);
+            for edit in &query.edits {
+                let count = found.len();
+                let is_missing = |id: &TripleId| id.sentence == at && id.triple >= count;
+                ensure!(
+                    !named_triples(edit).iter().any(is_missing),
+                    "\"{edit}\": sentence {} has {count} triples",
+                    at + 1
+                );
+            }
+            let share = (MAX_TRIPLES.saturating_sub(facts.len()) / (read.len() - graph.parses.len())).max(1);
+            graph.over_limit += found.len().saturating_sub(share);
+            found.truncate(share);
+
+            let (mut own, mut removed) = (Vec::new(), Vec::new());
+            for (id, triple) in (0..).map(|triple| TripleId { sentence: at, triple }).zip(found) {
+                let fact = |triple, reworded| Fact { id, triple, title: &sentence.title, reworded };
+                match query
+                    .edits
+                    .iter()
+                    .rfind(|edit| matches!(edit, Edit::DropTriple(own) | Edit::RewordTriple(own, _) if *own == id))
+                {
+                    None => own.push(fact(triple, false)),
+                    Some(Edit::RewordTriple(_, parts)) => {
+                        let [subject, relation, object] = parts.clone().map(|text| Part { text, ..Part::default() });
+                        own.push(fact(Triple { subject, relation, object, role: triple.role }, true));
+                        removed.push(triple);
+                    }
+                    Some(_) => {
+                        graph.dropped.push((id, triple.clone()));
+                        removed.push(triple);
+                    }
+                }
+            }
+            sources.add(at, sentence, &own, &removed);
+            facts.extend(own);
+            graph.parses.push(Parse { sentence: at, tree });
+        }
+        for edit in &query.edits {
+            let count = retrieval.sentences.len();
+            let is_known = named_triples(edit).iter().all(|id| id.sentence < count);
+            ensure!(is_known, "\"{edit}\" names a sentence that is not among the {count} found");
+        }
+
+        let is_cut = |a: TripleId, b: TripleId| {
+            let cuts = [(a, b), (b, a)].map(|(from, to)| Edit::Cut(from.into(), to.into()));
+            cuts.iter().any(|cut| query.edits.contains(cut))
+        };
+        (graph.entities, graph.nodes) = connect(&facts, &query.claim, is_cut);
+        Ok(Found { retrieval, graph, sources })
+    }
+
+    fn clauses(&mut self, claim: &str, tree: &Tree, names: &[Span]) -> Result<Vec<Clause>> {
+        let Some(texts) = split_predicates(claim, tree) else {
+            return Ok(vec![Clause { text: claim.to_owned(), triple: claim_triple(claim, tree) }]);
+        };
+        let named = |text: String| {
+            let names = names.iter().flat_map(|name| title_spans(&text, name.of(claim))).collect();
+            (text, names)
+        };
+        let texts: Vec<_> = texts.into_iter().map(named).collect();
+        let trees = self.parse(&texts)?;
+        Ok(texts
+            .into_iter()
+            .zip(trees)
+            .map(|((text, _), tree)| Clause { triple: claim_triple(&text, &tree), text })
+            .collect())
+    }
+}
+
+fn named_triples(edit: &Edit) -> Vec<TripleId> {
+    let nodes: Vec<NodeId> = match edit {
+        Edit::DropTriple(id) | Edit::RewordTriple(id, _) => vec![(*id).into()],
+        Edit::Pin(node) => vec![*node],
+        Edit::Cut(a, b) => vec![*a, *b],
+        _ => Vec::new(),
+    };
+    nodes.into_iter().flat_map(|node| [Some(node.first), node.second]).flatten().collect()
+}

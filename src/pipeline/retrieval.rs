@@ -1,0 +1,180 @@
+//! The first stage: find and rank sentences, apply the edits to them, and choose which to read.
+
+use anyhow::{Context, Result, ensure};
+
+use super::{
+    Stages,
+    parse::title_spans,
+    search::{Candidate, Search, windows},
+};
+use crate::{
+    corpus::matches,
+    trace::{Edit, Evidence, Origin, PageHit, Place, Query, Retrieval, Sentence, Status},
+};
+
+/// As many as FEVER scores.
+const KEPT: usize = 5;
+/// How far below the best sentence, in the ranker's logits, one is still worth a pass of the verifier.
+const READ_MARGIN: f32 = 2.5;
+/// A second-hop sentence is never evidence alone, so it scores lower.
+const SECOND_HOP_READ_MARGIN: f32 = 4.0;
+const SECOND_HOP_SOURCES: usize = 2;
+
+impl Stages {
+    pub fn retrieve(&mut self, query: &Query) -> Result<Retrieval> {
+        let corpus = self.corpus.clone();
+        let mut search = Search::new(&corpus, &query.claim)?;
+        let mut sentences = match &query.evidence {
+            Evidence::Retrieved => self.both_hops(&query.claim, &mut search)?,
+            Evidence::Given(passages) => {
+                let numbered =
+                    passages.iter().zip(0..).map(|(passage, at)| (Place(passage.title.clone(), at), passage));
+                let given =
+                    numbered.flat_map(|(place, passage)| windows(place, &passage.title, &passage.text, &Origin::Given));
+                self.ranked(&query.claim, given.map(Candidate::plain).collect())?
+            }
+            Evidence::Gold(places) => {
+                let gold = self.look_up(places, &mut search.pages)?;
+                self.ranked(&query.claim, gold.into_iter().map(Candidate::plain).collect())?
+            }
+        };
+        let demanded = self.apply_edits(query, &mut sentences)?;
+        choose(&mut sentences, &demanded, query.evidence == Evidence::Retrieved);
+        for sentence in &mut sentences {
+            sentence.matched = matches(&sentence.text, &query.claim);
+        }
+        let mut names = search.names;
+        if query.evidence != Evidence::Retrieved {
+            names =
+                sentences.iter().take(KEPT).flat_map(|sentence| title_spans(&query.claim, &sentence.title)).collect();
+            names.retain(|name| name.of(&query.claim).starts_with(|c: char| !c.is_lowercase()));
+            names.sort_by_key(|name| (name.start, std::cmp::Reverse(name.end)));
+            names.dedup_by(|later, earlier| later.overlaps(*earlier));
+        }
+        Ok(Retrieval { pages: search.pages, names, sentences })
+    }
+
+    fn both_hops(&mut self, claim: &str, search: &mut Search) -> Result<Vec<Sentence>> {
+        let mut sentences = self.ranked(claim, search.first_hop()?)?;
+        for onward in self.ranked(claim, search.second_hop(&sources(&sentences))?)? {
+            match sentences.iter_mut().find(|known| (&known.place, known.window) == (&onward.place, onward.window)) {
+                Some(known) if onward.score > known.score - READ_MARGIN => {
+                    *known = Sentence { score: known.score.max(onward.score), ..onward }
+                }
+                Some(_) => {}
+                None => sentences.push(onward),
+            }
+        }
+        sentences.sort_by(|a, b| b.score.total_cmp(&a.score));
+        Ok(sentences)
+    }
+
+    fn ranked(&mut self, claim: &str, candidates: Vec<Candidate>) -> Result<Vec<Sentence>> {
+        let scores = self.rank(claim, candidates.iter().map(|candidate| candidate.passage.clone()))?;
+        let mut sentences: Vec<_> =
+            candidates.into_iter().zip(scores).map(|(found, score)| Sentence { score, ..found.sentence }).collect();
+        sentences.sort_by(|a, b| b.score.total_cmp(&a.score));
+        Ok(sentences)
+    }
+
+    /// The gold sentences that the corpus has.
+    fn look_up(&self, places: &[Place], pages: &mut Vec<PageHit>) -> Result<Vec<Sentence>> {
+        let mut sentences: Vec<Sentence> = Vec::new();
+        for place in places {
+            let Some(page) = self.corpus.page(&place.0)? else { continue };
+            let place = Place(page.id.clone(), place.1);
+            if let Some(line) = page.lines.iter().find(|line| line.number == place.1)
+                && sentences.iter().all(|known| known.place != place)
+            {
+                sentences.extend(windows(place, &page.title, &line.text, &Origin::Gold));
+            }
+            if pages.iter().all(|known| known.id != page.id) {
+                pages.push(PageHit {
+                    id: page.id,
+                    title: page.title,
+                    origin: Origin::Gold,
+                    bm25: None,
+                    matched: Vec::new(),
+                });
+            }
+        }
+        let corpus = &self.corpus.name;
+        ensure!(
+            places.is_empty() || !sentences.is_empty(),
+            "the corpus {corpus} has none of this claim's gold sentences"
+        );
+        Ok(sentences)
+    }
+
+    /// Returns the sentences that edits want read, whatever their scores.
+    fn apply_edits(&mut self, query: &Query, sentences: &mut Vec<Sentence>) -> Result<Vec<usize>> {
+        let mut demanded = Vec::new();
+        for edit in &query.edits {
+            let count = sentences.len();
+            let missing = || format!("\"{edit}\" names a sentence that is not among the {count} found");
+            match edit {
+                Edit::DropSentence(at) => sentences.get_mut(*at).with_context(missing)?.status = Status::Dropped,
+                Edit::ReadSentence(at) => {
+                    sentences.get_mut(*at).with_context(missing)?.status = Status::Missed;
+                    demanded.push(*at);
+                }
+                Edit::RewordSentence(at, text) => {
+                    let sentence = sentences.get_mut(*at).with_context(missing)?;
+                    let before = std::mem::replace(&mut sentence.text, text.clone());
+                    sentence.reworded_from.get_or_insert(before);
+                    sentence.status = Status::Missed;
+                    demanded.push(*at);
+                }
+                Edit::AddSentence(passage) => {
+                    let place = Place(passage.title.clone(), count as u32);
+                    let added = windows(place, &passage.title, &passage.text, &Origin::Added);
+                    sentences.extend(self.ranked(&query.claim, added.into_iter().map(Candidate::plain).collect())?);
+                    demanded.extend(count..sentences.len());
+                }
+                _ => {}
+            }
+        }
+        Ok(demanded)
+    }
+}
+
+/// Where the second hop starts: at the best sentences, and at one that ties the claim's own page to another of the best.
+fn sources(ranked: &[Sentence]) -> Vec<&Sentence> {
+    let near_best = ranked.iter().take(SECOND_HOP_SOURCES).filter(|own| own.score > ranked[0].score - READ_MARGIN);
+    let mut sources: Vec<_> = near_best.collect();
+    let is_named = |sentence: &Sentence| matches!(sentence.origin, Origin::Title { .. });
+    let names_other = |own: &Sentence| {
+        sources.iter().any(|other| !is_named(other) && !title_spans(&own.text, &other.title).is_empty())
+    };
+    let tie = ranked.iter().find(|own| is_named(own) && names_other(own));
+    sources.extend(tie.filter(|tie| !sources.contains(tie)));
+    sources
+}
+
+/// Keeps the best sentences that were not dropped, each second hop with the sentence that led to it.
+/// What the user gave is all read; what was retrieved, if it is near the best.
+fn choose(sentences: &mut [Sentence], demanded: &[usize], retrieved: bool) {
+    let present: Vec<_> = (0..sentences.len()).filter(|&at| sentences[at].status != Status::Dropped).collect();
+    let mut chosen: Vec<(usize, Status)> = Vec::new();
+    for &at in present.iter().filter(|&&at| sentences[at].origin != Origin::Added) {
+        let (source, margin) = match &sentences[at].origin {
+            Origin::SecondHop { from, .. } => {
+                (present.iter().copied().find(|&other| sentences[other].place == *from), SECOND_HOP_READ_MARGIN)
+            }
+            _ => (None, READ_MARGIN),
+        };
+        let is_near_best = !retrieved || sentences[at].score > sentences[present[0]].score - margin;
+        let status = if is_near_best { Status::Read } else { Status::Kept };
+        let new: Vec<_> =
+            source.into_iter().chain([at]).filter(|own| chosen.iter().all(|(known, _)| known != own)).collect();
+        if chosen.len() + new.len() <= KEPT {
+            chosen.extend(new.into_iter().map(|own| (own, status)));
+            chosen
+                .iter_mut()
+                .filter(|(own, _)| is_near_best && Some(*own) == source)
+                .for_each(|(_, own)| *own = status);
+        }
+    }
+    chosen.extend(present.iter().filter(|at| demanded.contains(at)).map(|&at| (at, Status::Read)));
+    chosen.into_iter().for_each(|(at, status)| sentences[at].status = status);
+}

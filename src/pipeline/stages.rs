@@ -1,0 +1,121 @@
+//! The encoders, a corpus, and the memory between them: all that the stages need short of the two heads.
+
+use std::{
+    sync::Arc,
+    thread::{self, ScopedJoinHandle},
+};
+
+use anyhow::{Context, Result};
+
+use super::{Checkpoint, Trained, memo::Memo, parse::parse};
+use crate::{
+    corpus::Corpus,
+    neural::{
+        Backend,
+        parser::Parser,
+        ranker::Ranker,
+        reader::{Extract, Reader, question},
+        use_threads,
+        verifier::{Encoded, Verifier},
+    },
+    trace::{Probe, Span, Tree, Verifiers},
+};
+
+/// A pass of the verifier takes 3 KB for each token; the other results are tiny.
+const REMEMBERED_PASSES: usize = 128;
+const REMEMBERED_RESULTS: usize = 2_048;
+
+pub struct Encoders {
+    ranker: Ranker,
+    parser: Parser,
+    pub(super) verifier: Verifier,
+    /// Only LOREN needs it.
+    reader: Option<Reader>,
+}
+
+/// Two texts, in the order that their encoder takes them.
+pub(super) type Pair = (String, String);
+
+pub struct Stages {
+    pub(super) encoders: Arc<Encoders>,
+    pub corpus: Corpus,
+    scores: Memo<Pair, f32>,
+    trees: Memo<(String, Vec<Span>), Tree>,
+    passes: Memo<Pair, Arc<Encoded>>,
+    answers: Memo<Pair, Option<Extract>>,
+}
+
+impl Encoders {
+    /// Most of loading runs on one core, so the verifier loads beside the others.
+    pub fn load(checkpoint: &Checkpoint, backend: Backend, verifiers: Verifiers) -> Result<Self> {
+        fn joined<T>(handle: ScopedJoinHandle<T>) -> T {
+            handle.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        }
+        thread::scope(|scope| {
+            let verifier = scope.spawn(|| {
+                use_threads(1);
+                Verifier::new(backend)
+            });
+            let others = scope.spawn(|| -> Result<_> {
+                use_threads(1);
+                let reader =
+                    (verifiers != Verifiers::Glaf).then(|| checkpoint.load(Trained::Reader, backend, Reader::new));
+                let ranker = checkpoint.load(Trained::Ranker, backend, Ranker::new)?;
+                Ok((ranker, checkpoint.load(Trained::Parser, backend, Parser::new)?, reader.transpose()?))
+            });
+            let (verifier, (ranker, parser, reader)) = (joined(verifier)?, joined(others)?);
+            Ok(Self { ranker, parser, verifier, reader })
+        })
+    }
+}
+
+impl Stages {
+    pub fn new(encoders: Arc<Encoders>, corpus: Corpus) -> Self {
+        Self {
+            encoders,
+            corpus,
+            scores: Memo::new(REMEMBERED_RESULTS),
+            trees: Memo::new(REMEMBERED_RESULTS),
+            passes: Memo::new(REMEMBERED_PASSES),
+            answers: Memo::new(REMEMBERED_RESULTS),
+        }
+    }
+
+    pub(super) fn rank(&mut self, claim: &str, passages: impl Iterator<Item = String>) -> Result<Vec<f32>> {
+        let pairs: Vec<_> = passages.map(|passage| (claim.to_owned(), passage)).collect();
+        self.scores.get(&pairs, |pairs| self.encoders.ranker.score(&borrowed(pairs)))
+    }
+
+    /// Each text comes with the spans of it that are known to be names.
+    pub fn parse(&mut self, texts: &[(String, Vec<Span>)]) -> Result<Vec<Tree>> {
+        self.trees.get(texts, |texts| {
+            parse(
+                &self.encoders.parser,
+                &texts.iter().map(|(text, names)| (&**text, names.clone())).collect::<Vec<_>>(),
+            )
+        })
+    }
+
+    pub(super) fn read(&mut self, claim: &str, premises: impl Iterator<Item = String>) -> Result<Vec<Arc<Encoded>>> {
+        let pairs: Vec<_> = premises.map(|premise| (premise, claim.to_owned())).collect();
+        self.passes
+            .get(&pairs, |pairs| Ok(self.encoders.verifier.read(&borrowed(pairs))?.into_iter().map(Arc::new).collect()))
+    }
+
+    pub(super) fn ask(&mut self, probes: &[&Probe], evidence: &str) -> Result<Vec<Option<Extract>>> {
+        let reader = self.encoders.reader.as_ref().context("these models were loaded for GLAF alone")?;
+        let pairs: Vec<_> = probes.iter().map(|probe| (question(probe), evidence.to_owned())).collect();
+        self.answers.get(&pairs, |pairs| reader.read(&borrowed(pairs)))
+    }
+}
+
+/// A clone shares the encoders and has a memory of its own, for another thread.
+impl Clone for Stages {
+    fn clone(&self) -> Self {
+        Self::new(self.encoders.clone(), self.corpus.clone())
+    }
+}
+
+fn borrowed<'a>(pairs: &[&'a Pair]) -> Vec<(&'a str, &'a str)> {
+    pairs.iter().map(|(first, second)| (&**first, &**second)).collect()
+}
