@@ -49,6 +49,8 @@ pub struct Options {
     pub no_mouse: bool,
     /// Claims to pick from, with whatever gold they have.
     pub claims: Vec<Claim>,
+    /// Set by `analyze`. The models are then loaded only when a trace needs them.
+    pub starts_in_workbench: bool,
 }
 
 /// Runs the explorer until the user quits.

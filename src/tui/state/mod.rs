@@ -11,6 +11,7 @@ mod moves;
 mod outline;
 mod perform;
 mod picker;
+mod visit;
 mod work;
 
 use std::collections::BTreeMap;
@@ -34,9 +35,10 @@ pub use claims::{Claim, ClaimBox, same_page};
 pub use dialogs::Prompt;
 pub use hops::{Moment, Phase};
 pub use items::{Item, View};
-pub use moves::Cursor;
+pub use moves::{Cursor, clamped};
 pub use outline::{Branch, forest};
 pub use picker::{Choice, Picker};
+pub use visit::Stage;
 pub use work::Worker;
 
 pub struct App {
@@ -44,6 +46,7 @@ pub struct App {
     pub keymap: Keymap,
     pub mouse: bool,
     pub mode: Mode,
+    pub stage: Stage,
     pub claim: ClaimBox,
     pub case: Case,
     pub pinned: Option<Trace>,
@@ -97,6 +100,7 @@ impl App {
             keymap: Keymap::new(&config.keys),
             mouse: !options.no_mouse && config.mouse.unwrap_or(true),
             mode: Mode::Claim,
+            stage: Stage::Explorer,
             claim: ClaimBox::new(options.claims, history),
             case: Case::default(),
             pinned: None,
@@ -107,7 +111,12 @@ impl App {
             styles: config.styles,
             effects: Vec::new(),
         };
-        app.open(options.corpus, options.checkpoint);
+        (app.worker.corpus, app.worker.checkpoint) = (options.corpus, options.checkpoint);
+        if options.starts_in_workbench {
+            app.stage = Stage::Workbench;
+        } else {
+            app.open_models();
+        }
         app
     }
 

@@ -1,13 +1,13 @@
 //! What each action does, and when it applies.
 
-use super::{App, Effect, Mode, Progress, View};
+use super::{App, Effect, Mode, Progress, Stage, View};
 use crate::{
     trace::{Evidence, Query},
     tui::actions::{Action, Group},
 };
 
 impl App {
-    pub(super) fn perform(&mut self, action: Action) {
+    pub fn perform(&mut self, action: Action) {
         if let Err(why) = self.allows(action) {
             if !why.is_empty() {
                 self.warn(why);
@@ -132,6 +132,7 @@ impl App {
             Mode::Claim => self.mode = Mode::Browse,
             Mode::Browse if self.cursor.zoomed => (self.cursor.pane, self.cursor.zoomed) = (0, false),
             Mode::Browse if !self.cursor.search.is_empty() => self.cursor.search.clear(),
+            Mode::Browse if self.stage == Stage::Visit => self.stage = Stage::Workbench,
             Mode::Browse if self.case.progress == Progress::Running => self.case.progress = Progress::Stopped,
             Mode::Browse => {}
             _ => self.rest(),

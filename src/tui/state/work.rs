@@ -55,6 +55,10 @@ impl App {
         self.start(Job::Open { corpus, checkpoint });
     }
 
+    pub(super) fn open_models(&mut self) {
+        self.open(self.worker.corpus.clone(), self.worker.checkpoint.clone());
+    }
+
     pub(super) fn suggest_titles(&mut self) {
         self.claim.titles.clear();
         self.worker.cancel(|job| matches!(job, Job::Suggest(_)));
@@ -69,6 +73,10 @@ impl App {
         }
         if self.case.progress != Progress::Done {
             self.worker.cancel(|job| matches!(job, Job::WhatIf(_)));
+        }
+        let Worker { setup, loading, failure, .. } = &self.worker;
+        if setup.is_none() && loading.is_none() && failure.is_none() && self.case.progress == Progress::Due {
+            self.open_models();
         }
         if self.worker.setup.is_none() || self.worker.loading.is_some() || self.case.is_empty() {
             return;

@@ -8,7 +8,7 @@ use crate::{
     tui::{
         actions::{Action, COMMANDS, Group},
         sheet::Target,
-        state::{App, Message, Mode, Progress, View},
+        state::{App, Message, Mode, Progress, Stage, View},
         text::{Paint, Text, join, spread, wrap},
     },
 };
@@ -99,10 +99,11 @@ pub fn hints(app: &App, width: usize) -> Text {
             let listed = COMMANDS.iter().filter(|command| !command.hint.is_empty());
             let listed = listed.filter(|command| !matches!(command.group, Group::Typing | Group::Anywhere));
             let stop = (app.case.progress == Progress::Running).then_some((Action::Back, "stop"));
-            listed
-                .map(|command| by_table(command.action))
+            let back = (app.stage == Stage::Visit).then_some((Action::Back, "workbench"));
+            back.into_iter()
+                .chain(listed.map(|command| by_table(command.action)))
                 .filter(|(action, _)| belongs(app, *action))
-                .chain(stop)
+                .chain(stop.filter(|_| back.is_none()))
                 .chain([(Action::Quit, "quit")])
                 .collect()
         }
@@ -123,7 +124,7 @@ fn belongs(app: &App, action: Action) -> bool {
     }
 }
 
-fn as_many_as_fit(parts: impl IntoIterator<Item = Text>, separator: Text, width: usize) -> Text {
+pub fn as_many_as_fit(parts: impl IntoIterator<Item = Text>, separator: Text, width: usize) -> Text {
     let mut used = 0;
     let fits = |part: &Text| {
         used += part.width() + separator.width();

@@ -57,12 +57,12 @@ pub fn draw_picker(app: &App, picker: &Picker, canvas: &mut Canvas, area: Rect) 
     }
 }
 
-fn inner_width(area: Rect) -> usize {
+pub fn inner_width(area: Rect) -> usize {
     usize::from(area.width.min(MOST_WIDTH)).saturating_sub(4)
 }
 
 /// Draws a box at the foot of `area` with the field in it. Returns the space for up to `rows` rows beneath the field.
-fn draw_field(app: &App, title: &str, field: &Field, rows: usize, canvas: &mut Canvas, area: Rect) -> Rect {
+pub fn draw_field(app: &App, title: &str, field: &Field, rows: usize, canvas: &mut Canvas, area: Rect) -> Rect {
     let theme = &app.theme;
     let text = Wrapped::new(field, &[], inner_width(area), usize::from(area.height) / 3);
     let lines = text.lines().len();

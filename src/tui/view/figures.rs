@@ -42,17 +42,17 @@ pub fn sign(label: Label) -> &'static str {
 
 impl Theme {
     /// "✓ SUPPORTS"
-    pub(super) fn named(&self, label: Label) -> Text {
+    pub fn named(&self, label: Label) -> Text {
         self.label(label).bold().paint(format!("{} {label}", sign(label)))
     }
 
     /// "✓ SUPPORTS .97"
-    pub(super) fn verdict(&self, probs: Probs) -> Text {
+    pub fn verdict(&self, probs: Probs) -> Text {
         text![self.named(probs.label()), self.label(probs.label()).paint(format!(" {}", number(probs.confidence())))]
     }
 
     /// "✓ .97"
-    pub(super) fn brief(&self, probs: Probs) -> Text {
+    pub fn brief(&self, probs: Probs) -> Text {
         self.chance(probs, probs.label())
     }
 
@@ -67,7 +67,7 @@ impl Theme {
     }
 
     /// ".60 ━━━━━━────", in `width` columns.
-    pub(super) fn meter(&self, share: f32, style: Style, width: usize) -> Text {
+    pub fn meter(&self, share: f32, style: Style, width: usize) -> Text {
         let length = width.saturating_sub(4);
         let filled = ((share * length as f32).round() as usize).min(length);
         text![number(share), " ", style.paint("━".repeat(filled)), self.faint.paint("─".repeat(length - filled))]

@@ -1,11 +1,11 @@
 //! Draws the state. Each view lists its panes, and each pane is a function from the scene to a sheet of rows.
 
 mod account;
-mod bars;
-mod claim;
+pub mod bars;
+pub mod claim;
 mod compare;
-mod dialogs;
-mod figures;
+pub mod dialogs;
+pub mod figures;
 mod graph;
 mod heat;
 mod help;
@@ -73,22 +73,22 @@ impl<'a> Scene<'a> {
 }
 
 /// A frame being drawn, and the record of where things went.
-struct Canvas<'a> {
-    buffer: &'a mut Buffer,
+pub struct Canvas<'a> {
+    pub buffer: &'a mut Buffer,
     drawn: Drawn,
-    caret: Option<Position>,
+    pub caret: Option<Position>,
 }
 
 impl Canvas<'_> {
     /// Writes lines from the top of `area`, as far as they fit.
-    fn write(&mut self, area: Rect, lines: impl IntoIterator<Item = Text>) {
+    pub fn write(&mut self, area: Rect, lines: impl IntoIterator<Item = Text>) {
         for (row, line) in area.intersection(self.buffer.area).rows().zip(lines) {
             self.buffer.set_line(row.x, row.y, &cut(line, row.width.into()), row.width);
         }
     }
 
     /// Draws an empty box with a title, and returns its padded inside.
-    fn frame(&mut self, area: Rect, style: Style, title: Text) -> Rect {
+    pub fn frame(&mut self, area: Rect, style: Style, title: Text) -> Rect {
         Clear.render(area, self.buffer);
         Block::bordered().border_type(BorderType::Rounded).border_style(style).render(area, self.buffer);
         self.write(inset(area, 2, 0), [title]);
@@ -101,13 +101,18 @@ impl Canvas<'_> {
 }
 
 pub fn draw(app: &App, frame: &mut Frame) -> Drawn {
+    draw_with(app, frame, |canvas, area| draw_screen(app, canvas, area))
+}
+
+/// Gives `paint` the window, if it is large enough.
+pub fn draw_with(app: &App, frame: &mut Frame, paint: impl FnOnce(&mut Canvas, Rect)) -> Drawn {
     let area = frame.area();
     let mut canvas = Canvas { buffer: frame.buffer_mut(), drawn: Drawn::default(), caret: None };
     if area.width < LEAST_WIDTH || area.height < LEAST_HEIGHT {
         let note = format!("hopscope needs a window of {LEAST_WIDTH}×{LEAST_HEIGHT} at least.");
         canvas.write(area, wrap(note, area.width.into()));
     } else {
-        draw_screen(app, &mut canvas, area);
+        paint(&mut canvas, area);
     }
     if app.theme.name == ThemeName::Ascii {
         for cell in &mut canvas.buffer.content {
@@ -178,12 +183,12 @@ fn plan(view: View) -> Plan {
     }
 }
 
-fn inset(area: Rect, columns: u16, rows: u16) -> Rect {
+pub fn inset(area: Rect, columns: u16, rows: u16) -> Rect {
     area.inner(ratatui::layout::Margin::new(columns, rows))
 }
 
 /// A stretch of one row of `area`.
-fn cells(area: Rect, row: usize, from: usize, width: usize) -> Rect {
+pub fn cells(area: Rect, row: usize, from: usize, width: usize) -> Rect {
     let (x, y) = (area.x.saturating_add(from as u16), area.y.saturating_add(row as u16));
     Rect::new(x, y, width as u16, 1).intersection(area)
 }
