@@ -51,7 +51,7 @@ impl Syntax<'_> {
         let Some(head) = self.words[word].head.filter(|_| self.is(word, &["appos"])) else { return false };
         let is_bare_name = self.tagged(word, &["PROPN", "NUM"]) && self.child(word, &["det", "nmod:poss"]).is_none();
         let follows_comma =
-            self.subtree(word).take(1).chain([self.subtree(word).start - 1]).any(|at| self.says(at, &[","]));
+            self.subtree(word).take(1).chain(self.subtree(word).start.checked_sub(1)).any(|at| self.says(at, &[","]));
         is_bare_name && (self.tagged(head, &["PROPN", "NUM"]) || !follows_comma)
     }
 

@@ -11,6 +11,7 @@ mod triples;
 mod words;
 
 pub use clauses::{claim_triple, split_predicates};
+pub use phrases::phrase_around;
 pub use probes::{fill, probes};
 pub use triples::triples;
 pub use words::{Token, assemble, split_words};

@@ -3,13 +3,21 @@
 use std::ops::Range;
 
 use super::{syntax::Syntax, words::REMARK};
-use crate::trace::{PhraseKind, Span};
+use crate::trace::{PhraseKind, Span, Word};
 
 /// Each phrase costs two passes of an encoder, so a long claim's neighbouring phrases are merged down to this many.
 const MAX_PHRASES: usize = 16;
 /// Prepositions that can make a claim false by themselves.
 const LOADED_PREPOSITIONS: [&str; 8] = ["before", "after", "outside", "without", "except", "against", "below", "above"];
 const NOMINAL: [&str; 4] = ["NOUN", "PROPN", "NUM", "SYM"];
+
+/// The noun phrase that `span` is part of, or `span` itself.
+pub fn phrase_around(text: &str, tree: &[Word], span: Span) -> Span {
+    let syntax = Syntax::new(text, tree);
+    let nouns = (0..tree.len()).filter(|&word| syntax.tagged(word, &NOMINAL));
+    let phrases = nouns.map(|noun| syntax.span(&syntax.chunk(noun))).filter(|phrase| phrase.contains(span));
+    phrases.max_by_key(|phrase| phrase.len()).unwrap_or(span)
+}
 
 impl Syntax<'_> {
     /// In the claim's order, and never overlapping.

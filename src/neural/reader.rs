@@ -13,13 +13,15 @@ use crate::trace::{Probe, Span};
 
 const ADAPTER_RANK: i64 = 16;
 const MAX_ANSWER_TOKENS: usize = 14;
+/// Below a half, since training has more unanswerable probes than use does.
+const MIN_CONFIDENCE: f32 = 0.35;
 
 pub struct Reader {
     encoder: Encoder,
     ends: Dense,
 }
 
-/// The best span of the evidence, and its probability against abstaining.
+/// The best span of the evidence, and the probability that there is an answer.
 #[derive(Clone, Copy, Debug)]
 pub struct Extract {
     pub span: Span,
@@ -66,9 +68,12 @@ impl Reader {
                     Span::new(evidence[first].1.start, evidence[last].1.end),
                 )
             });
-            let (score, span) = scored.filter(|(_, span)| !span.is_empty()).max_by(|a, b| a.0.total_cmp(&b.0))?;
-            let confidence = 1.0 / (1.0 + (starts[0] + ends[0] - score).exp());
-            (confidence > 0.5).then_some(Extract { span, confidence })
+            let scored: Vec<_> = scored.filter(|(_, span)| !span.is_empty()).collect();
+            let &(best, span) = scored.iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
+            // Doubt about where an answer ends is no reason to abstain, so all spans count against abstaining.
+            let answering: f32 = scored.iter().map(|(score, _)| (score - best).exp()).sum();
+            let confidence = answering / (answering + (starts[0] + ends[0] - best).exp());
+            (confidence > MIN_CONFIDENCE).then_some(Extract { span, confidence })
         };
         Ok(batch.iter().zip(starts).zip(ends).map(best).collect())
     }

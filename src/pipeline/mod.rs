@@ -13,9 +13,14 @@ pub mod search;
 mod stages;
 pub mod worker;
 
-use std::{ops::ControlFlow, sync::Arc, time::Instant};
+use std::{
+    ops::ControlFlow,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+    time::Instant,
+};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 pub use checkpoint::{Checkpoint, Trained};
 pub use parallel::in_order;
 pub use stages::{Encoders, Stages};
@@ -74,8 +79,10 @@ impl Engine {
         self.stages.corpus = corpus;
     }
 
+    /// libtorch reports its failures, such as running out of memory, by panicking. Here they fail one claim.
     pub fn check(&mut self, query: &Query) -> Result<Trace> {
-        self.check_in_steps(query, |_| ControlFlow::Continue(()))
+        catch_unwind(AssertUnwindSafe(|| self.check_in_steps(query, |_| ControlFlow::Continue(()))))
+            .unwrap_or_else(|_| bail!("a model failed"))
     }
 
     /// Shows `watch` the trace between stages. If it breaks, the trace is returned as it stands, with no verdict.

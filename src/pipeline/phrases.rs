@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::{Found, Stages};
 use crate::{
     corpus::coverage,
-    language::{fill, probes},
+    language::{fill, phrase_around, probes},
     neural::loren::{Dossier, LorenHead, PhraseInput, PhraseSigns},
     trace::{Answer, AnswerSource, Edit, Label, Loren, Phrase, Probe, Probs, Query, Reading},
 };
@@ -126,7 +126,7 @@ impl Stages {
         for (at, extract) in asked.into_iter().zip(extracts) {
             answers[at] = extract.and_then(|extract| {
                 let (text, source) = found.sources.quote(&evidence, extract.span)?;
-                Some(Answer { text, confidence: extract.confidence, source })
+                Some(completed(Answer { text, confidence: extract.confidence, source }, &probes[at], found))
             });
         }
         for edit in edits {
@@ -139,6 +139,22 @@ impl Stages {
             }
         }
         Ok(answers)
+    }
+}
+
+/// For "a 1950 film" the reader may answer "film", and the difference lies in the words around that.
+fn completed(answer: Answer, probe: &Probe, found: &Found) -> Answer {
+    let is_fragment = coverage(&answer.text, &probe.text) == 1.0 && coverage(&probe.text, &answer.text) < 1.0;
+    let AnswerSource::Text { sentence, span } = answer.source else { return answer };
+    let Some(parse) = found.graph.parses.iter().find(|parse| is_fragment && parse.sentence == sentence) else {
+        return answer;
+    };
+    let text = &found.retrieval.sentences[sentence].text;
+    let span = phrase_around(text, &parse.tree, span);
+    // Words that an edit has masked stay out of the answer.
+    match found.sources.joined().text.contains(span.of(text)) {
+        true => Answer { text: span.of(text).to_owned(), source: AnswerSource::Text { sentence, span }, ..answer },
+        false => answer,
     }
 }
 

@@ -72,7 +72,7 @@ pub struct Phrase {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Answer {
     pub text: String,
-    /// The reader's probability for this answer, against abstaining.
+    /// The reader's probability that the evidence has an answer.
     pub confidence: f32,
     pub source: AnswerSource,
 }

@@ -1,0 +1,27 @@
+PREFIX ?= $(HOME)/.local
+BINARY := target/release/hopscope
+
+.PHONY: run build test install libtorch
+
+run: build
+	@$(BINARY)
+
+build: libtorch
+	cargo build --release --locked
+	$(BINARY) setup
+
+# In release mode, so that the dependencies are built once and the models run at their real speed.
+test: libtorch
+	cargo test --release --locked --no-run
+	$(BINARY) setup
+	cargo test --release --locked
+
+install: build
+	install -d "$(PREFIX)/bin"
+	install $(BINARY) "$(PREFIX)/bin/hopscope"
+	@case ":$$PATH:" in *":$(PREFIX)/bin:"*) ;; *) echo "Add $(PREFIX)/bin to your PATH.";; esac
+
+libtorch:
+ifndef LIBTORCH
+	@python3 scripts/libtorch.py
+endif

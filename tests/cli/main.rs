@@ -1,0 +1,79 @@
+//! The commands, as a script would use them.
+
+#[cfg(feature = "torch")]
+mod corpus;
+#[cfg(feature = "torch")]
+mod models;
+mod score;
+#[cfg(feature = "torch")]
+mod train;
+
+use std::{env, fs, process::Command};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// A working folder, with hopscope's home inside it.
+struct Desk(TempDir);
+
+struct Ran {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+impl Desk {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+        Self(folder)
+    }
+
+    /// With an empty environment but for where the models are, since the binary must need no more.
+    fn command(&self, arguments: &[&str]) -> Command {
+        let kept =
+            env::vars().filter(|(name, _)| ["HOME", "HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME"].contains(&&**name));
+        let mut command = Command::new(env!("CARGO_BIN_EXE_hopscope"));
+        command
+            .args(arguments)
+            .current_dir(&self.0)
+            .env_clear()
+            .envs(kept)
+            .env("HOPSCOPE_HOME", self.0.path().join("home"));
+        command
+    }
+
+    fn run(&self, arguments: &[&str]) -> Ran {
+        Ran::of(&mut self.command(arguments))
+    }
+}
+
+impl Ran {
+    fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    }
+
+    #[track_caller]
+    fn done(self) -> String {
+        assert_eq!(self.status, 0, "{}", self.err);
+        self.out
+    }
+
+    #[track_caller]
+    fn failed_with(self, message: &str) {
+        assert!(self.status == 1 && self.err.contains(message), "status {}: {}", self.status, self.err);
+    }
+}
+
+fn json_lines(text: &str) -> Vec<Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn wrong_usage_exits_with_2() {
+    for arguments in [&["score"][..], &["--no-such-option"], &["check", "Ann sings.", "--edit", "zap 1"]] {
+        assert_eq!(Desk::with(&[]).run(arguments).status, 2);
+    }
+}

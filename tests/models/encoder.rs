@@ -1,0 +1,62 @@
+//! The encoder against Hugging Face's own outputs, which `scripts/reference_vectors.py` recorded.
+
+use std::collections::HashMap;
+
+use hopscope::{
+    neural::{Backend, Pretrained, encoder::Encoder, verifier::Verifier},
+    trace::{Label, Probs},
+};
+use serde::Deserialize;
+
+use crate::backend;
+
+#[derive(Deserialize)]
+struct Reference {
+    pairs: Vec<(String, String)>,
+    stride: usize,
+    vectors: HashMap<String, Vec<f32>>,
+    verdicts: Vec<Probs>,
+}
+
+impl Reference {
+    fn read() -> Self {
+        serde_json::from_str(include_str!("../fixtures/reference_vectors.json")).unwrap()
+    }
+
+    fn pairs(&self) -> Vec<(&str, &str)> {
+        self.pairs.iter().map(|(first, second)| (&**first, &**second)).collect()
+    }
+}
+
+/// The length of the difference, as a share of the length of `wanted`.
+fn error(own: &[f32], wanted: &[f32]) -> f32 {
+    assert_eq!(own.len(), wanted.len(), "the tokens differ");
+    let squares = own.iter().zip(wanted).map(|(a, b)| (a - b).powi(2)).sum::<f32>();
+    (squares / wanted.iter().map(|value| value * value).sum::<f32>()).sqrt()
+}
+
+#[test]
+fn each_family_matches_hugging_face_in_fp32_and_nearly_on_the_tuned_path() {
+    let reference = Reference::read();
+    for model in [Pretrained::RANKER, Pretrained::READER, Pretrained::VERIFIER] {
+        for (backend, tolerance) in [(Backend::REFERENCE, 0.001), (backend(), 0.1)] {
+            let vectors = Encoder::load(model, backend, None).unwrap().vectors(&reference.pairs()).unwrap();
+            let sampled: Vec<_> = vectors.into_iter().step_by(reference.stride).collect();
+            let error = error(&sampled, &reference.vectors[model.name]);
+            assert!(error < tolerance, "{} in {} is off by {error}", model.name, backend.precision_name());
+        }
+    }
+}
+
+#[test]
+fn the_verifier_gives_hugging_faces_verdicts_whatever_else_is_in_the_batch() {
+    let (reference, verifier) = (Reference::read(), Verifier::new(backend()).unwrap());
+    let pairs = reference.pairs();
+    for ((pair, batched), wanted) in pairs.iter().zip(verifier.read(&pairs).unwrap()).zip(&reference.verdicts) {
+        let (alone, batched) = (verifier.read(&[*pair]).unwrap()[0].gist.probs(), batched.gist.probs());
+        for label in Label::ALL {
+            assert!((batched.of(label) - wanted.of(label)).abs() < 0.03, "{batched:?} should be {wanted:?}");
+            assert!((batched.of(label) - alone.of(label)).abs() < 0.005, "{batched:?} was {alone:?} alone");
+        }
+    }
+}

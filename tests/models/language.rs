@@ -1,0 +1,78 @@
+//! Triples and phrases, from the trained parser.
+
+use hopscope::trace::{PhraseKind, Role, Trace};
+
+use crate::{check, given};
+
+fn read(sentence: &str) -> Trace {
+    check(&given("It is so.", &[sentence]))
+}
+
+#[test]
+fn each_construction_gives_its_triple() {
+    let cases = [
+        ("The dam was built by Irish workers.", "(The dam; was built by; Irish workers)", Role::Predicate),
+        ("Lisbon, the capital of Portugal, has trams.", "(Lisbon; is; the capital of Portugal)", Role::Predicate),
+        ("Ada met a poet who lived in Rome.", "(a poet; lived in; Rome)", Role::Place),
+        ("Up is a film made by Pixar.", "(Up; made by; Pixar)", Role::Predicate),
+        ("Tom sells apples and pears.", "(Tom; sells; pears)", Role::Predicate),
+        ("Penguins can not fly south.", "(Penguins; can not fly; south)", Role::Predicate),
+        ("In 1970, the family moved to Leeds.", "(the family; moved in; 1970)", Role::Time),
+        ("Ann left because it rained.", "(Ann; left because; it rained)", Role::Reason),
+        ("Ann went home to feed the cat.", "(Ann; went to; feed the cat)", Role::Purpose),
+        ("Marie Curie | She discovered radium.", "(Marie Curie; discovered; radium)", Role::Predicate),
+        ("Jaws (film) | The film won three awards.", "(Jaws; won; three awards)", Role::Predicate),
+        ("Alan Turing (23 June 1912 – 7 June 1954) was a logician.", "(Alan Turing; died; 7 June 1954)", Role::Time),
+        ("🙂 !!!", "(; ; 🙂 !!!)", Role::Sentence),
+    ];
+    for (sentence, triple, role) in cases {
+        let found: Vec<_> = read(sentence)
+            .graph
+            .unwrap()
+            .nodes
+            .iter()
+            .map(|node| (node.triple.to_string(), node.triple.role))
+            .collect();
+        assert!(found.contains(&(triple.to_owned(), role)), "{sentence} gave {found:?}");
+    }
+}
+
+#[test]
+fn a_triples_spans_hold_its_words() {
+    let sentence = "🙂 Penélope Cruz, a Spanish actress, won an Oscar in 2009.";
+    let nodes = read(sentence).graph.unwrap().nodes;
+    assert!(nodes.len() >= 3);
+    for part in nodes.iter().flat_map(|node| [&node.triple.subject, &node.triple.object]) {
+        assert_eq!(part.spans.iter().map(|span| span.of(sentence)).collect::<Vec<_>>().join(" "), part.text);
+    }
+}
+
+#[test]
+fn a_claim_has_a_clause_for_each_predicate() {
+    let clauses = |claim| -> Vec<_> {
+        check(&given(claim, &[])).graph.unwrap().clauses.into_iter().map(|clause| clause.text).collect()
+    };
+    assert_eq!(
+        clauses("The mill was built by Romans and restored by monks."),
+        ["The mill was built by Romans.", "The mill was restored by monks."]
+    );
+    assert_eq!(clauses("Ann sings or dances in Paris."), ["Ann sings or dances in Paris."]);
+}
+
+#[test]
+fn negations_and_quantifiers_are_phrases() {
+    use PhraseKind::*;
+    let phrases = check(&given("Tom did not visit only the old towns in 1999.", &[])).loren.unwrap().phrases;
+    let found: Vec<_> = phrases.iter().map(|phrase| (&*phrase.probe.text, phrase.probe.kind)).collect();
+    let wanted = [
+        ("Tom", Entity),
+        ("not", Negation),
+        ("visit", Verb),
+        ("only", Quantifier),
+        ("the old towns", Noun),
+        ("1999", Number),
+    ];
+    assert_eq!(found, wanted);
+    assert_eq!(phrases[5].probe.cloze, "Tom did not visit only the old towns in ____.");
+    assert_eq!(phrases[5].probe.question, "When did Tom not visit only the old towns?");
+}
