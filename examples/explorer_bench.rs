@@ -1,6 +1,6 @@
 //! Times the explorer through a pseudo-terminal, from the keys going in to the whole frame coming out.
 //!
-//!     cargo run --release --example explorer_bench -- target/release/hopscope built-in
+//!     cargo run --release --example explorer_bench -- target/release/hopscope fever dev.jsonl
 
 #[path = "../tests/explorer/pty.rs"]
 #[expect(dead_code, reason = "the tests use the rest")]
@@ -9,41 +9,60 @@ mod pty;
 use std::{
     fs,
     os::unix::fs::symlink,
-    path::PathBuf,
+    path::{Path, PathBuf},
     thread::sleep,
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use hopscope::home::Home;
+use hopscope::{analysis::claims::read_labelled, home::Home};
 use pty::Pty;
 
-const SIZE: (u16, u16) = (120, 40);
-const STARTS: usize = 5;
-const EDITS: usize = 20;
+const SIZE: (u16, u16) = (200, 60);
+const STARTS: usize = 10;
 const IDLE: Duration = Duration::from_secs(3);
-const BETWEEN_KEYS: Duration = Duration::from_millis(30);
-const CLAIM: &str = "The Rodney King riots took place in the most populous county in";
-/// Each is used once, so that nothing about the whole claim is remembered.
-const LAST_WORDS: [&str; 16] = [
-    "America", "Canada", "Texas", "Europe", "Mexico", "Nevada", "France", "Oregon", "Brazil", "Ohio", "Japan", "Utah",
-    "Spain", "Idaho", "India", "Maine",
+/// A brisk typist, whose every key starts a check that the next one cancels.
+const BETWEEN_LETTERS: Duration = Duration::from_millis(120);
+/// A key that is held down.
+const BETWEEN_VIEWS: Duration = Duration::from_millis(30);
+/// Each view's key, and words that only it shows.
+const VIEWS: [(&str, &str); 6] = [
+    ("2", "The ranker scores"),
+    ("3", "cut into triples"),
+    ("4", "Fission:"),
+    ("5", "Soft logic:"),
+    ("6", "verifiers are mixed"),
+    ("1", "Pages come from"),
 ];
 
 #[derive(Parser)]
 struct Arguments {
     /// The hopscope binary
     binary: PathBuf,
-    /// A corpus that covers the Rodney King riots
     corpus: String,
+    /// FEVER's claim lines, about that corpus
+    claims: PathBuf,
+    /// How many of the first claims to use
+    #[arg(long, default_value_t = 20)]
+    count: usize,
+}
+
+#[derive(Default)]
+struct Times {
+    views: Vec<Duration>,
+    words: Vec<Duration>,
+    edits: Vec<Duration>,
+    edits_while_busy: Vec<Duration>,
 }
 
 fn main() -> Result<()> {
-    let Arguments { binary, corpus } = Arguments::parse();
+    let Arguments { binary, corpus, claims, count } = Arguments::parse();
     let binary = binary.canonicalize().context("no such binary")?;
+    let claims = split_claims(&claims, count)?;
     // The user's corpora, but not their config or history.
-    let home = Home(tempfile::tempdir()?.keep());
+    let folder = tempfile::tempdir()?;
+    let home = Home(folder.path().to_owned());
     symlink(std::path::absolute(Home::find()?.corpora())?, home.corpora())?;
     let start = || {
         let mut pty = Pty::spawn(&binary, &["--corpus", &corpus], &home.0, SIZE);
@@ -51,24 +70,40 @@ fn main() -> Result<()> {
         pty
     };
 
-    println!("| milliseconds | samples | median | 99th percentile |\n|---|---|---|---|");
-    report("first screen, with the models loading", (0..STARTS).map(|_| timed(start).0).collect());
-    let mut pty = start();
-    pty.send(&format!("{CLAIM} California\r"));
-    pty.wait_for_verdict("California");
-    let (while_browsing, while_waiting) = LAST_WORDS.split_at(LAST_WORDS.len() / 2);
-    report(
-        "key to new view, with the worker busy",
-        while_browsing.iter().flat_map(|word| browse(&mut pty, word)).collect(),
-    );
-    report(
-        "last key of a new word to fresh verdicts",
-        while_waiting.iter().map(|word| retype(&mut pty, word)).collect(),
-    );
-    report("pin or unpin a node", pin_and_unpin(&mut pty));
+    let starts = (0..STARTS).map(|_| timed(start).0).collect();
+    let (mut pty, mut times) = (start(), Times::default());
+    pty.send("Paris is a city.\r");
+    pty.wait_for_verdict("Paris is a city.");
+    for (index, (stem, word)) in claims.iter().enumerate() {
+        let other_word = &claims[(index + 1) % claims.len()].1;
+        times.views.extend(browse_while_checking(&mut pty, &format!("{stem} {word}")));
+        times.words.push(retype(&mut pty, stem, word, other_word));
+        edit(&mut pty, &mut times);
+    }
+
+    println!("| milliseconds | samples | median | mean | 99th percentile |\n|---|---|---|---|---|");
+    report("first screen, with the models loading", starts);
+    report("key to new view, with the worker busy", times.views);
+    report("last key of a changed word to fresh verdicts", times.words);
+    report("pin, cut or pool size to new verdict", times.edits);
+    report("a pin that interrupts the \"if removed\" reruns", times.edits_while_busy);
     let (bytes, ticks) = idle(&mut pty)?;
     println!("\nIdle for {IDLE:?}: {bytes} bytes drawn, {ticks} clock ticks of CPU.");
-    Ok(fs::remove_dir_all(&home.0)?)
+    Ok(())
+}
+
+/// Each claim less its last word, and that word. Only short ASCII claims are used, which the screen shows as typed.
+fn split_claims(file: &Path, count: usize) -> Result<Vec<(String, String)>> {
+    let claims = read_labelled(file)?.into_iter().map(|(claim, _)| claim.query.claim);
+    let split = |claim: String| {
+        let (stem, word) = claim.trim_end_matches(['.', ' ']).rsplit_once(' ')?;
+        (claim.is_ascii() && claim.len() < 150).then(|| (stem.to_owned(), word.to_owned()))
+    };
+    let mut claims: Vec<_> = claims.filter_map(split).collect();
+    claims.dedup_by(|a, b| a.1 == b.1);
+    claims.truncate(count);
+    ensure!(claims.len() >= 2, "the benchmark needs two claims at least");
+    Ok(claims)
 }
 
 fn timed<T>(work: impl FnOnce() -> T) -> (Duration, T) {
@@ -85,36 +120,55 @@ fn press(pty: &mut Pty, keys: &str, wait: impl FnOnce(&mut Pty)) -> Duration {
     timed(work).0
 }
 
-/// Switches between two views for as long as a new claim is being checked.
-fn browse(pty: &mut Pty, word: &str) -> Vec<Duration> {
-    press(pty, &format!("1i\x17{word}\r"), |pty| pty.wait_for(&format!("county in {word}")));
+/// Goes round the views for as long as a new claim is being checked.
+fn browse_while_checking(pty: &mut Pty, claim: &str) -> Vec<Duration> {
+    press(pty, "X1", |pty| pty.wait_for_verdict("Pages come from"));
+    press(pty, &format!("i\x1b[200~ {claim}\x1b[201~\x01{}\r", "\x04".repeat(pty.claim().len() + 1)), |pty| {
+        pty.wait_until("the new claim", |pty| pty.claim() == claim && pty.text().contains("space next"));
+    });
     let mut times = Vec::new();
-    while pty.verdict().is_none() {
-        for (key, caption) in [("4", "Fission:"), ("3", "cut into triples")] {
-            sleep(BETWEEN_KEYS);
-            times.push(press(pty, key, |pty| pty.wait_for(caption)));
+    for (key, words) in VIEWS.iter().cycle() {
+        pty.catch_up(BETWEEN_VIEWS);
+        if pty.verdict().is_some() {
+            break;
         }
+        times.push(press(pty, key, |pty| pty.wait_for(words)));
     }
     times
 }
 
-/// Types a new last word, with no Enter, so that the pause before a check is counted.
-fn retype(pty: &mut Pty, word: &str) -> Duration {
-    let (start, last) = word.split_at(word.len() - 1);
-    pty.send("5i\x17");
+/// Types a new last word with no Enter, so that the pause before a check is counted.
+fn retype(pty: &mut Pty, stem: &str, old: &str, new: &str) -> Duration {
+    pty.send(&format!("5i\x05{}", "\x7f".repeat(old.len())));
+    let (start, last) = new.split_at(new.len() - 1);
     for letter in start.chars() {
         pty.send(&letter.to_string());
-        sleep(BETWEEN_KEYS);
+        pty.catch_up(BETWEEN_LETTERS);
     }
-    let time = press(pty, last, |pty| pty.wait_for_verdict(&format!("county in {word}")));
+    let claim = format!("{stem} {new}");
+    let time = press(pty, last, |pty| pty.wait_until(&claim, |pty| pty.claim() == claim && pty.verdict().is_some()));
     pty.send("\r");
     time
 }
 
-fn pin_and_unpin(pty: &mut Pty) -> Vec<Duration> {
-    press(pty, "3", |pty| pty.wait_for("cut into triples"));
-    let changes = ["✎ pin", "✎ undid pin"].into_iter().cycle().take(EDITS);
-    changes.map(|change| press(pty, "p", |pty| pty.wait_for_verdict(change))).collect()
+/// Edits in the Hops view, first while its reruns keep the encoder busy and then once they are done.
+fn edit(pty: &mut Pty, times: &mut Times) {
+    press(pty, "4", |pty| pty.wait_for("Fission:"));
+    pty.catch_up(BETWEEN_LETTERS);
+    let is_rerunning = |pty: &Pty| pty.text().contains("  …");
+    let was_busy = is_rerunning(pty);
+    let time = press(pty, "p", |pty| pty.wait_for_verdict("✎ pin"));
+    if was_busy { &mut times.edits_while_busy } else { &mut times.edits }.push(time);
+    for (typed, key, shown) in [("", "p", "✎ without pin"), ("s\x156 3", "\r", "✎ pool"), ("", "c", "✎ cut")] {
+        pty.catch_up(BETWEEN_LETTERS);
+        pty.wait_until("the reruns", |pty| !is_rerunning(pty));
+        // A graph of one node has no edge to cut.
+        if key != "c" || pty.text().contains("c cut") {
+            pty.send(typed);
+            pty.catch_up(BETWEEN_VIEWS);
+            times.edits.push(press(pty, key, |pty| pty.wait_for_verdict(shown)));
+        }
+    }
 }
 
 /// What is drawn and computed while nothing happens. It reads the CPU time from Linux's /proc.
@@ -122,23 +176,19 @@ fn idle(pty: &mut Pty) -> Result<(usize, u64)> {
     let stat = format!("/proc/{}/stat", pty.child.process_id().context("the explorer has exited")?);
     let ticks = || -> Result<u64> {
         let stat = fs::read_to_string(&stat)?;
-        stat.rsplit(')')
-            .next()
-            .unwrap_or_default()
-            .split_whitespace()
-            .skip(11)
-            .take(2)
-            .map(|ticks| Ok(ticks.parse::<u64>()?))
-            .sum()
+        let after_name = stat.rsplit(')').next().unwrap_or_default();
+        after_name.split_whitespace().skip(11).take(2).map(|ticks| Ok(ticks.parse::<u64>()?)).sum()
     };
-    while pty.output.recv_timeout(Duration::from_secs(1)).is_ok() {}
+    while pty.output.recv_timeout(IDLE).is_ok() {}
     let before = ticks()?;
     sleep(IDLE);
     Ok((pty.output.try_iter().map(|chunk| chunk.len()).sum(), ticks()? - before))
 }
 
-fn report(what: &str, mut times: Vec<Duration>) {
-    times.sort();
-    let percentile = |p: usize| times[(times.len() * p).div_ceil(100) - 1].as_secs_f64() * 1e3;
-    println!("| {what} | {} | {:.1} | {:.1} |", times.len(), percentile(50), percentile(99));
+fn report(what: &str, times: Vec<Duration>) {
+    let mut times: Vec<_> = times.iter().map(|time| time.as_secs_f64() * 1e3).collect();
+    times.sort_by(f64::total_cmp);
+    let percentile = |p: usize| times.get((times.len() * p).div_ceil(100).wrapping_sub(1)).unwrap_or(&f64::NAN);
+    let mean = times.iter().sum::<f64>() / times.len() as f64;
+    println!("| {what} | {} | {:.1} | {mean:.1} | {:.1} |", times.len(), percentile(50), percentile(99));
 }

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     analysis::{claims::Id, prediction::Prediction},
     neural::use_threads,
-    trace::{EDIT_SYNTAX, Edit, Evidence, Passage, Query},
+    trace::{EDIT_SYNTAX, Edit, Evidence, Passage, Place, Query},
 };
 
 /// Check one claim, and print how the verdict came about
@@ -23,6 +23,12 @@ pub struct Args {
     /// Check against this sentence, and not the corpus. Repeat it for more
     #[arg(long, value_name = "TEXT")]
     evidence: Vec<String>,
+    /// Check against no evidence at all
+    #[arg(long, conflicts_with = "evidence")]
+    no_evidence: bool,
+    /// Check against this gold sentence of the corpus. Repeat it for more
+    #[arg(long, value_name = "PAGE:LINE", value_parser = place, conflicts_with_all = ["evidence", "no_evidence"])]
+    gold: Vec<Place>,
     /// Change a step, as listed below. Repeat it for more
     #[arg(long = "edit", value_name = "EDIT")]
     edits: Vec<Edit>,
@@ -33,9 +39,18 @@ pub struct Args {
     engine: EngineArgs,
 }
 
+fn place(text: &str) -> Result<Place, &'static str> {
+    let place = text.rsplit_once(':').and_then(|(page, line)| Some(Place(page.to_owned(), line.parse().ok()?)));
+    place.ok_or("give a page's id and a line number, such as Sausage_Party:1")
+}
+
 pub fn run(args: Args) -> Result<()> {
     let given: Vec<_> = args.evidence.into_iter().map(|text| Passage { title: String::new(), text }).collect();
-    let evidence = if given.is_empty() { Evidence::Retrieved } else { Evidence::Given(given) };
+    let evidence = match args.gold {
+        gold if !gold.is_empty() => Evidence::Gold(gold),
+        _ if args.no_evidence || !given.is_empty() => Evidence::Given(given),
+        _ => Evidence::Retrieved,
+    };
     let query = Query { evidence, edits: args.edits, verifiers: args.engine.verifier, ..Query::new(args.claim) };
     query.validate()?;
     let mut engine = args.engine.load()?;

@@ -8,7 +8,7 @@ use std::{
     },
 };
 
-use super::{Page, Query, Setup, Trace};
+use super::{Page, Query, Setup, Trace, Verdict};
 
 /// Each request ends in exactly one of `Done`, `Failed` and `Cancelled`.
 #[derive(Clone, Debug)]
@@ -22,7 +22,7 @@ pub struct Request {
 /// The worker takes waiting jobs in this order of kinds. A request replaces a waiting one of its own kind.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Job {
-    /// Loads the models and a corpus, or switches to others. Replies with `Loading`, then `Ready`.
+    /// Loads the models and a corpus, or switches to others. Replies with `Ready`.
     /// It must come first. If it fails, what was open stays open.
     Open { corpus: String, checkpoint: Option<PathBuf> },
     /// Replies with `Titles` that start with the end of this half-typed claim.
@@ -43,8 +43,6 @@ pub struct Reply {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
-    /// What is being loaded, in words.
-    Loading(String),
     Ready {
         setup: Setup,
         corpora: Vec<String>,
@@ -58,7 +56,7 @@ pub enum Event {
     Trace(Box<Trace>),
     WhatIf {
         index: usize,
-        trace: Box<Trace>,
+        verdict: Verdict,
     },
     Done,
     Failed(String),

@@ -14,7 +14,7 @@ pub enum Group {
 }
 
 impl Group {
-    pub const ALL: [Self; 6] = [Self::Anywhere, Self::Move, Self::WhatIf, Self::Look, Self::Switch, Self::Typing];
+    pub const ALL: [Self; 6] = [Self::Move, Self::Anywhere, Self::WhatIf, Self::Look, Self::Switch, Self::Typing];
 
     pub fn title(self) -> &'static str {
         match self {
@@ -59,7 +59,7 @@ macro_rules! commands {
 commands! {
     Move {
         Forward       "step"            "space right"      "next"     "Go to the next step"
-        Backward      "step-back"       "backspace left"   ""         "Go to the step before"
+        Backward      "step-back"       "backspace left"   "back"     "Go to the step before"
         Pages         "pages"           "1"                ""         "Show the pages that were found"
         Sentences     "sentences"       "2"                ""         "Show the ranked sentences"
         Triples       "triples"         "3"                ""         "Show the triple graph"
@@ -75,7 +75,7 @@ commands! {
         Bottom        "bottom"          "G end"            ""         "Go to the bottom"
         NextColumn    "column"          "l"                "column"   "Select the heat map's next column"
         LastColumn    "column-back"     "h"                ""         "Select the column before"
-        NextClause    "claim-triple"    "}"                ""         "Show the hops of the next claim triple"
+        NextClause    "claim-triple"    "}"                "claim triple" "Show the hops of the next claim triple"
         NextPane      "pane"            "tab"              ""         "Focus the next pane"
         LastPane      "pane-back"       "shift-tab"        ""         "Focus the pane before"
     }
@@ -86,20 +86,20 @@ commands! {
         Pin           "pin"             "p"                "pin"      "Keep the node through pooling, or unpin it"
         Cut           "cut"             "c"                "cut"      "Cut the attention edge, or mend it"
         Pool          "pool"            "s"                "sizes"    "Set the rounds and their pool sizes"
-        Force         "force"           "f"                "force"    "Force a label on the phrase"
+        Force         "force"           "f"                "force"    "Force a label on the phrase, or free it"
         Undo          "undo"            "u"                "undo"     "Undo the last change"
         Redo          "redo"            "ctrl-r U"         ""         "Redo it"
         Add           "add"             "a"                "add"      "Add a sentence (pasting adds several)"
         Gold          "gold-evidence"   "*"                "gold"     "Use the gold evidence, or go back"
-        NoEvidence    "no-evidence"     "0"                ""         "Use no evidence, or go back"
+        NoEvidence    "no-evidence"     "0"                "no evidence" "Use no evidence, or go back"
         Reset         "reset"           "X"                ""         "Clear every edit"
     }
     Look {
         Open          "open"            "enter"            "page"     "Open the whole page"
         Tree          "tree"            "t"                "tree"     "Show or hide the dependency tree"
-        Cosines       "cosines"         "v"                "cosines"  "Show raw cosines or weights"
-        PinTrace      "pin-trace"       "P"                ""         "Pin this trace to compare others with"
-        Zoom          "zoom"            "z"                ""         "Zoom on the pane, or out"
+        Values        "values"          "v"                "values"   "Show weights, ratios to uniform or cosines"
+        PinTrace      "pin-trace"       "P"                "pin trace" "Pin this trace to compare others with"
+        Zoom          "zoom"            "z"                "zoom"     "Zoom on the pane, or out"
         Search        "search"          "/"                ""         "Search this view"
         NextMatch     "match"           "n"                ""         "Go to the next match"
         LastMatch     "match-back"      "N"                ""         "Go to the match before"
@@ -124,7 +124,7 @@ commands! {
     }
     Anywhere {
         Back          "back"            "esc"              "back"     "Back out one level, or stop a check"
-        NewClaim      "new-claim"       "ctrl-n"           ""         "Start a new claim"
+        NewClaim      "new-claim"       "ctrl-n"           "new"      "Start a new claim"
         PickClaim     "pick-claim"      "o ctrl-o"         "claims"   "Pick a claim from the file or history"
         Palette       "commands"        ": ctrl-p"         "commands" "Run a command by name, or type an edit"
         Help          "help"            "? f1"             "help"     "List the keys"

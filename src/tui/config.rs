@@ -1,77 +1,125 @@
-//! The config file: theme, mouse, styles and keys.
+//! The config file: theme, mouse, history, styles and keys.
 
-use std::{collections::BTreeMap, fs, io::ErrorKind, path::Path};
+use std::{collections::BTreeMap, fmt, path::Path};
 
-use anyhow::{Context, Result, anyhow};
-use serde::Deserialize;
+use anyhow::{Result, anyhow};
+use serde::{
+    Deserialize, Deserializer,
+    de::{self, SeqAccess, Visitor, value::SeqAccessDeserializer},
+};
 
 use super::{
     actions::Action,
     keys::Key,
     theme::{Role, StyleSpec, ThemeName},
 };
-use crate::trace::printable;
+use crate::{files::Lines, trace::printable};
 
 #[derive(Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub theme: Option<ThemeName>,
     pub mouse: Option<bool>,
+    pub history: Option<bool>,
     pub styles: BTreeMap<Role, StyleSpec>,
-    pub keys: BTreeMap<Action, Vec<Key>>,
+    pub keys: BTreeMap<Action, Keys>,
 }
+
+#[derive(Debug, PartialEq, Deserialize)]
+pub struct Keys(#[serde(deserialize_with = "one_or_more")] pub Vec<Key>);
 
 impl Config {
     pub fn load(path: &Path) -> Result<Self> {
-        match fs::read_to_string(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
-            text => {
-                let text = text.with_context(|| format!("cannot read {}", path.display()))?;
-                Self::parse(&text).map_err(|fault| anyhow!("{}, {fault}", path.display()))
-            }
+        if !path.exists() {
+            return Ok(Self::default());
         }
+        let (mut lines, mut text) = (Lines::open(path)?, String::new());
+        while let Some(line) = lines.next_line() {
+            text.extend([line?.text()?, "\n"]);
+        }
+        Self::parse(&text).map_err(|fault| anyhow!("{}:{fault}", path.display()))
     }
 
     pub fn parse(text: &str) -> Result<Self, String> {
-        toml::from_str(text).map_err(|error| {
+        toml::from_str(&without_case(text)).map_err(|error| {
             let at = error.span().map_or(0, |span| span.start);
             let line = 1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count();
-            format!("line {line}: {}", printable(error.message()))
+            format!("{line}: {}", printable(error.message()))
         })
     }
 }
 
+/// Reads `"x"` as `["x"]`.
+fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Key>, D::Error> {
+    struct OneOrMore;
+
+    impl<'de> Visitor<'de> for OneOrMore {
+        type Value = Vec<Key>;
+
+        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            f.write_str("a key in quotes, or a list of them")
+        }
+
+        fn visit_str<E: de::Error>(self, name: &str) -> Result<Vec<Key>, E> {
+            Ok(vec![Key::try_from(name.to_owned()).map_err(E::custom)?])
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, names: A) -> Result<Vec<Key>, A::Error> {
+            Vec::deserialize(SeqAccessDeserializer::new(names))
+        }
+    }
+    deserializer.deserialize_any(OneOrMore)
+}
+
+/// Letter case matters only in a key of one letter, so every longer word is put in lower case.
+fn without_case(text: &str) -> String {
+    let is_letter = |byte: &u8| byte.is_ascii_alphanumeric();
+    let mut bytes = text.as_bytes().to_vec();
+    let words = bytes.chunk_by_mut(|a, b| is_letter(a) && is_letter(b)).filter(|word| word.len() > 1);
+    words.for_each(<[u8]>::make_ascii_lowercase);
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
-    const GOOD: &str =
-        "theme = \"light\"\nmouse = false\n[styles]\naccent = \"bold red on 17\"\n[keys]\ndrop = [\"d\"]\n";
+    fn load(bytes: impl AsRef<[u8]>) -> Result<Config, String> {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("config.toml");
+        fs::write(&path, bytes).unwrap();
+        Config::load(&path).map_err(|error| error.to_string().replace(folder.path().to_str().unwrap(), ""))
+    }
 
     #[test]
-    fn a_byte_order_mark_and_crlf_change_nothing() {
-        let clean = Config::parse(GOOD).unwrap();
-        assert_eq!((clean.theme, clean.mouse), (Some(ThemeName::Light), Some(false)));
-        assert_eq!(Config::parse(&format!("\u{feff}{}", GOOD.replace('\n', "\r\n"))), Ok(clean));
+    fn a_file_as_people_save_it_reads_like_a_clean_one() {
+        let clean = "theme = 'no-color'\nmouse = false\n[styles]\naccent = 'bold red on 17'\n\
+            [keys]\ndrop = ['D']\nundo = ['ctrl-x', 'f2']\n";
+        let typed = "\u{feff}Theme = 'No-Colour'\r\nMOUSE = False \r\n\r\n[Styles]\r\nAccent = 'Bold Red on 17'\r\n\
+            [Keys]\r\nDrop = 'D'\r\nUndo = ['Ctrl+X', 'F2']";
+        let config = load(clean).unwrap();
+        assert_eq!((config.theme, config.mouse), (Some(ThemeName::NoColor), Some(false)));
+        assert_eq!(config.keys[&Action::Drop].0[0].text(), Some('D'));
+        assert_eq!(load(typed), load(clean));
+        assert_eq!(load(typed.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()), load(clean));
     }
 
     #[test]
     fn a_bad_file_names_itself_the_line_and_the_cause() {
         let cases = [
-            ("theme = \"neon\"", "line 1: unknown variant `neon`"),
-            ("\ncolour = 1", "line 2: unknown field `colour`"),
-            ("mouse = \"yes\"", "line 1: invalid type"),
-            ("[keys]\n\nfly = [\"f\"]", "line 3: \"fly\" is not a command"),
-            ("[keys]\ndrop = [\"hyper-x\"]", "line 2: \"hyper-x\" is not a key"),
-            ("[styles]\naccent = \"shiny\"", "line 2: \"shiny\" is not a colour"),
-            ("mouse = true\n[keys", "line 2: "),
+            ("theme = \"neon\"", "1: unknown variant `neon`"),
+            ("\ncolour = 1", "2: unknown field `colour`"),
+            ("mouse = \"yes\"", "1: invalid type"),
+            ("[keys]\n\nfly = [\"f\"]", "3: \"fly\" is not a command"),
+            ("[keys]\ndrop = [\"hyper-x\"]", "2: \"hyper-x\" is not a key"),
+            ("[styles]\naccent = \"shiny\"", "2: \"shiny\" is not a colour"),
+            ("mouse = true\n[keys", "2: "),
         ];
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("config.toml");
         for (text, fault) in cases {
-            fs::write(&path, text).unwrap();
-            let message = Config::load(&path).unwrap_err().to_string();
-            assert!(message.starts_with(&format!("{}, {fault}", path.display())), "{message}");
+            let message = load(text).unwrap_err();
+            assert!(message.starts_with(&format!("/config.toml:{fault}")), "{message}");
         }
     }
 }

@@ -15,10 +15,12 @@ use super::{
     terminal::{self, Screen},
     view,
 };
-use crate::trace::messages::{Reply, Request};
+use crate::trace::messages::{Job, Reply, Request};
 
 /// A check that starts between two keystrokes costs little, since the next one cancels it.
-const TYPING_PAUSE: Duration = Duration::from_millis(100);
+const TYPING_PAUSE: Duration = Duration::from_millis(60);
+/// An edit that needs no encoder is answered within this time, so its old trace need not flash up as stale.
+const QUICK_CHECK: Duration = Duration::from_millis(10);
 
 pub struct EventLoop {
     app: App,
@@ -26,11 +28,13 @@ pub struct EventLoop {
     history: History,
     requests: Sender<Request>,
     pause_ends: Option<Instant>,
+    /// No frame is drawn before then, unless the check ends or the user does something.
+    quick_check_ends: Option<Instant>,
 }
 
 impl EventLoop {
     pub fn new(app: App, screen: Screen, history: History, requests: Sender<Request>) -> Self {
-        Self { app, screen, history, requests, pause_ends: None }
+        Self { app, screen, history, requests, pause_ends: None, quick_check_ends: None }
     }
 
     pub async fn run(mut self, mut replies: UnboundedReceiver<Reply>) -> Result<()> {
@@ -43,20 +47,18 @@ impl EventLoop {
             for effect in self.app.take_effects() {
                 match effect {
                     Effect::Quit => return Ok(()),
-                    // If the worker has gone, its closed channel says so below.
-                    Effect::Send(request) => drop(self.requests.send(request)),
+                    Effect::Send(request) => self.send(request),
                     Effect::AwaitPause => self.pause_ends = Some(Instant::now() + TYPING_PAUSE),
                     Effect::Copy(text) => self.screen.copy(&text)?,
                     Effect::Mouse(on) => self.screen.set_mouse(on)?,
                     Effect::Repaint => self.screen.repaint()?,
                     Effect::Suspend => self.screen.suspend()?,
                     Effect::Remember(claim) => {
-                        self.history.append(&claim).unwrap_or_else(|error| self.app.warn(format!("{error:#}")));
+                        self.history.add(&claim).unwrap_or_else(|error| self.app.warn(format!("{error:#}")));
                     }
                 }
             }
-            // A burst of text needs one frame. Other keys act on what is drawn, so each gets its own.
-            if events.is_empty() || !self.app.is_typing() {
+            if self.wants_frame(!events.is_empty(), !replies.is_empty()) {
                 self.screen.draw(|frame| self.app.drawn = view::draw(&self.app, frame))?;
             }
             let input = tokio::select! {
@@ -65,19 +67,44 @@ impl EventLoop {
                 _ = terminate.recv() => return Ok(()),
                 _ = interrupt.recv() => return Ok(()),
                 event = events.recv() => match event {
-                    Some(event) => Input::Terminal(event),
+                    Some(event) => {
+                        self.quick_check_ends = None;
+                        Input::Terminal(event)
+                    }
                     None => return Ok(()),
                 },
                 reply = replies.recv(), if worker_runs => {
                     worker_runs = reply.is_some();
                     reply.map_or(Input::WorkerGone, Input::Reply)
                 }
-                () = sleep_until(self.pause_ends.unwrap_or_else(Instant::now)), if self.pause_ends.is_some() => {
-                    self.pause_ends = None;
-                    Input::Paused
-                }
+                () = expiry(&mut self.pause_ends) => Input::Paused,
+                () = expiry(&mut self.quick_check_ends) => continue,
             };
             self.app.update(input);
         }
     }
+
+    fn send(&mut self, request: Request) {
+        if matches!(request.job, Job::Check(_)) {
+            self.quick_check_ends = Some(Instant::now() + QUICK_CHECK);
+        }
+        if self.requests.send(request).is_err() {
+            self.app.update(Input::WorkerGone);
+        }
+    }
+
+    /// A burst of text or of replies needs one frame. Other keys act on what is drawn, so each gets its own.
+    fn wants_frame(&mut self, keys_wait: bool, replies_wait: bool) -> bool {
+        self.quick_check_ends.take_if(|_| self.app.case.finished().is_some());
+        if keys_wait { !self.app.is_typing() } else { !replies_wait && self.quick_check_ends.is_none() }
+    }
+}
+
+/// Waits for a timer and clears it. One that is not set never expires.
+async fn expiry(timer: &mut Option<Instant>) {
+    match *timer {
+        Some(end) => sleep_until(end).await,
+        None => std::future::pending().await,
+    }
+    *timer = None;
 }

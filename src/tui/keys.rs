@@ -5,7 +5,10 @@ use std::{collections::BTreeMap, fmt};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use serde::Deserialize;
 
-use super::actions::{Action, COMMANDS};
+use super::{
+    actions::{Action, COMMANDS},
+    config::Keys,
+};
 
 const NAMES: [(&str, KeyCode); 15] = [
     ("space", KeyCode::Char(' ')),
@@ -55,10 +58,12 @@ impl TryFrom<String> for Key {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let (modifiers, name) = match text.split_once('-') {
-            Some(("ctrl", name)) => (KeyModifiers::CONTROL, name),
-            Some(("alt", name)) => (KeyModifiers::ALT, name),
-            _ => (KeyModifiers::NONE, text.as_str()),
+        let (modifiers, name) = match text.split_once(['-', '+']) {
+            // A terminal sends the same for Ctrl-X as for Ctrl-x.
+            Some(("ctrl", name)) => (KeyModifiers::CONTROL, name.to_lowercase()),
+            Some(("alt", name)) => (KeyModifiers::ALT, name.to_owned()),
+            Some(("shift", "tab")) => (KeyModifiers::NONE, "shift-tab".to_owned()),
+            _ => (KeyModifiers::NONE, text.clone()),
         };
         let named = NAMES.iter().find(|(known, _)| *known == name).map(|(_, code)| *code);
         let function = name.strip_prefix('f').and_then(|number| number.parse().ok()).map(KeyCode::F);
@@ -87,8 +92,8 @@ pub struct Keymap(Vec<(Key, Action)>);
 
 impl Keymap {
     /// The user's keys replace a command's own, and are taken from any command that they would clash with.
-    pub fn new(custom: &BTreeMap<Action, Vec<Key>>) -> Self {
-        let mut map = Self(custom.iter().flat_map(|(action, keys)| keys.iter().map(|key| (*key, *action))).collect());
+    pub fn new(custom: &BTreeMap<Action, Keys>) -> Self {
+        let mut map = Self(custom.iter().flat_map(|(action, keys)| keys.0.iter().map(|key| (*key, *action))).collect());
         for command in COMMANDS.iter().filter(|command| !custom.contains_key(&command.action)) {
             for key in command.keys.split(' ').flat_map(|name| Key::try_from(name.to_owned())) {
                 let clashes = |typing| command.group.works(typing) && map.action(key, typing).is_some();
@@ -135,7 +140,7 @@ mod tests {
     #[test]
     fn a_custom_key_is_taken_from_its_old_command() {
         let key = |name: &str| Key::try_from(name.to_owned()).unwrap();
-        let keymap = Keymap::new(&BTreeMap::from([(Action::Drop, vec![key("u")])]));
+        let keymap = Keymap::new(&BTreeMap::from([(Action::Drop, Keys(vec![key("u")]))]));
         assert_eq!(keymap.action(key("u"), false), Some(Action::Drop));
         assert_eq!(keymap.action(key("x"), false), None);
         assert_eq!(keymap.name(Action::Undo), ":undo");

@@ -29,7 +29,10 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 use tokio::sync::mpsc::UnboundedReceiver;
 
-use crate::trace::messages::{Reply, Request};
+use crate::trace::{
+    Query,
+    messages::{Reply, Request},
+};
 use config::Config;
 use event_loop::EventLoop;
 use history::History;
@@ -47,8 +50,8 @@ pub struct Options {
     /// Overrides the config file.
     pub theme: Option<ThemeName>,
     pub no_mouse: bool,
-    /// Claims to pick from, with whatever gold they have.
-    pub claims: Vec<Claim>,
+    /// Claims to pick from, each with its gold answer and, apart from that, what the models may see.
+    pub claims: Vec<(Claim, Query)>,
     /// Set by `analyze`. The models are then loaded only when a trace needs them.
     pub starts_in_workbench: bool,
 }
@@ -61,7 +64,7 @@ pub fn run(options: Options, requests: Sender<Request>, replies: UnboundedReceiv
     );
     fs::create_dir_all(&options.home).with_context(|| format!("cannot create {}", options.home.display()))?;
     let config = Config::load(&options.home.join("config.toml"))?;
-    let history = History::new(options.home.join("history.txt"));
+    let history = History(config.history.unwrap_or(true).then(|| options.home.join("history.txt")));
     let log = options.home.join("explorer.log");
     let theme = options.theme.or(config.theme).unwrap_or_else(terminal::suitable_theme);
     let app = App::new(options, config, theme, history.read());

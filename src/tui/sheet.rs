@@ -53,7 +53,7 @@ impl Sheet {
 
     /// A paragraph beside its label.
     pub fn labelled(&mut self, label: Text, text: impl IntoText) {
-        self.hanging(None, fit(label, 11), text);
+        self.hanging(None, fit(label, 12), text);
     }
 
     /// A paragraph that hangs from the end of `lead`.
@@ -63,6 +63,17 @@ impl Sheet {
             self.rows.push(Row { text: text![lead, line], item });
             lead = spaces(indent);
         }
+    }
+
+    /// The rows that it takes to show all of it.
+    pub fn height(&self) -> usize {
+        1 + self.head.len() + self.rows.len()
+    }
+
+    /// For a pane that only illustrates: nothing in it can be selected, so it scrolls by itself.
+    pub fn without_items(mut self) -> Self {
+        self.rows.iter_mut().for_each(|row| row.item = None);
+        self
     }
 
     pub fn rows_of(&self, item: Item) -> Option<Range<usize>> {

@@ -4,7 +4,10 @@ use std::{
     env,
     fs::File,
     io::{self, BufWriter, Stdout, stderr, stdout},
-    os::fd::{AsFd, OwnedFd},
+    os::{
+        fd::{AsFd, OwnedFd},
+        unix::fs::OpenOptionsExt,
+    },
     path::Path,
     thread,
     time::Duration,
@@ -110,7 +113,8 @@ struct DivertedStderr(OwnedFd);
 impl DivertedStderr {
     fn to(log: &Path) -> io::Result<Self> {
         let original = stderr().as_fd().try_clone_to_owned()?;
-        dup2_stderr(File::options().create(true).append(true).open(log)?)?;
+        // A panic's message may quote the claim.
+        dup2_stderr(File::options().create(true).append(true).mode(0o600).open(log)?)?;
         Ok(Self(original))
     }
 }

@@ -13,6 +13,8 @@ pub enum ThemeName {
     Dark,
     Light,
     HighContrast,
+    #[serde(alias = "no-colour")]
+    #[value(alias = "no-colour")]
     NoColor,
     Ascii,
 }
@@ -44,8 +46,8 @@ roles! {
     //                    dark              light            high contrast               no colour, ASCII
     Accent accent:        "75"              "26"             "bold"                      "bold"
     Strong strong:        "bold"            "bold"           "bold"                      "bold"
-    Muted muted:          "245"             "242"            ""                          ""
-    Faint faint:          "240"             "248"            ""                          "dim"
+    Muted muted:          "246"             "241"            ""                          ""
+    Faint faint:          "241"             "246"            ""                          "dim"
     Tab tab:              "bold 16 on 75"   "bold 231 on 26" "bold reversed"             "bold reversed"
     Selection selection:  "on 236"          "on 254"         "bold"                      "bold"
     Supports supports:    "78"              "28"             "bold 16 on 51"             "bold"
@@ -75,13 +77,13 @@ impl Theme {
     /// The style of a heat map's cell, and the mark that shows its level where colour does not.
     pub fn heat(&self, level: usize) -> (Style, char) {
         let tinted = |ramp: [u8; HEAT_LEVELS], [on_low, on_high]: [u8; 2]| {
-            let text = if level < HEAT_LEVELS / 2 { on_low } else { on_high };
+            let text = if level <= HEAT_LEVELS / 2 { on_low } else { on_high };
             (Style::new().bg(Color::Indexed(ramp[level])).fg(Color::Indexed(text)), ' ')
         };
         match self.name {
-            ThemeName::Dark => tinted([234, 237, 23, 30, 37, 43, 86, 159], [252, 16]),
-            ThemeName::Light => tinted([255, 195, 153, 117, 32, 26, 20, 17], [236, 231]),
-            _ => (Style::new(), [' ', ' ', '░', '░', '▒', '▒', '▓', '█'][level]),
+            ThemeName::Dark => tinted([233, 235, 237, 23, 30, 37, 44, 123], [253, 16]),
+            ThemeName::Light => tinted([231, 255, 254, 153, 117, 32, 26, 18], [236, 231]),
+            _ => (Style::new(), [' ', ' ', ' ', '░', '▒', '▒', '▓', '█'][level]),
         }
     }
 }
@@ -121,7 +123,9 @@ pub fn ascii(symbol: &str) -> Option<&'static str> {
         "─" | "╌" | "−" | "–" | "—" => "-",
         "━" => "=",
         "│" => "|",
-        "╭" | "╮" | "╰" | "╯" | "├" | "┬" | "┏" | "┓" | "┗" | "┛" | "┯" | "✓" => "+",
+        "╭" | "╮" | "╰" | "╯" | "├" | "┬" | "┏" | "┓" | "┗" | "┛" | "┯" | "┳" | "┣" | "┡" | "┠" | "✓" => {
+            "+"
+        }
         "┃" | "█" | "≠" => "#",
         "▶" | "▸" | "→" | "›" | "↗" => ">",
         "‹" => "<",

@@ -5,7 +5,7 @@ use std::{
     path::Path,
     sync::mpsc::{Receiver, channel},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
@@ -24,6 +24,7 @@ pub struct Pty {
     pub emulator: vt100::Parser,
     keyboard: Box<dyn Write + Send>,
     mid_frame: bool,
+    recent: Vec<u8>,
 }
 
 impl Pty {
@@ -43,8 +44,8 @@ impl Pty {
                 && sender.send(chunk[..length].to_vec()).is_ok()
             {}
         });
-        let emulator = vt100::Parser::new(rows, cols, 0);
-        Self { child, master: pair.master, output, emulator, keyboard, mid_frame: false }
+        let emulator = vt100::Parser::new(rows.try_into().unwrap(), cols.try_into().unwrap(), 0);
+        Self { child, master: pair.master, output, emulator, keyboard, mid_frame: false, recent: Vec::new() }
     }
 
     pub fn send(&mut self, keys: &str) {
@@ -60,20 +61,43 @@ impl Pty {
         while self.mid_frame || !condition(self) {
             let chunk = self.output.recv_timeout(PATIENCE);
             let chunk = chunk.unwrap_or_else(|error| panic!("{error}, waiting for {what:?} on:\n{}", self.text()));
-            self.emulator.process(&chunk);
-            let chunk = String::from_utf8_lossy(&chunk);
-            let (start, end) = (chunk.rfind(FRAME_START), chunk.rfind(FRAME_END));
-            if start != end {
-                self.mid_frame = start > end;
-            }
-            if chunk.contains(COLOUR_QUERY_END) {
-                self.send(WHITE_ON_BLACK);
-            }
+            self.show(&chunk);
+        }
+    }
+
+    /// Lets some time pass, as a user does between two keys, and keeps the screen up to date.
+    #[allow(dead_code, reason = "only the benchmark has a clock")]
+    pub fn catch_up(&mut self, time: Duration) {
+        let end = Instant::now() + time;
+        while let Ok(chunk) = self.output.recv_timeout(end.saturating_duration_since(Instant::now())) {
+            self.show(&chunk);
+        }
+        self.wait_until("a whole frame", |_| true);
+    }
+
+    fn show(&mut self, chunk: &[u8]) {
+        self.emulator.process(chunk);
+        // A mark may be split between two chunks.
+        self.recent.extend(chunk);
+        let recent = String::from_utf8_lossy(&self.recent).into_owned();
+        self.recent.drain(..self.recent.len().saturating_sub(FRAME_END.len() - 1));
+        let (start, end) = (recent.rfind(FRAME_START), recent.rfind(FRAME_END));
+        if start != end {
+            self.mid_frame = start > end;
+        }
+        if String::from_utf8_lossy(chunk).contains(COLOUR_QUERY_END) {
+            self.send(WHITE_ON_BLACK);
         }
     }
 
     pub fn wait_for(&mut self, text: &str) {
         self.wait_until(text, |pty| pty.text().contains(text));
+    }
+
+    /// The first line of the claim box.
+    pub fn claim(&self) -> String {
+        let (screen, (_, width)) = (self.emulator.screen(), self.emulator.screen().size());
+        screen.contents_between(2, 2, 2, width.get() - 1).trim_end().to_owned()
     }
 
     /// The label that follows the word "verdict", which it does only while that holds for the claim in the box.

@@ -18,7 +18,7 @@ use self::{
     layer::Layer,
 };
 use super::{
-    Backend, Pretrained, Weights,
+    Backend, Pretrained, Weights, interrupt,
     tensors::{Shared, floats, indices},
     weights::Dense,
 };
@@ -120,21 +120,21 @@ impl Encoder {
             }
         }
         let inputs = embedded.split_with_sizes(parts.iter().map(|part| part.iter().sum()).collect::<Vec<i64>>(), 0);
-        let outputs: Vec<_> =
-            inputs.iter().zip(&parts).map(|(input, lengths)| self.run_layers(input, lengths, rows)).collect();
-        Ok(Tensor::cat(&outputs, 0))
+        let outputs = inputs.iter().zip(&parts).map(|(input, lengths)| self.run_layers(input, lengths, rows));
+        Ok(Tensor::cat(&outputs.collect::<Result<Vec<_>>>()?, 0))
     }
 
-    fn run_layers(&self, embedded: &Tensor, lengths: &[i64], rows: Rows) -> Tensor {
+    fn run_layers(&self, embedded: &Tensor, lengths: &[i64], rows: Rows) -> Result<Tensor> {
         let tokens = embedded.size()[0];
         let filler = (tokens as usize).next_multiple_of(ROW_MULTIPLE) as i64 - tokens;
         let starts = lengths.iter().scan(0, |next, &length| Some(std::mem::replace(next, *next + length as usize)));
         let firsts = (rows == Rows::First).then(|| indices(starts, self.device()));
         let mut hidden = embedded.constant_pad_nd([0, 0, 0, filler]);
         for (index, layer) in self.layers.iter().enumerate() {
+            interrupt::go_on()?;
             hidden = layer.forward(&hidden, lengths, firsts.as_ref().filter(|_| index + 1 == self.layers.len())).output;
         }
-        if rows == Rows::All { hidden.narrow(0, 0, tokens) } else { hidden }
+        Ok(if rows == Rows::All { hidden.narrow(0, 0, tokens) } else { hidden })
     }
 
     fn embed(&self, batch: &[Tokens], extra: Option<&Tensor>) -> Result<Tensor> {

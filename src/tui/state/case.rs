@@ -88,13 +88,13 @@ impl Case {
         }
     }
 
-    /// Follows the claim box. Gold evidence belongs to the claim that it was made for, so it goes.
+    /// Follows the claim box. Gold evidence and given phrases belong to the claim that they were made for, so they go.
     pub fn retype(&mut self, claim: &str) {
         let evidence = match &self.query.evidence {
             Evidence::Gold(_) => Evidence::Retrieved,
             evidence => evidence.clone(),
         };
-        let query = Query { claim: claim.to_owned(), ..self.with_evidence(evidence) };
+        let query = Query { claim: claim.to_owned(), phrases: None, ..self.with_evidence(evidence) };
         if self.typed_last {
             self.replace(query);
         } else {
@@ -115,6 +115,10 @@ impl Case {
         if mem::take(&mut self.typed_last) {
             self.previous.take_if(|trace| trace.query.claim == self.query.claim && self.fresh.is_some());
         }
+        self.retry();
+    }
+
+    pub fn retry(&mut self) {
         if !matches!(self.progress, Progress::Running | Progress::Done) {
             self.progress = Progress::Due;
         }

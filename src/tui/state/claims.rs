@@ -47,7 +47,8 @@ pub fn same_page(a: &str, b: &str) -> bool {
 #[derive(Default)]
 pub struct ClaimBox {
     pub field: Field,
-    pub file: Vec<Claim>,
+    /// Each claim with its own sentences and phrases, if the file gives any.
+    pub file: Vec<(Claim, Query)>,
     /// Newest first.
     pub history: Vec<String>,
     /// Titles that could stand in the place of the claim's last `replaces` characters.
@@ -62,8 +63,8 @@ pub struct ClaimBox {
 }
 
 impl ClaimBox {
-    pub fn new(mut file: Vec<Claim>, history: Vec<String>) -> Self {
-        for claim in &mut file {
+    pub fn new(mut file: Vec<(Claim, Query)>, history: Vec<String>) -> Self {
+        for (claim, _) in &mut file {
             claim.text = printable(&claim.text).trim_end().to_owned();
         }
         Self { file, history, ..Self::default() }
@@ -73,22 +74,27 @@ impl ClaimBox {
     pub fn offers(&self) -> Vec<(&'static str, &str)> {
         let mut offers: Vec<_> = match &self.file[..] {
             [] => EXAMPLES.map(|claim| ("Try one of these", claim)).into(),
-            file => file.iter().take(OFFERS_OF_A_KIND).map(|claim| ("From your file", claim.text.as_str())).collect(),
+            file => file.iter().take(OFFERS_OF_A_KIND).map(|(claim, _)| ("From your file", &*claim.text)).collect(),
         };
         offers.extend(self.history.iter().take(OFFERS_OF_A_KIND).rev().map(|claim| ("Recent", claim.as_str())));
         offers
     }
 
-    fn position_in_file(&self, text: &str) -> Option<usize> {
-        let picked = self.picked.filter(|&index| self.file[index].text == text);
-        picked.or_else(|| self.file.iter().position(|claim| claim.text == text))
+    fn in_file(&self, text: &str) -> Option<&(Claim, Query)> {
+        let picked = self.picked.map(|index| &self.file[index]);
+        picked.into_iter().chain(&self.file).find(|(claim, _)| claim.text == text)
+    }
+
+    /// A claim as it is first checked: with no edits, and on retrieved evidence unless the file gives its own.
+    pub(super) fn first_query(&self, text: &str) -> Query {
+        Query { claim: text.to_owned(), ..self.in_file(text).map(|(_, query)| query.clone()).unwrap_or_default() }
     }
 }
 
 impl App {
     /// The file's entry for the claim under study.
     pub fn gold(&self) -> Option<&Claim> {
-        self.claim.position_in_file(&self.case.query().claim).map(|index| &self.claim.file[index])
+        self.claim.in_file(&self.case.query().claim).map(|(claim, _)| claim)
     }
 
     /// To be called when the text in the box has changed.
@@ -128,16 +134,15 @@ impl App {
         }
     }
 
-    /// Checks a claim on retrieved evidence, with no edits.
     pub(super) fn check_afresh(&mut self, claim: String) {
-        self.case.change(Query::new(printable(&claim).trim_end()));
+        self.case.change(self.claim.first_query(printable(&claim).trim_end()));
         self.show_query();
         self.submit_claim();
     }
 
     pub(super) fn check_from_file(&mut self, index: usize) {
         self.claim.picked = Some(index);
-        self.check_afresh(self.claim.file[index].text.clone());
+        self.check_afresh(self.claim.file[index].0.text.clone());
     }
 
     pub(super) fn step_through_file(&mut self, by: isize) {

@@ -61,7 +61,7 @@ impl App {
     }
 
     pub(super) fn pick_claim(&mut self) {
-        let from_file = self.claim.file.iter().enumerate().map(|(index, claim)| {
+        let from_file = self.claim.file.iter().enumerate().map(|(index, (claim, _))| {
             let label = claim.label.map_or("", |label| label.name());
             (claim.id.clone(), format!("{label:<15}  {}", claim.text), Choice::FileClaim(index))
         });
@@ -109,7 +109,7 @@ impl App {
                 self.find(0);
             }
             Purpose::Checkpoint => {
-                self.open(self.worker.corpus.clone(), (!text.is_empty()).then(|| PathBuf::from(text)));
+                self.open(self.worker.corpus.clone(), (!text.is_empty()).then(|| folder(text)));
             }
         }
         Ok(())
@@ -126,6 +126,12 @@ impl App {
             Choice::Theme(theme) => self.theme = Theme::new(theme, &self.styles),
         }
     }
+}
+
+/// No shell has expanded the tilde.
+fn folder(typed: &str) -> PathBuf {
+    let in_home = typed.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    in_home.unwrap_or_else(|| typed.into())
 }
 
 fn in_use(is: bool) -> String {

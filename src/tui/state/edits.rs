@@ -23,8 +23,9 @@ impl App {
         let query = self.case.query();
         // A stale trace will do, as long as it numbers things as the next one will.
         let numbered_alike = |trace: &&Trace| {
-            (&trace.query.claim, &trace.query.evidence) == (&query.claim, &query.evidence)
-                && Some(&trace.setup) == self.worker.setup.as_ref()
+            !self.case.is_stale(trace)
+                || (&trace.query.claim, &trace.query.evidence) == (&query.claim, &query.evidence)
+                    && Some(&trace.setup) == self.worker.setup.as_ref()
         };
         let trace = self.shown().filter(numbered_alike).ok_or("Wait for the check to reach this view.")?;
         self.selected().and_then(|item| self.proposal_for(action, item, trace)).ok_or(match action {
@@ -44,7 +45,10 @@ impl App {
             (Action::Drop, Item::Sentence(sentence)) => Toggle(Edit::DropSentence(sentence)),
             (Action::Drop, Item::Node(node)) => Toggle(Edit::DropTriple(node.triple()?)),
             (Action::Pin, Item::Node(node)) => Toggle(Edit::Pin(trace.graph.as_ref()?.node_named(node)?.id)),
-            (Action::Force, Item::Phrase(phrase)) => Force(phrase),
+            (Action::Force, Item::Phrase(phrase)) => {
+                let forced = edits.iter().rfind(|edit| matches!(edit, Edit::Force(other, _) if *other == phrase));
+                forced.cloned().map_or(Force(phrase), Toggle)
+            }
             (Action::Read, Item::Sentence(index)) => {
                 let unread = trace.retrieval.as_ref()?.sentences[index].status != Status::Read;
                 Toggle(Some(Edit::ReadSentence(index)).filter(|edit| unread || edits.contains(edit))?)
@@ -114,7 +118,9 @@ impl App {
     }
 
     pub(super) fn toggle_evidence(&mut self, evidence: Evidence) {
-        let evidence = if self.case.query().evidence == evidence { Evidence::Retrieved } else { evidence };
+        let query = self.case.query();
+        let evidence =
+            if query.evidence == evidence { self.claim.first_query(&query.claim).evidence } else { evidence };
         self.case.change(self.case.with_evidence(evidence));
         self.cursor.forget_selection();
     }
@@ -157,4 +163,17 @@ fn sentences_of(text: &str) -> Vec<String> {
         continues = piece.ends_with(' ') && piece.split_whitespace().next_back().is_some_and(is_abbreviation);
     }
     sentences.iter().map(|sentence| sentence.trim().to_owned()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_paste_is_split_at_full_stops_and_line_ends_but_not_at_initials() {
+        assert_eq!(
+            sentences_of("Dr. Who met J. R. Tolkien in the U.S. Army. It rained.\r\n\r\nNo stop\nThe end"),
+            ["Dr. Who met J. R. Tolkien in the U.S. Army.", "It rained.", "No stop", "The end"]
+        );
+    }
 }

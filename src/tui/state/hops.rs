@@ -1,7 +1,7 @@
 //! GLAF's reasoning as a row of steps, and what is true at each.
 
 use super::App;
-use crate::trace::{Attention, Glaf, Graph, Hops, Node, NodeId, Pooled, Round};
+use crate::trace::{Attention, Graph, Hops, Node, NodeId, Pooled, Round, Trace};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Step {
@@ -24,19 +24,23 @@ impl Step {
     pub const LAST: Self = Self { clause: usize::MAX, round: usize::MAX, phase: Phase::Vote };
 }
 
-pub fn steps(glaf: &Glaf) -> Vec<Step> {
-    let mut steps = Vec::new();
-    for (clause, hops) in glaf.clauses.iter().enumerate() {
-        for round in 0..hops.rounds.len() {
-            steps.extend([Phase::Fission, Phase::Aggregation, Phase::Pooling].map(|phase| Step {
-                clause,
-                round,
-                phase,
-            }));
+/// What a heat map's cells say.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Values {
+    #[default]
+    Weights,
+    Ratios,
+    Cosines,
+}
+
+impl Values {
+    pub fn next(self) -> Self {
+        match self {
+            Self::Weights => Self::Ratios,
+            Self::Ratios => Self::Cosines,
+            Self::Cosines => Self::Weights,
         }
-        steps.push(Step { clause, round: hops.rounds.len(), phase: Phase::Vote });
     }
-    steps
 }
 
 /// One claim triple's hops, stopped at a step.
@@ -48,6 +52,37 @@ pub struct Moment<'a> {
 }
 
 impl<'a> Moment<'a> {
+    /// Every step of every claim triple, in order.
+    pub fn all(trace: &'a Trace) -> Vec<Self> {
+        let (Some(graph), Some(glaf)) = (&trace.graph, &trace.glaf) else { return Vec::new() };
+        let mut moments = Vec::new();
+        for (clause, hops) in glaf.clauses.iter().enumerate() {
+            let at = |round, phase| Self { graph, hops, step: Step { clause, round, phase } };
+            for round in 0..hops.rounds.len() {
+                moments.extend([Phase::Fission, Phase::Aggregation, Phase::Pooling].map(|phase| at(round, phase)));
+            }
+            moments.push(at(hops.rounds.len(), Phase::Vote));
+        }
+        moments
+    }
+
+    /// The vote of the claim triple that decides GLAF's label.
+    pub fn deciding(trace: &'a Trace) -> Option<Self> {
+        let label = trace.glaf.as_ref()?.probs.label();
+        let votes = Self::all(trace).into_iter().filter(|moment| moment.step.phase == Phase::Vote);
+        votes.max_by(|a, b| a.hops.probs.of(label).total_cmp(&b.hops.probs.of(label)))
+    }
+
+    /// "claim triple 1 of 2 · round 1 of 3 · fission"
+    pub fn name(self) -> String {
+        let (Step { clause, round, phase }, clauses) = (self.step, self.graph.clauses.len());
+        let clause = if clauses > 1 { format!("claim triple {} of {clauses} · ", clause + 1) } else { String::new() };
+        match phase {
+            Phase::Vote => format!("{clause}the vote"),
+            _ => format!("{clause}round {} of {} · {phase:?}", round + 1, self.hops.rounds.len()).to_lowercase(),
+        }
+    }
+
     pub fn round(self) -> Option<&'a Round> {
         self.hops.rounds.get(self.step.round)
     }
@@ -123,20 +158,21 @@ impl<'a> Moment<'a> {
 impl App {
     /// Where the Hops view stands. If an edit has removed that step, it stands at the one before.
     pub fn moment(&self) -> Option<Moment<'_>> {
-        let trace = self.case.latest(|trace| trace.glaf.is_some())?;
-        let glaf = trace.glaf.as_ref()?;
-        let steps = steps(glaf);
-        let step = *steps.iter().rfind(|step| **step <= self.cursor.step).or(steps.first())?;
-        Some(Moment { graph: trace.graph.as_ref()?, hops: &glaf.clauses[step.clause], step })
+        let moments = Moment::all(self.case.latest(|trace| trace.glaf.is_some())?);
+        moments.iter().rfind(|moment| moment.step <= self.cursor.step).or(moments.first()).copied()
     }
 
-    /// The heat map's selected row and column. Until a column is chosen, it is the row's strongest other node.
+    /// The heat map's selected row and column. Until a column is chosen, it is the next hop of the best chain,
+    /// or else the row's strongest other node.
     pub fn cell(&self) -> Option<(usize, usize)> {
         let moment = self.moment().filter(|_| self.cursor.view == super::View::Hops)?;
-        let row = moment.position(self.selected_node()?)?;
+        let node = self.selected_node()?;
+        let row = moment.position(node)?;
+        let best = moment.best()?.id;
+        let onward = best.second.filter(|_| node == best.first.into()).map(NodeId::from);
         let weights = &moment.attention()?.weights[row];
         let strongest =
             (0..weights.len()).filter(|&other| other != row).max_by(|a, b| weights[*a].total_cmp(&weights[*b]));
-        Some((row, self.cursor.column.and_then(|id| moment.position(id)).or(strongest).unwrap_or(row)))
+        Some((row, self.cursor.column.or(onward).and_then(|id| moment.position(id)).or(strongest).unwrap_or(row)))
     }
 }

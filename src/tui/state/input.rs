@@ -19,7 +19,7 @@ impl App {
                 let one_line = text.split(['\r', '\n']).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
                 self.type_with(|field| field.insert(&one_line, 0));
             }
-            Event::Paste(text) => self.add_sentences(&text),
+            Event::Paste(text) if matches!(self.mode, Mode::Browse) => self.add_sentences(&text),
             Event::Mouse(mouse) => self.point(mouse),
             _ => {}
         }
@@ -34,6 +34,8 @@ impl App {
 
     fn press(&mut self, key: Key) {
         match (self.keymap.action(key, self.is_typing()).filter(|_| self.is_command_key(key)), key.text()) {
+            // As in a pager, where q closes the help.
+            (Some(Action::Quit), Some(_)) if matches!(self.mode, Mode::Help) => self.rest(),
             (Some(action), _) => self.perform(action),
             (None, Some(character)) => self.type_with(|field| field.insert(&character.to_string(), 0)),
             (None, None) => self.type_with(|field| {

@@ -2,6 +2,7 @@
 
 mod case;
 mod claims;
+mod copy;
 mod dialogs;
 mod edits;
 mod hops;
@@ -33,7 +34,7 @@ use crate::trace::{
 pub use case::{Case, Outcome, Progress, Removal};
 pub use claims::{Claim, ClaimBox, same_page};
 pub use dialogs::Prompt;
-pub use hops::{Moment, Phase};
+pub use hops::{Moment, Phase, Values};
 pub use items::{Item, View};
 pub use moves::{Cursor, clamped};
 pub use outline::{Branch, forest};

@@ -5,8 +5,8 @@ use std::mem::discriminant;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{
-    App, Item, Mode, View,
-    hops::{Step, steps},
+    App, Item, Mode, Moment, View,
+    hops::{Step, Values},
 };
 use crate::{trace::NodeId, tui::sheet::Pane};
 
@@ -17,7 +17,7 @@ pub struct Cursor {
     pub pane: usize,
     pub zoomed: bool,
     pub shows_tree: bool,
-    pub shows_cosines: bool,
+    pub values: Values,
     pub search: String,
     pub(super) step: Step,
     /// The last item chosen of each kind, so that views which list the same things share a selection.
@@ -71,8 +71,9 @@ impl App {
     }
 
     fn hop_step(&self, by: isize) -> Option<Step> {
-        let (now, steps) = (self.moment()?.step, steps(self.shown()?.glaf.as_ref()?));
-        steps.get(steps.iter().position(|step| *step == now)?.checked_add_signed(by)?).copied()
+        let (now, moments) = (self.moment()?.step, Moment::all(self.shown()?));
+        let next = moments.iter().position(|moment| moment.step == now)?.checked_add_signed(by)?;
+        Some(moments.get(next)?.step)
     }
 
     pub(super) fn next_clause(&mut self) {

@@ -37,8 +37,9 @@ impl App {
             Action::NextPane => self.move_focus(1),
             Action::LastPane => self.move_focus(-1),
 
-            Action::Drop | Action::Edit | Action::Read | Action::Pin | Action::Cut => self.edit_selection(action),
-            Action::Force => self.edit_selection(action),
+            Action::Drop | Action::Edit | Action::Read | Action::Pin | Action::Cut | Action::Force => {
+                self.edit_selection(action);
+            }
             Action::Pool => self.ask_for_pool_sizes(),
             Action::Add => self.ask_for_sentence(),
             Action::Undo => self.travel(super::Case::undo),
@@ -51,14 +52,14 @@ impl App {
             Action::Open if self.cursor.zoomed && pane > 0 => self.back(),
             Action::Open => (self.cursor.pane, self.cursor.zoomed) = (usize::MAX, true),
             Action::Tree => self.cursor.shows_tree ^= true,
-            Action::Cosines => self.cursor.shows_cosines ^= true,
+            Action::Values => self.cursor.values = self.cursor.values.next(),
             Action::PinTrace => self.pin_trace(),
             Action::Zoom => self.cursor.zoomed ^= true,
             Action::Search => self.ask_for_search(),
             Action::NextMatch => self.find(1),
             Action::LastMatch => self.find(-1),
             Action::Copy => self.copy_selection(),
-            Action::CopyCommand => self.copy("the command", self.command_line()),
+            Action::CopyCommand => self.copy_command(),
 
             Action::EditClaim => self.mode = Mode::Claim,
             Action::NextClaim => self.step_through_file(1),
@@ -105,8 +106,11 @@ impl App {
             }
             Drop | Edit | Read | Pin | Cut | Force => return self.proposal(action).map(drop),
             Compare => (self.baseline().is_some(), "Pin a trace or make an edit first: there is nothing to compare."),
-            NextColumn | LastColumn | Cosines => (self.cell().is_some(), "That works in a heat map of the Hops view."),
-            NextClause => (view == View::Hops, "That works in the Hops view."),
+            NextColumn | LastColumn | Values => (self.cell().is_some(), "That works in a heat map of the Hops view."),
+            NextClause => (
+                view == View::Hops && self.moment().is_some_and(|moment| moment.graph.clauses.len() > 1),
+                "That works in the Hops view, on a claim with several predicates.",
+            ),
             Tree => (view == View::Triples, "That works in the Triples view."),
             Open => (self.selected_page().is_some(), ""),
             Undo => (self.case.can_undo(), "There is nothing to undo."),
@@ -117,6 +121,7 @@ impl App {
                 "This claim has no gold evidence. It comes with the claims of --claims FILE.",
             ),
             PinTrace => (self.case.finished().is_some(), "Wait for the check to finish."),
+            Corpus => (!self.worker.corpora.is_empty(), "The corpora are listed once the models have loaded."),
             NextMatch | LastMatch => (!self.cursor.search.is_empty(), "Search for something first."),
             NextClaim | LastClaim => (!self.claim.file.is_empty(), "Start hopscope with --claims FILE for that."),
             Complete | NextTitle => (in_claim_box && !self.claim.titles.is_empty(), ""),
@@ -151,31 +156,4 @@ impl App {
             ));
         }
     }
-
-    fn copy_selection(&mut self) {
-        let Some(pane) = self.focused_pane() else { return };
-        match self.selected().filter(|_| pane.follows_selection).and_then(|item| self.words_of(item)) {
-            Some(words) => self.copy("the row", crate::trace::printable(&words)),
-            None => self.copy("the pane", pane.sheet.plain()),
-        }
-    }
-
-    fn copy(&mut self, what: &str, text: String) {
-        self.effects.push(Effect::Copy(text));
-        self.note(format!("Sent {what} to the terminal's clipboard."));
-    }
-
-    /// The shell command that gives the same trace without the explorer.
-    fn command_line(&self) -> String {
-        let query = self.case.query();
-        let option = |name: &str, value: &str| format!(" --{name}={}", quoted(value));
-        let mut command = format!("hopscope check {}", quoted(&query.claim)) + &option("corpus", &self.worker.corpus);
-        command.extend(self.worker.checkpoint.iter().map(|folder| option("checkpoint", &folder.to_string_lossy())));
-        command.extend(query.edits.iter().map(|edit| option("edit", &edit.to_string())));
-        command
-    }
-}
-
-fn quoted(text: &str) -> String {
-    format!("'{}'", crate::trace::printable(text).replace('\'', r"'\''"))
 }

@@ -17,7 +17,7 @@ impl App {
     /// Shows the recorded trace, or else checks the query. No model is loaded until something must be computed.
     pub fn visit(&mut self, claim: Claim, query: Query, recorded: Option<Trace>) {
         self.stage = Stage::Visit;
-        self.claim = ClaimBox::new(vec![claim], std::mem::take(&mut self.claim.history));
+        self.claim = ClaimBox::new(vec![(claim, query.clone())], std::mem::take(&mut self.claim.history));
         self.worker.failure = None;
         self.case = Case::default();
         self.case.change(recorded.as_ref().map_or(query, |trace| trace.query.clone()));

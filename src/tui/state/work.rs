@@ -16,8 +16,6 @@ pub struct Worker {
     /// What is open, once something is.
     pub setup: Option<Setup>,
     pub corpora: Vec<String>,
-    /// What is being loaded, in words.
-    pub loading: Option<String>,
     /// Why nothing is open.
     pub failure: Option<String>,
     /// Whole pages by id; `None` for one that the corpus lacks.
@@ -32,6 +30,10 @@ pub struct Worker {
 }
 
 impl Worker {
+    pub fn is_loading(&self) -> bool {
+        self.job(|job| matches!(job, Job::Open { .. })).is_some()
+    }
+
     pub fn is_trying(&self, removal: Removal) -> bool {
         self.removals.contains(&removal) && self.job(|job| matches!(job, Job::WhatIf(_))).is_some()
     }
@@ -50,7 +52,6 @@ impl App {
         if self.worker.setup.is_none() {
             (self.worker.corpus, self.worker.checkpoint) = (corpus.clone(), checkpoint.clone());
         }
-        self.worker.loading = Some("starting".to_owned());
         self.worker.failure = None;
         self.start(Job::Open { corpus, checkpoint });
     }
@@ -74,11 +75,13 @@ impl App {
         if self.case.progress != Progress::Done {
             self.worker.cancel(|job| matches!(job, Job::WhatIf(_)));
         }
-        let Worker { setup, loading, failure, .. } = &self.worker;
-        if setup.is_none() && loading.is_none() && failure.is_none() && self.case.progress == Progress::Due {
-            self.open_models();
+        if self.worker.is_loading() || self.case.is_empty() {
+            return;
         }
-        if self.worker.setup.is_none() || self.worker.loading.is_some() || self.case.is_empty() {
+        if self.worker.setup.is_none() {
+            if self.worker.failure.is_none() && self.case.progress == Progress::Due {
+                self.open_models();
+            }
             return;
         }
         match self.case.progress {
@@ -146,15 +149,9 @@ impl App {
             _ => self.worker.running[at].job.clone(),
         };
         match (job, event) {
-            (_, Event::Loading(what)) => self.worker.loading = Some(what),
             (Job::Open { corpus, checkpoint }, Event::Ready { setup, corpora }) => {
-                if self.worker.setup.replace(setup).is_some() {
-                    self.case.start_over();
-                }
                 (self.worker.corpus, self.worker.checkpoint, self.worker.corpora) = (corpus, checkpoint, corpora);
-                self.worker.loading = None;
-                self.worker.pages.clear();
-                self.worker.cancel(|job| matches!(job, Job::Pages(_)));
+                self.switch_to(setup);
             }
             (_, Event::Titles { titles, replaces }) => (self.claim.titles, self.claim.replaces) = (titles, replaces),
             (Job::Pages(ids), Event::Pages(pages)) => {
@@ -164,24 +161,31 @@ impl App {
             (_, Event::Trace(trace)) => self.case.receive(*trace),
             (Job::Check(_), Event::Done) => self.case.progress = Progress::Done,
             (Job::Check(_), Event::Cancelled) => self.case.progress = Progress::Due,
-            (_, Event::WhatIf { index, trace }) => {
-                let outcome = trace.verdict.map_or(Outcome::Failed, |verdict| Outcome::Verdict(verdict.probs));
-                self.case.record(self.worker.removals[index], outcome);
+            (_, Event::WhatIf { index, verdict }) => {
+                self.case.record(self.worker.removals[index], Outcome::Verdict(verdict.probs));
             }
             (job, Event::Failed(why)) => self.fail(job, why),
             _ => {}
         }
     }
 
+    fn switch_to(&mut self, setup: Setup) {
+        let is_other = |old: &Setup| (&old.corpus, &old.weights) != (&setup.corpus, &setup.weights);
+        let recorded = self.case.latest(|_| true).map(|trace| &trace.setup);
+        if self.worker.setup.iter().chain(recorded).any(is_other) {
+            self.case.start_over();
+            self.cursor.forget_selection();
+        }
+        self.case.retry();
+        self.worker.setup = Some(setup);
+        self.worker.pages.clear();
+        self.worker.cancel(|job| matches!(job, Job::Pages(_)));
+    }
+
     /// Records the failure where its result would have gone, so that it is shown and not asked for again.
     fn fail(&mut self, job: Job, why: String) {
         match job {
-            Job::Open { .. } => {
-                self.worker.loading = None;
-                if self.worker.setup.is_none() {
-                    return self.worker.failure = Some(why);
-                }
-            }
+            Job::Open { .. } if self.worker.setup.is_none() => return self.worker.failure = Some(why),
             Job::Check(_) if self.case.retract() => {}
             Job::Check(_) => return self.case.progress = Progress::Failed(why),
             Job::WhatIf(_) => {
@@ -191,13 +195,13 @@ impl App {
                 }
             }
             Job::Pages(ids) => self.worker.pages.extend(ids.into_iter().map(|id| (id, None))),
-            Job::Suggest(_) => {}
+            Job::Open { .. } | Job::Suggest(_) => {}
         }
         self.warn(why);
     }
 
     pub(super) fn lose_worker(&mut self) {
-        let failure = Some("The worker has stopped. Quit and start again; explorer.log may say why.".to_owned());
+        let failure = Some("The worker has stopped. Quit and start again: explorer.log may say why.".to_owned());
         self.worker = Worker { failure, ..Worker::default() };
     }
 }

@@ -5,7 +5,7 @@ use crate::{
     trace::{Label, Phrase},
     tui::{
         sheet::Sheet,
-        state::{Outcome, Removal},
+        state::{Moment, Outcome, Removal},
         text::{Paint, Text, join},
     },
 };
@@ -16,7 +16,7 @@ pub fn sheet(scene: &Scene, width: usize) -> Option<Sheet> {
     let reasons = [graph_reason(scene), phrase_reason(scene), decisive_sentences(scene)];
     sheet.paragraph(finding(scene, has_evidence)?);
     for reason in reasons.into_iter().flatten().filter(|_| has_evidence) {
-        if scene.height >= 28 {
+        if scene.is_tall() {
             sheet.gap();
         }
         sheet.paragraph(reason);
@@ -47,10 +47,8 @@ fn finding(scene: &Scene, has_evidence: bool) -> Option<Text> {
 
 /// The weightiest node of the claim triple that decides GLAF's label.
 fn graph_reason(scene: &Scene) -> Option<Text> {
-    let (graph, glaf) = (scene.trace.graph.as_ref()?, scene.trace.glaf.as_ref()?);
-    let label = glaf.probs.label();
-    let deciding = glaf.clauses.iter().max_by(|a, b| a.probs.of(label).total_cmp(&b.probs.of(label)))?;
-    let vote = deciding.votes.iter().max_by(|a, b| a.share.total_cmp(&b.share))?;
+    let Moment { graph, hops, .. } = Moment::deciding(scene.trace)?;
+    let vote = hops.votes.iter().max_by(|a, b| a.share.total_cmp(&b.share))?;
     let node = &graph.nodes[vote.node];
     let kind = if node.bridge.is_some() { "the chain" } else { "triple" };
     Some(text![
@@ -70,11 +68,15 @@ fn phrase_reason(scene: &Scene) -> Option<Text> {
     let culprits: Vec<_> = loren.culprits().map(fault).collect();
     let open: Vec<_> =
         loren.phrases.iter().filter(|phrase| phrase.probs.label() == Label::NotEnoughInfo).map(quoted).collect();
-    Some(match (culprits.is_empty(), open.is_empty()) {
-        (false, _) => text!["LOREN faults ", join(culprits, " and "), "."],
-        (true, false) => text!["LOREN cannot confirm ", join(open, " or "), "."],
-        (true, true) => text!["LOREN finds that every phrase holds."],
-    })
+    let (finding, implied) = match (culprits.is_empty(), open.is_empty()) {
+        (false, _) => (text!["LOREN faults ", join(culprits, " and ")], Label::Refutes),
+        (true, false) => (text!["LOREN cannot confirm ", join(open, " or ")], Label::NotEnoughInfo),
+        (true, true) => (text!["LOREN faults no phrase"], Label::Supports),
+    };
+    let label = loren.probs.label();
+    let overruled = (label != implied).then(|| text![", yet on the claim as a whole it says ", theme.named(label)]);
+    let corrected = loren.corrected.as_ref().map(|claim| format!(" Corrected: “{claim}”"));
+    Some(text![finding, overruled, ".", corrected])
 }
 
 /// Waits for every rerun, so that it never says less than is so.

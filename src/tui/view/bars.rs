@@ -1,5 +1,7 @@
 //! The one-line bars: header, tabs, message and hints.
 
+use std::{ffi::OsStr, path::Path};
+
 use ratatui::layout::Rect;
 
 use super::{Canvas, cells};
@@ -9,7 +11,7 @@ use crate::{
         actions::{Action, COMMANDS, Group},
         sheet::Target,
         state::{App, Message, Mode, Progress, Stage, View},
-        text::{Paint, Text, join, spread, wrap},
+        text::{Paint, Text, cut, join, spread, wrap},
     },
 };
 
@@ -19,20 +21,22 @@ pub fn header(app: &App, width: usize) -> Text {
     let theme = &app.theme;
     let evidence = &app.case.query().evidence;
     let mode = if *evidence == Evidence::Retrieved { theme.muted } else { theme.found }.paint(evidence.mode());
+    let trace = app.case.finished();
     let mut facts = vec![mode];
-    if let Some(setup) = &app.worker.setup {
-        let weights = format!("weights {}", setup.weights);
+    if let Some(setup) = app.worker.setup.as_ref().or(trace.map(|trace| &trace.setup)) {
+        let folder = Path::new(&setup.checkpoint).file_name().filter(|_| setup.checkpoint != "built-in");
+        let weights = format!("{} {}", folder.map_or("weights".into(), OsStr::to_string_lossy), setup.weights);
         let device = format!("{} {}", setup.device, setup.precision);
-        facts.insert(0, text![&setup.corpus]);
+        facts.insert(0, text![cut(&setup.corpus, width / 5)]);
         facts.extend([&weights, &device, &setup.encoder].map(|fact| theme.muted.paint(fact)));
-        facts.extend((setup.checkpoint != "built-in").then(|| theme.muted.paint(&setup.checkpoint)));
     }
-    let status = match (&app.worker.loading, app.case.finished()) {
-        (Some(_), _) => theme.accent.paint("loading…"),
-        (_, Some(trace)) => theme.muted.paint(format!("{:.0} ms", trace.milliseconds.total())),
-        _ => Text::default(),
+    let status = match trace {
+        _ if app.worker.is_loading() => theme.accent.paint("loading the models…"),
+        Some(trace) if app.worker.setup.as_ref() != Some(&trace.setup) => theme.found.paint("recorded"),
+        Some(trace) => theme.muted.paint(format!("{:.0} ms", trace.milliseconds.total())),
+        None => Text::default(),
     };
-    let facts = as_many_as_fit(facts, theme.faint.paint(" · "), width.saturating_sub(11 + status.width()));
+    let facts = as_many_as_fit(facts, theme.faint.paint(" · "), width.saturating_sub(12 + status.width()));
     spread(text![theme.accent.bold().paint("hopscope"), "  ", facts], status, width)
 }
 
@@ -65,10 +69,10 @@ pub fn tabs(app: &App, canvas: &mut Canvas, area: Rect) {
 }
 
 pub fn message(app: &App, width: usize) -> Vec<Text> {
-    let text = match (&app.message, &app.worker.loading) {
-        (Some(Message::Warning(text)), _) => app.theme.warning.paint(text),
-        (Some(Message::Note(text)), _) | (None, Some(text)) => app.theme.accent.paint(text),
-        (None, None) => return Vec::new(),
+    let text = match &app.message {
+        Some(Message::Warning(text)) => app.theme.warning.paint(text),
+        Some(Message::Note(text)) => app.theme.accent.paint(text),
+        None => return Vec::new(),
     };
     wrap(text, width).into_iter().take(MESSAGE_ROWS).collect()
 }
@@ -104,7 +108,7 @@ pub fn hints(app: &App, width: usize) -> Text {
                 .chain(listed.map(|command| by_table(command.action)))
                 .filter(|(action, _)| belongs(app, *action))
                 .chain(stop.filter(|_| back.is_none()))
-                .chain([(Action::Quit, "quit")])
+                .chain([by_table(Action::NewClaim), (Action::Quit, "quit")])
                 .collect()
         }
     };
@@ -118,6 +122,8 @@ fn belongs(app: &App, action: Action) -> bool {
     let view = app.cursor.view;
     match action {
         Action::Forward => view != View::Verdict,
+        Action::Backward => view == View::Hops && app.cell().is_none() || view == View::Verdict,
+        Action::NoEvidence | Action::PinTrace => matches!(view, View::Verdict | View::Compare),
         Action::Pool => view == View::Hops && app.cell().is_none(),
         Action::Add => view == View::Sentences,
         _ => true,

@@ -140,7 +140,7 @@ impl Laid {
             let (sign, chance) = (sign(mark.probs.label()), number(mark.probs.confidence()));
             let labels =
                 [format!(" {sign} {chance} "), format!("{sign} {chance}"), format!("{sign}{chance}"), sign.into()];
-            let fits = |label: &&String| label.chars().count() + 2 * usize::from(label.starts_with(' ')) <= width;
+            let fits = |label: &&String| label.chars().count() <= width;
             mark.style.paint(format!("{:━^width$}", labels.iter().find(fits).map_or("", String::as_str)))
         }))
     }
@@ -192,7 +192,7 @@ fn headline(app: &App) -> Option<Text> {
         _ if app.case.is_empty() || app.worker.failure.is_some() => return None,
         (Progress::Failed(_), _) => theme.warning.paint("the check failed"),
         (Progress::Stopped, _) => theme.warning.paint("stopped"),
-        _ if app.worker.loading.is_some() => theme.accent.paint("waiting for the models…"),
+        _ if app.worker.is_loading() => theme.accent.paint("waiting for the models…"),
         (_, Some(Trace { glaf: Some(_), .. })) => theme.accent.paint("judging the phrases…"),
         (_, Some(Trace { graph: Some(_), .. })) => theme.accent.paint("reasoning over the graph…"),
         (_, Some(_)) => theme.accent.paint("parsing…"),

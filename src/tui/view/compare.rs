@@ -2,24 +2,26 @@
 
 use super::{
     Plan, Scene,
-    figures::{number, sign},
-    panes::Side,
+    differences::{Difference, input, stages},
+    layout::Slot,
 };
 use crate::{
-    trace::{Probs, Trace},
+    trace::Trace,
     tui::{
         sheet::Sheet,
-        state::View,
-        text::{Paint, Text, fit, wrap},
+        text::{Paint, Text, concat, fit, wrap},
+        theme::Theme,
     },
 };
 
-pub const PLAN: Plan = Plan { caption, panes: &[(Side::Left, side_by_side)] };
+pub const PLAN: Plan = Plan { caption, panes: &[Slot::left(side_by_side)] };
 
 fn caption(scene: &Scene) -> Option<Text> {
-    let baseline = scene.app.baseline()?;
-    Some(match View::STAGES.into_iter().find(|stage| summary(baseline, *stage) != summary(scene.trace, *stage)) {
-        Some(stage) => text!["They first differ at ", scene.theme.warning.paint(format!("{stage:?}")), "."],
+    Some(match stages([scene.app.baseline()?, scene.trace]).into_iter().find(Difference::differs) {
+        Some(Difference { name, step, .. }) => {
+            let step = step.map(|step| format!(": {step}"));
+            text!["They first differ at ", scene.theme.warning.paint(name), step, "."]
+        }
         None => text!["They agree at every stage, to two decimals."],
     })
 }
@@ -38,30 +40,35 @@ fn side_by_side(scene: &Scene, width: usize) -> Option<Sheet> {
     let name = if scene.app.pinned.is_some() { "pinned" } else { "before" };
     sheet.head.push(pair([heading(name, baseline), heading("now", scene.trace)]));
 
-    let stages = View::STAGES.map(|stage| (format!("{stage:?}"), traces.map(|trace| summary(trace, stage))));
-    for (name, [left, right]) in [("Input".to_owned(), traces.map(input))].into_iter().chain(stages) {
-        if left == right {
-            sheet.line(text![theme.strong.paint(name), theme.muted.paint("  the same")]);
+    for stage in [input(traces)].into_iter().chain(stages(traces)) {
+        let state = if stage.differs() { theme.warning.paint("differs") } else { theme.muted.paint("the same") };
+        let step = stage.step.as_ref().map(|step| theme.muted.paint(format!(" from {step}")));
+        sheet.line(text![theme.strong.paint(fit(&stage.name, 11)), state, step]);
+        if !stage.differs() {
             continue;
         }
-        sheet.line(text![theme.strong.paint(name), theme.warning.paint("  differs")]);
-        for sides in aligned(&left, &right) {
-            let [left, right] = sides.map(|line| match line {
-                Some(line) if sides[0] == sides[1] => vec![theme.muted.paint(format!("  {line}"))],
-                Some(line) => {
-                    let lines = wrap(line, half.saturating_sub(2)).into_iter().enumerate();
-                    lines
-                        .map(|(nth, line)| text![theme.warning.paint(if nth == 0 { "≠ " } else { "  " }), line])
-                        .collect()
-                }
-                None => Vec::new(),
-            });
-            for row in 0..left.len().max(right.len()) {
-                sheet.line(pair([&left, &right].map(|side| text![side.get(row).cloned()])));
+        for [left, right] in aligned(&stage.lines[0], &stage.lines[1]) {
+            let sides = [marked(theme, left, right, half), marked(theme, right, left, half)];
+            for row in 0..sides[0].len().max(sides[1].len()) {
+                sheet.line(pair(sides.each_ref().map(|side| text![side.get(row).cloned()])));
             }
         }
     }
     Some(sheet)
+}
+
+/// A line's rows. Where the other side has much the same line, the words that it lacks stand out.
+fn marked(theme: &Theme, line: Option<&String>, other: Option<&String>, width: usize) -> Vec<Text> {
+    let Some(line) = line else { return Vec::new() };
+    if Some(line) == other {
+        return vec![theme.muted.paint(format!("  {line}"))];
+    }
+    let is_shared = |word: &str| other.is_some_and(|other| other.split(' ').any(|known| known == word.trim_end()));
+    let words: Vec<_> = line.split_inclusive(' ').map(|word| (word, is_shared(word))).collect();
+    let is_alike = 2 * words.iter().filter(|(_, shared)| *shared).count() >= words.len();
+    let word = |(word, shared): (&str, bool)| if is_alike && !shared { theme.warning.paint(word) } else { text![word] };
+    let rows = wrap(concat(words.into_iter().map(word)), width.saturating_sub(2)).into_iter().enumerate();
+    rows.map(|(nth, row)| text![theme.warning.paint(if nth == 0 { "≠ " } else { "  " }), row]).collect()
 }
 
 /// Pairs the lines that both sides have in the same order, and sets the others beside each other between those.
@@ -78,48 +85,4 @@ fn aligned<'a>(mut left: &'a [String], mut right: &'a [String]) -> Vec<[Option<&
         rows.push([take(&mut left, advance[0]), take(&mut right, advance[1])]);
     }
     rows
-}
-
-fn input(trace: &Trace) -> Vec<String> {
-    let (query, setup) = (&trace.query, &trace.setup);
-    let source = format!("{} · {} · weights {}", setup.corpus, query.evidence.mode(), setup.weights);
-    [query.claim.clone(), source].into_iter().chain(query.edits.iter().map(|edit| format!("✎ {edit}"))).collect()
-}
-
-/// A stage's result as lines of text. They have no numbers that name things, which differ between traces.
-fn summary(trace: &Trace, stage: View) -> Vec<String> {
-    let brief = |probs: Probs| format!("{} {}", sign(probs.label()), number(probs.confidence()));
-    let mut lines = Vec::new();
-    match (stage, trace) {
-        (View::Pages, Trace { retrieval: Some(retrieval), .. }) => {
-            lines.extend(retrieval.pages.iter().map(|page| page.title.clone()));
-        }
-        (View::Sentences, Trace { retrieval: Some(retrieval), .. }) => {
-            lines.extend(retrieval.read().map(|(_, sentence)| format!("{}: {}", sentence.title, sentence.text)));
-        }
-        (View::Triples, Trace { graph: Some(graph), .. }) => {
-            lines.extend(graph.clauses.iter().map(|clause| format!("claim {}", clause.triple)));
-            lines.extend(graph.nodes.iter().map(|node| node.triple.to_string()));
-        }
-        (View::Hops, Trace { graph: Some(graph), glaf: Some(glaf), .. }) => {
-            for hops in &glaf.clauses {
-                let sizes: Vec<_> = hops.rounds.iter().map(|round| round.nodes.len().to_string()).collect();
-                lines.push(format!("{} from nodes {} → {}", brief(hops.probs), sizes.join(" → "), hops.votes.len()));
-                lines.extend(hops.votes.iter().map(|vote| {
-                    format!("{} share {} {}", brief(vote.probs), number(vote.share), graph.nodes[vote.node].triple)
-                }));
-            }
-        }
-        (View::Phrases, Trace { loren: Some(loren), .. }) => lines.extend(loren.phrases.iter().map(|phrase| {
-            let answer = phrase.answer.as_ref().map_or("no answer", |answer| &answer.text);
-            format!("{} {} → {answer}", brief(phrase.probs), phrase.probe.text)
-        })),
-        (View::Verdict, Trace { glaf, loren, verdict, .. }) => {
-            lines.extend(glaf.iter().map(|glaf| format!("{} GLAF", brief(glaf.probs))));
-            lines.extend(loren.iter().map(|loren| format!("{} LOREN", brief(loren.probs))));
-            lines.extend(verdict.iter().map(|verdict| format!("{} mixed", brief(verdict.probs))));
-        }
-        _ => {}
-    }
-    lines
 }

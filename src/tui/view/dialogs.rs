@@ -36,7 +36,8 @@ pub fn draw_picker(app: &App, picker: &Picker, canvas: &mut Canvas, area: Rect) 
     }
 
     let count = picker.matches().len();
-    let list = draw_field(app, &picker.title, &picker.field, count.clamp(1, MOST_CHOICES), canvas, area);
+    let title = if count > MOST_CHOICES { format!("{} ({count})", picker.title) } else { picker.title.clone() };
+    let list = draw_field(app, &title, &picker.field, count.clamp(1, MOST_CHOICES), canvas, area);
     canvas.write(list, (count == 0).then(|| theme.muted.paint("Nothing matches.")));
     let height = usize::from(list.height);
     let first = picker.selected.saturating_sub(height / 2).min(count.saturating_sub(height));

@@ -80,6 +80,14 @@ impl Scene<'_> {
         self.app.case.outcome(removal).filter(|_| !self.app.case.is_stale(self.trace))
     }
 
+    /// The whole verdict of a rerun.
+    pub(super) fn rerun(&self, removal: Removal) -> Option<Text> {
+        match self.outcome(removal) {
+            Some(Outcome::Verdict(probs)) => Some(self.theme.verdict(probs)),
+            _ => Some(self.if_removed(removal)).filter(|text| !text.to_string().trim().is_empty()),
+        }
+    }
+
     /// How the headline label's probability moves without something, and the new label if it changes.
     pub(super) fn if_removed(&self, removal: Removal) -> Text {
         let theme = self.theme;

@@ -4,111 +4,147 @@ use ratatui::style::Style;
 
 use super::Scene;
 use crate::{
-    trace::{Graph, Node, Role, Triple},
+    trace::{Graph, Node, Role},
     tui::{
         sheet::Sheet,
         state::{Branch, Item, forest},
-        text::{Paint, Text, cut, fit, join, spaces},
+        text::{Paint, Text, cut, fit, spaces, wrap},
     },
 };
 
-/// How an edge is drawn.
-#[derive(Clone, Copy, PartialEq)]
+/// What an arrow takes besides its label: "├─ " and " ─▶".
+const ARROW_WIDTH: usize = 6;
+/// What a box takes besides its name.
+const BOX_WIDTH: usize = 4;
+const LEAST_LABEL_WIDTH: usize = 12;
+/// A box wraps a longer name, so that much room is enough for it.
+const ENOUGH_NAME_WIDTH: usize = 36;
+const MOST_NAME_LINES: usize = 3;
+
+/// How an edge is drawn, the most striking first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Look {
-    Plain,
     /// Part of what is being shown.
     Heavy,
+    Plain,
     /// Out of play.
     Grey,
 }
 
-pub struct Drawing<'a> {
-    pub scene: &'a Scene<'a>,
-    pub graph: &'a Graph,
-    pub edges: Vec<&'a Node>,
-    pub look: &'a dyn Fn(&Node) -> Look,
-    /// The rows that it may take and still give every entity a full box.
-    pub room: usize,
-}
-
-/// A triple in running text, each part in its colour.
-pub fn in_words(scene: &Scene, triple: &Triple) -> Text {
-    let theme = scene.theme;
-    let parts = [(theme.subject, &triple.subject), (theme.relation, &triple.relation), (theme.object, &triple.object)];
-    let parts = parts.into_iter().filter(|(_, part)| !part.text.is_empty());
-    join(parts.map(|(style, part)| style.paint(&part.text)), " ")
+struct Drawing<'a> {
+    scene: &'a Scene<'a>,
+    graph: &'a Graph,
+    edges: &'a [&'a Node],
+    look: &'a dyn Fn(&Node) -> Look,
+    /// Otherwise only an entity that has edges of its own gets a box, and the others a pair of brackets.
+    boxes_all: bool,
+    sheet: Sheet,
 }
 
 impl Scene<'_> {
-    /// A node in words: subject, relation and object, and for a chain on from there.
-    pub(super) fn path(&self, graph: &Graph, node: &Node) -> Text {
-        text![&node.triple.subject.text, " ", self.hops_of(graph, node)]
-    }
-
-    /// The same in `width` columns. Many nodes share a subject, so that gives way first.
-    pub(super) fn short_path(&self, graph: &Graph, node: &Node, width: usize) -> Text {
-        let hops = self.hops_of(graph, node);
-        let room = width.saturating_sub(hops.width() + 1).max(width / 4);
-        let subject = (room >= 10).then(|| text![cut(&node.triple.subject.text, room), " "]);
-        fit(text![subject, hops], width)
-    }
-
-    fn hops_of(&self, graph: &Graph, node: &Node) -> Text {
-        let triples = node.id.triples().filter_map(|id| graph.triple_named(id.into()));
-        let hop = |triple: &Triple| text![self.theme.relation.paint(&triple.relation.text), " ", &triple.object.text];
-        join(triples.map(hop), self.theme.muted.paint(" → "))
+    /// Adds `edges` to a sheet, with every entity in a box if that takes no more than `room` rows.
+    pub(super) fn draw_graph(&self, sheet: &mut Sheet, edges: &[&Node], room: usize, look: &dyn Fn(&Node) -> Look) {
+        let Some(graph) = &self.trace.graph else { return };
+        let draw = |boxes_all| {
+            let mut drawing =
+                Drawing { scene: self, graph, edges, look, boxes_all, sheet: Sheet::new("", sheet.width) };
+            forest(edges).iter().for_each(|tree| drawing.add_tree(tree));
+            drawing.sheet.rows
+        };
+        let boxed = (3 * edges.len() <= room).then(|| draw(true)).filter(|rows| rows.len() <= room);
+        let rows = boxed.unwrap_or_else(|| draw(false));
+        sheet.rows.extend(rows);
     }
 }
 
 impl Drawing<'_> {
-    pub fn add_to(&self, sheet: &mut Sheet) {
-        for tree in forest(&self.edges) {
-            let lit = tree.edges.iter().map(|(edge, _)| (self.look)(edge));
-            let look = lit.min_by_key(|look| [1, 0, 2][*look as usize]).unwrap_or(Look::Plain);
-            self.boxed(&self.graph.entities[tree.entity], look, true, sheet.width)
-                .into_iter()
-                .for_each(|row| sheet.line(row));
-            self.add_edges(&tree, &spaces(2), sheet);
+    fn add_tree(&mut self, tree: &Branch) {
+        for row in self.boxed(tree.entity, self.look_of(&tree.edges), Some(tree), self.sheet.width) {
+            self.sheet.line(row);
         }
+        self.add_edges(tree, &spaces(2));
     }
 
     /// Hangs a branch's edges below its box, each row after `rails`.
-    fn add_edges(&self, branch: &Branch, rails: &Text, sheet: &mut Sheet) {
-        let theme = self.scene.theme;
-        let room = sheet.width.saturating_sub(rails.width());
-        let longest = branch.edges.iter().map(|(edge, _)| self.label(edge).width()).max().unwrap_or(0);
-        let label_width = longest.min((room * 2 / 5).max(12));
-        let arrow_width = label_width + 6;
+    fn add_edges(&mut self, branch: &Branch, rails: &Text) {
+        let room = self.sheet.width.saturating_sub(rails.width() + ARROW_WIDTH);
+        let (labels, names) = self.widths(branch);
+        let label_width = labels.min(room.saturating_sub(names).max(room * 2 / 5).max(LEAST_LABEL_WIDTH));
+        let (arrow_width, room) = (label_width + ARROW_WIDTH, room.saturating_sub(label_width));
         for (position, (edge, child)) in branch.edges.iter().enumerate() {
-            let (look, last) = ((self.look)(edge), position + 1 == branch.edges.len());
-            let (line, style) = (if look == Look::Heavy { "━" } else { "─" }, self.line_style(look));
-            let label = cut(self.label(edge), label_width);
-            let shaft = format!(" {}▶", line.repeat(label_width - label.width() + 1));
-            let corner = theme.muted.paint(if last { "╰" } else { "├" });
-            let arrow = text![rails.clone(), corner, style.paint(line), " ", label, style.paint(shaft)];
-            let rail = |rail: &str| text![rails.clone(), theme.muted.paint(rail), spaces(arrow_width - 1)];
-            let below = rail(if last { " " } else { "│" });
+            let (look, later) = ((self.look)(edge), &branch.edges[position + 1..]);
+            let rail_to = |edges| text![rails.clone(), self.rail(edges)];
+            let (above, below) = (rail_to(&branch.edges[position..]), rail_to(later));
+            let beside = |rail: &Text, row: Text| text![rail.clone(), spaces(arrow_width - 1), row];
+            let arrow = text![rails.clone(), self.arrow(edge, later, label_width)];
+            let has_edges = self.edges.iter().any(|other| other.subject == edge.object);
+            let elsewhere = (has_edges && child.is_none()).then(|| self.scene.theme.muted.paint(" ↗"));
+            let (item, room) = (Item::Node(edge.id), room.saturating_sub(elsewhere.as_ref().map_or(0, Text::width)));
 
-            let (item, room) = (Item::Node(edge.id), room.saturating_sub(arrow_width));
-            let name = &self.graph.entities[edge.object];
-            if child.is_some() || (self.is_roomy() && !name.is_empty()) {
-                let [top, middle, bottom] = self.boxed(name, look, child.is_some(), room);
-                sheet.line(text![rail("│"), top]);
-                sheet.item(item, text![arrow, middle, self.elsewhere(edge, child.is_some())]);
-                sheet.line(text![below.clone(), bottom]);
-            } else {
-                let name = self.name_style(look).paint(cut(name, room.saturating_sub(4)));
-                let chip = (name.width() > 0).then(|| text![style.paint("["), name, style.paint("]")]);
-                sheet.item(item, text![arrow, chip, self.elsewhere(edge, false)]);
+            if child.is_none() && (!self.boxes_all || self.graph.entities[edge.object].is_empty()) {
+                self.sheet.item(item, text![arrow, self.bracketed(edge.object, look, room), elsewhere]);
+                continue;
             }
+            let mut rows = self.boxed(edge.object, look, child.as_ref(), room).into_iter();
+            self.sheet.line(beside(&above, text![rows.next()]));
+            self.sheet.item(item, text![arrow, rows.next(), elsewhere]);
+            rows.for_each(|row| self.sheet.line(beside(&below, row)));
             if let Some(child) = child {
-                self.add_edges(child, &text![below, spaces(2)], sheet);
+                self.add_child(child, &below, arrow_width + 1);
             }
         }
     }
 
-    fn is_roomy(&self) -> bool {
-        3 * (self.edges.len() + 2) <= self.room
+    /// A child's edges start `indent` columns after `rails`, or are led back to the left if they would not fit there.
+    fn add_child(&mut self, child: &Branch, rails: &Text, indent: usize) {
+        const LED_BACK_TO: usize = 3;
+        let (labels, names) = self.widths(child);
+        if rails.width() + indent + ARROW_WIDTH + labels + names <= self.sheet.width {
+            return self.add_edges(child, &text![rails.clone(), spaces(indent)]);
+        }
+        let (look, rails) = (self.look_of(&child.edges), text![rails.clone(), spaces(LED_BACK_TO)]);
+        let [start, line, end] = if look == Look::Heavy { ["┏", "━", "┛"] } else { ["╭", "─", "╯"] };
+        let bend = format!("{start}{}{end}", line.repeat(indent - LED_BACK_TO - 1));
+        self.sheet.line(text![rails.clone(), self.line_style(look).paint(bend)]);
+        self.add_edges(child, &rails);
+    }
+
+    /// What a branch's widest label and widest object need.
+    fn widths(&self, branch: &Branch) -> (usize, usize) {
+        let widest =
+            |width: &dyn Fn(&Node) -> usize| branch.edges.iter().map(|(edge, _)| width(edge)).max().unwrap_or(0);
+        let names = widest(&|edge| text![&self.graph.entities[edge.object]].width());
+        let names = if self.boxes_all { names.min(ENOUGH_NAME_WIDTH) } else { names };
+        (widest(&|edge| self.label(edge).width()), names + BOX_WIDTH)
+    }
+
+    fn look_of(&self, edges: &[(&Node, Option<Branch>)]) -> Look {
+        edges.iter().map(|(edge, _)| (self.look)(edge)).min().unwrap_or(Look::Grey)
+    }
+
+    /// The line that runs down to these edges.
+    fn rail(&self, edges: &[(&Node, Option<Branch>)]) -> Text {
+        match self.look_of(edges) {
+            _ if edges.is_empty() => spaces(1),
+            look => self.line_style(look).paint(if look == Look::Heavy { "┃" } else { "│" }),
+        }
+    }
+
+    /// "├─ 2.1 was born in ───▶", above the `later` edges of its branch.
+    fn arrow(&self, edge: &Node, later: &[(&Node, Option<Branch>)], label_width: usize) -> Text {
+        let (look, onward) = ((self.look)(edge), self.look_of(later));
+        let corner = match (look, onward) {
+            (Look::Heavy, _) if later.is_empty() => "┗",
+            _ if later.is_empty() => "╰",
+            (Look::Heavy, Look::Heavy) => "┣",
+            (Look::Heavy, _) => "┡",
+            (_, Look::Heavy) => "┠",
+            _ => "├",
+        };
+        let (line, style) = (if look == Look::Heavy { "━" } else { "─" }, self.line_style(look));
+        let label = cut(self.label(edge), label_width);
+        let shaft = format!(" {}▶", line.repeat(label_width - label.width() + 1));
+        text![self.line_style(look.min(onward)).paint(corner), style.paint(line), " ", label, style.paint(shaft)]
     }
 
     /// "2.1 was born in (place)"
@@ -120,52 +156,55 @@ impl Drawing<'_> {
             role => format!(" ({role:?})").to_lowercase(),
         };
         let (id, relation) = match (self.look)(edge) {
-            Look::Grey => (theme.faint, theme.faint),
-            Look::Plain => (theme.muted, Style::new()),
             Look::Heavy => (theme.accent.bold(), theme.relation),
+            Look::Plain => (theme.muted, Style::new()),
+            Look::Grey => (theme.faint, theme.faint),
         };
-        let edited = edge.reworded.then(|| theme.warning.paint("✎"));
-        text![
-            id.paint(edge.id.to_string()),
-            edited,
-            " ",
-            relation.paint(&edge.triple.relation.text),
-            theme.faint.paint(note)
-        ]
+        let (id, edited) = (id.paint(edge.id.to_string()), edge.reworded.then(|| theme.warning.paint("✎")));
+        text![id, edited, " ", relation.paint(&edge.triple.relation.text), theme.faint.paint(note)]
     }
 
-    /// Marks an object whose own edges are drawn in another place.
-    fn elsewhere(&self, edge: &Node, drawn_here: bool) -> Option<Text> {
-        let has_edges = self.edges.iter().any(|other| other.subject == edge.object);
-        (has_edges && !drawn_here).then(|| self.scene.theme.muted.paint(" ↗"))
+    fn bracketed(&self, entity: usize, look: Look, room: usize) -> Option<Text> {
+        let (name, style) = (&self.graph.entities[entity], self.line_style(look));
+        let words = self.name_style(look).paint(cut(name, room.saturating_sub(2)));
+        (!name.is_empty()).then(|| text![style.paint("["), words, style.paint("]")])
     }
 
-    fn boxed(&self, name: &str, look: Look, has_edges: bool, room: usize) -> [Text; 3] {
-        let (style, name) = (self.line_style(look), cut(name, room.saturating_sub(6)));
-        let [top_left, top_right, bottom_left, bottom_right, across, down, tee] = match look {
-            Look::Heavy => ["┏", "┓", "┗", "┛", "━", "┃", "┯"],
-            _ => ["╭", "╮", "╰", "╯", "─", "│", "┬"],
+    /// The rows of an entity's box, with a joint at its foot if `branch` hangs from it.
+    fn boxed(&self, entity: usize, look: Look, branch: Option<&Branch>, room: usize) -> Vec<Text> {
+        let (style, room) = (self.line_style(look), room.saturating_sub(BOX_WIDTH).max(2));
+        let mut lines = wrap(&self.graph.entities[entity], room);
+        let most = if self.boxes_all { MOST_NAME_LINES } else { 1 };
+        if lines.len() > most {
+            let rest = cut(crate::tui::text::concat(lines.split_off(most - 1)), room);
+            lines.push(rest);
+        }
+        let width = lines.iter().map(Text::width).max().unwrap_or(0);
+        let [top_left, top_right, bottom_left, bottom_right, across, down] = match look {
+            Look::Heavy => ["┏", "┓", "┗", "┛", "━", "┃"],
+            _ => ["╭", "╮", "╰", "╯", "─", "│"],
         };
-        let (long, joint) = (across.repeat(name.width()), if has_edges { tee } else { across });
-        let name = if has_edges { self.name_style(look).bold() } else { self.name_style(look) }.paint(name);
-        [
-            style.paint(format!("{top_left}{across}{long}{across}{top_right}")),
-            text![style.paint(down), " ", name, " ", style.paint(down)],
-            style.paint(format!("{bottom_left}{across}{joint}{long}{bottom_right}")),
-        ]
+        let joint = match (look, branch.map(|branch| self.look_of(&branch.edges))) {
+            (_, None) => across,
+            (Look::Heavy, Some(Look::Heavy)) => "┳",
+            (Look::Heavy, _) => "┯",
+            _ => "┬",
+        };
+        let (long, name_style) = (across.repeat(width), self.name_style(look));
+        let middle = |line| text![style.paint(down), " ", name_style.paint(fit(line, width)), " ", style.paint(down)];
+        let mut rows = vec![style.paint(format!("{top_left}{across}{long}{across}{top_right}"))];
+        rows.extend(lines.into_iter().map(middle));
+        rows.push(style.paint(format!("{bottom_left}{across}{joint}{long}{bottom_right}")));
+        rows
     }
 
     fn line_style(&self, look: Look) -> Style {
-        if look == Look::Heavy {
-            self.scene.theme.accent
-        } else if look == Look::Plain {
-            self.scene.theme.muted
-        } else {
-            self.scene.theme.faint
-        }
+        let theme = self.scene.theme;
+        [theme.accent, theme.muted, theme.faint][look as usize]
     }
 
     fn name_style(&self, look: Look) -> Style {
-        if look == Look::Grey { self.scene.theme.faint } else { Style::new() }
+        let theme = self.scene.theme;
+        [theme.strong, Style::new(), theme.faint][look as usize]
     }
 }

@@ -2,7 +2,7 @@
 
 use ratatui::layout::{Constraint, Rect};
 
-use super::{Canvas, inset, panes};
+use super::{Canvas, inset, layout::text_width, panes};
 use crate::{
     trace::EDIT_SYNTAX,
     tui::{
@@ -18,7 +18,7 @@ const KEYS_WIDTH: usize = 17;
 
 pub fn draw(app: &App, canvas: &mut Canvas, area: Rect) {
     let theme = &app.theme;
-    let count = (panes::text_width(inset(area, 1, 0)) / COLUMN_WIDTH).clamp(1, 3);
+    let count = (text_width(inset(area, 1, 0)) / COLUMN_WIDTH).clamp(1, 3);
     let columns: Vec<Vec<Text>> = Group::ALL
         .chunks(Group::ALL.len() / count)
         .map(|groups| groups.iter().flat_map(|group| section(app, *group)).collect())

@@ -1,23 +1,30 @@
 //! The Hops view: GLAF's nodes at one step, as a heat map, a pooling table or the vote.
 
 use super::{
-    Plan, Scene,
+    Plan, Scene, chain,
     figures::{IF_REMOVED_WIDTH, PROBS_WIDTH, number, signed},
-    graph::{Drawing, Look},
     heat, hops_detail,
-    panes::Side,
+    layout::Slot,
 };
 use crate::{
-    trace::{Node, NodeId, Pooled},
+    trace::{Node, Pooled},
     tui::{
         sheet::Sheet,
-        state::{Item, Moment, Phase, Removal},
+        state::{Item, Moment, Phase, Removal, Values},
         text::{Paint, Text, fit, right},
     },
 };
 
-pub const PLAN: Plan =
-    Plan { caption, panes: &[(Side::Left, nodes), (Side::Right, hops_detail::sheet), (Side::Right, best_chain)] };
+pub const PLAN: Plan = Plan {
+    caption,
+    panes: &[
+        Slot::left(nodes),
+        Slot::right(hops_detail::selection),
+        Slot::left(best_chain),
+        Slot::right(hops_detail::through_the_rounds).spare(),
+        Slot::right(hops_detail::readings).spare(),
+    ],
+};
 
 const METER_WIDTH: usize = 12;
 
@@ -51,7 +58,7 @@ impl Table<'_> {
 
     /// Where the table's own columns start, if they take `width`.
     pub fn start_of(&self, width: usize) -> usize {
-        self.sheet.width.saturating_sub(width + IF_REMOVED_WIDTH + 2).min(self.id_width + 72)
+        self.sheet.width.saturating_sub(width + IF_REMOVED_WIDTH + 2).min(self.id_width + 90)
     }
 
     pub fn heading(&mut self, left: &str, columns: Text, right: &str) {
@@ -75,7 +82,7 @@ impl Table<'_> {
 fn nodes(scene: &Scene, width: usize) -> Option<Sheet> {
     let moment = scene.app.moment()?;
     let id_width = moment.graph.nodes.iter().map(|node| node.id.to_string().len() + 1).max().unwrap_or(0);
-    let mut table = Table { scene, moment, sheet: Sheet::new(title(moment), width), id_width };
+    let mut table = Table { scene, moment, sheet: Sheet::new(title(scene, moment), width), id_width };
     if moment.hops.votes.is_empty() {
         table
             .sheet
@@ -94,23 +101,31 @@ fn nodes(scene: &Scene, width: usize) -> Option<Sheet> {
     Some(table.sheet)
 }
 
-/// "Claim triple 1 of 2 · round 1 of 3 · fission"
-fn title(moment: Moment) -> String {
-    let (step, clauses) = (moment.step, moment.graph.clauses.len());
-    let clause = if clauses > 1 { format!("claim triple {} of {clauses} · ", step.clause + 1) } else { String::new() };
-    let title = match step.phase {
-        Phase::Vote => format!("{clause}the vote"),
-        phase => format!("{clause}round {} of {} · {phase:?}", step.round + 1, moment.hops.rounds.len()).to_lowercase(),
-    };
-    title[..1].to_uppercase() + &title[1..]
+/// "Round 1 of 3 · fission · weights  ●○○ ○○○ ○○○ ○"
+fn title(scene: &Scene, moment: Moment) -> String {
+    let values = moment.attention().map_or("", |_| match scene.app.cursor.values {
+        Values::Weights => " · weights",
+        Values::Ratios => " · ratios to uniform",
+        Values::Cosines => " · raw cosines",
+    });
+    let steps = Moment::all(scene.trace).into_iter().map(|other| other.step);
+    let dots = steps.filter(|step| step.clause == moment.step.clause).flat_map(|step| {
+        let starts_group = matches!(step.phase, Phase::Fission | Phase::Vote);
+        [if starts_group { " " } else { "" }, if step <= moment.step { "●" } else { "○" }]
+    });
+    let name = moment.name();
+    format!("{}{}{values} {}", name[..1].to_uppercase(), &name[1..], dots.collect::<String>())
 }
 
 /// Returns the width of its columns.
 fn pooling(table: &mut Table) -> Option<usize> {
     let (theme, moment) = (table.scene.theme, table.moment);
     let (round, nodes) = (moment.round()?, moment.in_play());
+    let has_margins = round.pooling.iter().any(|pooled| pooled.margin.is_some());
+    let share_width = if table.sheet.width >= 100 || !has_margins { METER_WIDTH } else { 8 };
     let columns = |cosine: &str, share: Text, margin: &str, fate: Text| {
-        text![right(cosine, 6), "  ", fit(share, METER_WIDTH), right(margin, 7), "  ", fit(fate, 7)]
+        let margin = has_margins.then(|| right(margin, 7));
+        text![right(cosine, 6), "  ", fit(share, share_width), margin, "  ", fit(fate, 7)]
     };
     let heading = columns("cosine", text!["share"], "margin", Text::default());
     let width = heading.width();
@@ -122,7 +137,7 @@ fn pooling(table: &mut Table) -> Option<usize> {
             (_, true) => theme.accent.paint("kept"),
             (_, false) => theme.muted.paint("dropped"),
         };
-        let share = theme.meter(share, if kept { theme.accent } else { theme.muted }, METER_WIDTH);
+        let share = theme.meter(share, if kept { theme.accent } else { theme.muted }, share_width);
         table.row(
             nodes[position],
             kept,
@@ -147,22 +162,8 @@ fn vote(table: &mut Table) -> usize {
     width
 }
 
-/// The graph, with the winning node's path drawn heavy and what is out of play in grey.
 fn best_chain(scene: &Scene, width: usize) -> Option<Sheet> {
     let moment = scene.app.moment()?;
-    let (best, graph, in_play) = (moment.best()?.id, moment.graph, moment.in_play());
-    let is_part = |edge: &Node, whole: NodeId| whole.triples().any(|triple| triple == edge.id.first);
-    let look = |edge: &Node| match in_play.iter().any(|node| is_part(edge, node.id)) {
-        _ if is_part(edge, best) => Look::Heavy,
-        true => Look::Plain,
-        false => Look::Grey,
-    };
-    let mut sheet =
-        Sheet::new(format!("Best {}: {best}", if best.second.is_some() { "chain" } else { "triple" }), width);
-    let mut edges = graph.edges();
-    // The winning path comes first, so that it is what shows of a graph that does not fit.
-    edges.sort_by_key(|edge| !is_part(edge, best));
-    Drawing { scene, graph, edges, look: &look, room: 0 }.add_to(&mut sheet);
-    sheet.rows.iter_mut().for_each(|row| row.item = None);
-    Some(sheet)
+    let other_rows = moment.graph.nodes.len() + if scene.is_wide { 7 } else { 19 };
+    chain::sheet(scene, moment, width, scene.height.saturating_sub(other_rows))
 }

@@ -2,19 +2,23 @@
 
 mod account;
 pub mod bars;
+mod chain;
 pub mod claim;
 mod compare;
 pub mod dialogs;
+mod differences;
 pub mod figures;
 mod graph;
 mod heat;
 mod help;
 mod hops;
 mod hops_detail;
+mod layout;
 mod notices;
 mod pages;
 mod panes;
 mod phrases;
+mod quotes;
 mod sentences;
 mod triples;
 mod verdict;
@@ -29,13 +33,13 @@ use ratatui::{
 };
 
 use super::{
-    sheet::{Drawn, Sheet, Target},
+    sheet::{Drawn, Target},
     state::{App, Claim, Item, Mode, View},
     text::{Paint, Text, cut, wrap},
     theme::{Theme, ThemeName, ascii},
 };
 use crate::trace::{Retrieval, Trace};
-use panes::Side;
+use layout::Slot;
 
 const LEAST_WIDTH: u16 = 40;
 const LEAST_HEIGHT: u16 = 12;
@@ -44,11 +48,8 @@ const LEAST_HEIGHT: u16 = 12;
 struct Plan {
     /// One line that says what this step does.
     caption: fn(&Scene) -> Option<Text>,
-    panes: &'static [(Side, Fill)],
+    panes: &'static [Slot],
 }
-
-/// Fills a pane of the given width, unless it has nothing to show.
-type Fill = fn(&Scene, usize) -> Option<Sheet>;
 
 /// What the panes of one frame draw from.
 struct Scene<'a> {
@@ -61,14 +62,22 @@ struct Scene<'a> {
     gold: Option<&'a Claim>,
     /// The rows that all the panes share.
     height: usize,
+    /// The panes stand in two columns.
+    is_wide: bool,
 }
 
 impl<'a> Scene<'a> {
-    fn of(app: &'a App, height: u16) -> Option<Self> {
+    fn of(app: &'a App, area: Rect) -> Option<Self> {
         let trace = app.shown()?;
         let (retrieval, selected) = (trace.retrieval.as_ref()?, app.selected());
         let gold = app.gold().filter(|claim| claim.text == trace.query.claim);
-        Some(Self { app, theme: &app.theme, trace, retrieval, selected, gold, height: height.into() })
+        let (height, is_wide) = (area.height.into(), layout::is_wide(area));
+        Some(Self { app, theme: &app.theme, trace, retrieval, selected, gold, height, is_wide })
+    }
+
+    /// There are rows to spare for wrapping sentences and spacing paragraphs.
+    fn is_tall(&self) -> bool {
+        self.height >= 26
     }
 }
 
@@ -130,39 +139,38 @@ fn draw_screen(app: &App, canvas: &mut Canvas, area: Rect) {
     let width = usize::from(area.width - 2);
     let claim = claim::Laid::new(app, area);
     let notices = notices::above_the_view(app, width);
-    let message = bars::message(app, width);
-    let spacing = usize::from(area.height >= 30);
+    let (spacing, has_claim) = (usize::from(area.height >= 30), usize::from(!app.case.is_empty()));
     let rows = |count: usize| Constraint::Length(count as u16);
-    let [header, claim_box, notice_rows, tabs, body, caption, hints] = area.layout(&Layout::vertical([
+    let [header, claim_box, notice_rows, tabs, caption, body, hints] = area.layout(&Layout::vertical([
         rows(1),
         rows(claim.height()),
-        rows(notices.len()),
-        rows(1 + spacing),
+        rows(notices.len().max(spacing)),
+        rows(has_claim),
+        rows(has_claim + has_claim * spacing),
         Constraint::Fill(1),
-        rows(message.len().max(1)),
         rows(1),
     ]));
 
     canvas.write(inset(header, 1, 0), [bars::header(app, width)]);
     claim.draw(app, canvas, claim_box);
     canvas.write(inset(notice_rows, 1, 0), notices);
+    bars::tabs(app, canvas, inset(tabs, 1, 0));
     canvas.write(inset(hints, 1, 0), [bars::hints(app, width)]);
-
-    let mut explanation = None;
-    if let Some(scene) = Scene::of(app, body.height).filter(|_| notices::failure(app).is_none()) {
+    if let Some(scene) = Scene::of(app, body).filter(|_| notices::failure(app).is_none()) {
         let plan = plan(app.cursor.view);
+        canvas.write(inset(caption, 2, 0), (plan.caption)(&scene).map(|text| Style::new().italic().paint(text)));
         panes::draw_view(&scene, plan.panes, canvas, body);
-        explanation =
-            (plan.caption)(&scene).map(|text| text![app.theme.accent.paint("› "), Style::new().italic().paint(text)]);
     } else {
-        panes::draw_alone(app, welcome::sheet(app, panes::text_width(body), body.height.into()), canvas, body);
+        panes::draw_alone(app, welcome::sheet(app, layout::text_width(body), body.height.into()), canvas, body);
     }
-    if !app.case.is_empty() {
-        bars::tabs(app, canvas, inset(tabs, 1, 0));
-    }
-    canvas.write(inset(caption, 1, 0), if message.is_empty() { Vec::from_iter(explanation) } else { message });
 
-    let above_messages = Rect { height: caption.y.saturating_sub(claim_box.y), ..claim_box };
+    // A message lies over the view's last rows, so that nothing moves when it comes and goes.
+    let message = bars::message(app, width);
+    let below_header = Rect { height: hints.y.saturating_sub(claim_box.y), ..claim_box };
+    let [above_messages, message_rows] =
+        below_header.layout(&Layout::vertical([Constraint::Fill(1), rows(message.len())]));
+    Clear.render(message_rows, canvas.buffer);
+    canvas.write(inset(message_rows, 1, 0), message);
     match &app.mode {
         Mode::Help => help::draw(app, canvas, above_messages),
         Mode::Prompt(prompt) => dialogs::draw_prompt(app, prompt, canvas, above_messages),

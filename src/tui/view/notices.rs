@@ -30,7 +30,7 @@ fn change(app: &App, width: usize) -> Option<Text> {
         changes.extend((before.setup.corpus != setup.corpus).then(|| format!("corpus {}", setup.corpus)));
         changes.extend((before.setup.weights != setup.weights).then(|| format!("weights {}", setup.weights)));
         changes.extend((before.query.evidence != query.evidence).then(|| query.evidence.mode().to_owned()));
-        changes.extend(undone.map(|edit| format!("undid {edit}")));
+        changes.extend(undone.map(|edit| format!("without {edit}")));
     }
     changes.extend(query.edits.iter().rev().map(ToString::to_string));
     let effect = before.and_then(|trace| trace.verdict).map(|before| {

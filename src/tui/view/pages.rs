@@ -1,18 +1,18 @@
 //! The Pages view: which pages were found and why, the gold evidence's fate, and a page in whole.
 
-use super::{Plan, Scene, figures::counted, panes::Side};
+use super::{Plan, Scene, figures::counted, layout::Slot, sentences::score};
 use crate::{
     trace::{Evidence, Origin, PageHit, Place, Status},
     tui::{
         sheet::Sheet,
         state::{Item, same_page},
-        text::{Paint, Text, fit, right},
+        text::{Paint, Text, cut, fit, lit, right},
     },
 };
 
 pub const PLAN: Plan = Plan {
     caption: |_| Some(text!["Pages come from titles in the claim, from BM25, and from a second hop."]),
-    panes: &[(Side::Left, list), (Side::Left, gold), (Side::Right, whole_page)],
+    panes: &[Slot::left(list), Slot::left(gold), Slot::left(evidence).spare(), Slot::right(whole_page)],
 };
 
 pub fn origin_name(origin: &Origin) -> &'static str {
@@ -29,8 +29,8 @@ pub fn origin_name(origin: &Origin) -> &'static str {
 impl Scene<'_> {
     pub(super) fn why_found(&self, origin: &Origin) -> String {
         match origin {
-            Origin::Title { phrase } => format!("the claim names it: “{phrase}”"),
-            Origin::Bm25 => "it shares words with the claim".to_owned(),
+            Origin::Title { phrase } => format!("the claim names the page: “{phrase}”"),
+            Origin::Bm25 => "the page shares words with the claim".to_owned(),
             Origin::SecondHop { from, mention } => match self.sentence_at(from) {
                 Some(index) => format!("sentence {} mentions “{mention}”", index + 1),
                 None => format!("{} mentions “{mention}”", from.0),
@@ -41,8 +41,8 @@ impl Scene<'_> {
         }
     }
 
-    fn sentence_at(&self, Place(page, line): &Place) -> Option<usize> {
-        self.retrieval.sentences.iter().position(|found| found.place.1 == *line && same_page(&found.place.0, page))
+    fn sentence_at(&self, place: &Place) -> Option<usize> {
+        self.retrieval.sentences.iter().position(|found| found.place.is_same(place))
     }
 
     /// A star if the gold evidence has this page, or this line of it.
@@ -64,22 +64,14 @@ fn list(scene: &Scene, width: usize) -> Option<Sheet> {
         return Some(sheet);
     }
     let longest = pages.iter().map(|page| text![&page.title].width() + 2).max().unwrap_or(0);
-    let title_width = longest.clamp(8, (width / 3).max(8));
+    let title_width = longest.clamp(8, (width * 3 / 10).max(8));
     let row = |title, origin: &str, bm25: &str, best: Text, matched: &str| {
-        text![
-            fit(title, title_width),
-            " ",
-            " ",
-            fit(origin, 10),
-            fit(best, 14),
-            right(bm25, 5),
-            "  ",
-            theme.muted.paint(matched)
-        ]
+        let (title, origin) = (fit(title, title_width + 2), fit(origin, 9));
+        text![title, origin, right(bm25, 5), "  ", fit(best, 20), theme.muted.paint(matched)]
     };
     sheet.head.push(row(text!["page"], "found by", "BM25", text!["best sentence"], "matched words"));
     for (index, page) in pages.iter().enumerate() {
-        let title = text![scene.gold_star(&page.id, None), &page.title];
+        let title = cut(text![scene.gold_star(&page.id, None), &page.title], title_width);
         let bm25 = page.bm25.map(|score| format!("{score:.1}")).unwrap_or_default();
         let line = row(title, origin_name(&page.origin), &bm25, best_sentence(scene, page), &page.matched.join(" "));
         sheet.item(Item::Page(index), line);
@@ -89,7 +81,13 @@ fn list(scene: &Scene, width: usize) -> Option<Sheet> {
 
 fn best_sentence(scene: &Scene, page: &PageHit) -> Text {
     let best = scene.retrieval.sentences.iter().enumerate().find(|(_, sentence)| sentence.place.0 == page.id);
-    text![best.map(|(index, sentence)| text![format!("{:>3} ", index + 1), scene.status(sentence.status)])]
+    best.map_or(scene.theme.faint.paint("none ranked"), |(index, sentence)| {
+        text![right((index + 1).to_string(), 2), " ", fit(scene.status(sentence.status), 9), right(score(sentence), 6)]
+    })
+}
+
+fn evidence(scene: &Scene, width: usize) -> Option<Sheet> {
+    scene.evidence("What the verifiers read from them", width, |_, sentence| scene.matches(sentence))
 }
 
 /// Where each gold sentence ended up.
@@ -112,17 +110,18 @@ pub fn gold(scene: &Scene, width: usize) -> Option<Sheet> {
                 (Some(index), ..) => {
                     text![format!("rank {} ", index + 1), scene.status(scene.retrieval.sentences[index].status)]
                 }
-                (None, None, _) => theme.muted.paint("…"),
+                (None, None, _) => theme.warning.paint("not found"),
                 (None, Some(_), None) => theme.warning.paint("not in the corpus"),
                 _ if scene.retrieval.pages.iter().any(|hit| same_page(&hit.id, id)) => {
                     theme.warning.paint("not ranked")
                 }
-                _ => theme.warning.paint("page not found"),
+                _ => theme.warning.paint("page not retrieved"),
             };
             let set = theme.gold.paint(fit((nth == 0).then(|| format!("★ set {}", number + 1)), 9));
             let title = page.flatten().map_or(id, |page| &page.title);
             let source = text![format!("{title}, line {line}  "), theme.muted.paint(words.map(|line| &line.text))];
-            sheet.hanging(None, text![set, fit(fate, 19)], source);
+            let lead = text![set, fit(fate, 20)];
+            if scene.is_tall() { sheet.hanging(None, lead, source) } else { sheet.line(text![lead, source]) }
         }
     }
     Some(sheet)
@@ -133,8 +132,11 @@ pub fn whole_page(scene: &Scene, width: usize) -> Option<Sheet> {
     let (theme, id) = (scene.theme, scene.app.selected_page()?);
     let Some(Some(page)) = scene.app.worker.pages.get(id) else {
         let mut sheet = Sheet::new("Page", width);
-        let known = scene.app.worker.pages.contains_key(id);
-        sheet.line(theme.muted.paint(if known { "The corpus does not have this page." } else { "Fetching…" }));
+        sheet.line(theme.muted.paint(match &scene.app.worker {
+            worker if worker.pages.contains_key(id) => "The corpus does not have this page.",
+            worker if worker.setup.is_none() => "A recorded trace does not hold whole pages.",
+            _ => "Fetching…",
+        }));
         return Some(sheet);
     };
     let mut sheet = Sheet::new(&page.title, width);
@@ -146,7 +148,7 @@ pub fn whole_page(scene: &Scene, width: usize) -> Option<Sheet> {
     for line in page.lines.iter().filter(|line| !line.text.is_empty()) {
         let ranked = scene.sentence_at(&Place(page.id.clone(), line.number));
         let sentence = ranked.map(|index| &scene.retrieval.sentences[index]).filter(|found| found.text == line.text);
-        let mut words = sentence.map_or_else(|| text![&line.text], |sentence| scene.with_matches(sentence));
+        let mut words = sentence.map_or_else(|| text![&line.text], |found| lit(&found.text, &scene.matches(found)));
         if ranked.is_some_and(|index| scene.selected == Some(Item::Sentence(index))) {
             sheet.title = format!("{}, at line {}", page.title, line.number);
             sheet.start = sheet.rows.len();

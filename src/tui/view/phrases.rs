@@ -3,20 +3,28 @@
 use super::{
     Plan, Scene,
     figures::{PROBS_WIDTH, counted, number},
-    panes::Side,
+    layout::Slot,
 };
 use crate::{
-    trace::{AnswerSource, Label, Loren, Phrase},
+    trace::{Answer, AnswerSource, Label, Loren, Phrase},
     tui::{
         sheet::Sheet,
         state::Item,
-        text::{Paint, Text, concat, fit, join, right},
+        text::{Paint, Text, concat, cut, fit, join, lit, right},
     },
 };
 
 pub const PLAN: Plan = Plan {
     caption,
-    panes: &[(Side::Left, list), (Side::Right, detail), (Side::Left, soft_logic), (Side::Left, decoding)],
+    panes: &[
+        Slot::left(list),
+        Slot::right(detail),
+        Slot::left(soft_logic),
+        Slot::left(decoding),
+        Slot::right(answers).spare(),
+        Slot::left(premises).spare(),
+        Slot::right(readings).spare(),
+    ],
 };
 
 fn caption(scene: &Scene) -> Option<Text> {
@@ -26,24 +34,17 @@ fn caption(scene: &Scene) -> Option<Text> {
     })
 }
 
-fn list(scene: &Scene, width: usize) -> Option<Sheet> {
+pub fn list(scene: &Scene, width: usize) -> Option<Sheet> {
     let (theme, loren) = (scene.theme, scene.trace.loren.as_ref()?);
     let culprits = Some(loren.culprits().count()).filter(|count| *count > 0);
     let culprits = culprits.map(|count| format!(", {}", counted(count, "culprit"))).unwrap_or_default();
     let mut sheet = Sheet::new(counted(loren.phrases.len(), "phrase") + &culprits, width);
     let longest = loren.phrases.iter().map(|phrase| text![&phrase.probe.text].width()).max().unwrap_or(0);
     let phrase_width = longest.clamp(6, (width / 3).max(6));
+    let note_width = if culprits.is_empty() && loren.phrases.iter().all(|phrase| !phrase.forced) { 0 } else { 9 };
     let row = |number: &str, phrase: Text, probs: Text, note: Text, answer: Text| {
-        text![
-            right(number, 2),
-            " ",
-            fit(phrase, phrase_width),
-            "  ",
-            fit(probs, PROBS_WIDTH),
-            "  ",
-            fit(note, 8),
-            answer
-        ]
+        let (phrase, probs) = (fit(phrase, phrase_width + 2), fit(probs, PROBS_WIDTH + 2));
+        text![right(number, 2), " ", phrase, probs, fit(note, note_width), answer]
     };
     sheet.head.push(row("", text!["phrase"], text!["probabilities"], text![""], text!["answer"]));
     for (index, phrase) in loren.phrases.iter().enumerate() {
@@ -53,9 +54,17 @@ fn list(scene: &Scene, width: usize) -> Option<Sheet> {
             Label::Refutes => style.bold().paint("culprit"),
             _ => Text::default(),
         };
-        let answer = phrase.answer.as_ref().map_or_else(|| theme.muted.paint("abstains"), |answer| text![&answer.text]);
-        let line =
-            row(&(index + 1).to_string(), style.paint(&phrase.probe.text), theme.probs(phrase.probs), note, answer);
+        let answer = match &phrase.answer {
+            Some(answer) => text![&answer.text],
+            None => theme.muted.paint(if phrase.probe.is_operator() { "not asked" } else { "abstains" }),
+        };
+        let line = row(
+            &(index + 1).to_string(),
+            style.paint(cut(&phrase.probe.text, phrase_width)),
+            theme.probs(phrase.probs),
+            note,
+            answer,
+        );
         sheet.item(Item::Phrase(index), line);
     }
     Some(sheet)
@@ -68,28 +77,33 @@ fn detail(scene: &Scene, width: usize) -> Option<Sheet> {
     let kind = format!("{:?}{}", probe.kind, if probe.negated { ", negated" } else { "" }).to_lowercase();
     let mut sheet = Sheet::new(format!("Phrase {}: {} ({kind})", index + 1, probe.text), width);
     let mut fact = |label: &str, text: Text| sheet.labelled(theme.muted.paint(label), text);
+    let note = |text: &str| theme.muted.paint(text);
     fact("question", text![&probe.question]);
-    fact("cloze", text![&probe.cloze]);
-    match answer {
-        None => fact("answer", text!["none: the reader finds nothing in the evidence"]),
-        Some(answer) => {
-            let note = |text: String| theme.muted.paint(text);
-            let confidence = note(format!("  confidence {}", number(answer.confidence)));
-            let found = theme.found.paint(&answer.text);
-            match answer.source {
-                AnswerSource::Edit => fact("answer", text![found, note("  as you corrected it".to_owned())]),
-                AnswerSource::Title { sentence } => {
-                    fact("answer", text![found, confidence, note(format!(", the title of sentence {}", sentence + 1))]);
-                }
-                AnswerSource::Text { sentence, span } => {
-                    fact("answer", text![found, confidence]);
-                    let words =
-                        crate::tui::text::lit(&scene.retrieval.sentences[sentence].text, &[(span, theme.found)]);
-                    fact(&format!("sentence {}", sentence + 1), words);
-                }
+    fact(
+        "answer",
+        match answer {
+            Some(Answer { text, source: AnswerSource::Edit, .. }) => {
+                text![theme.found.paint(text), note("  from your edit")]
             }
+            Some(Answer { text, confidence, .. }) => {
+                text![theme.found.paint(text), note("  confidence "), note(&number(*confidence))]
+            }
+            None if probe.is_operator() => text!["none: no words of the evidence could take its place"],
+            None => text!["none: the reader abstains"],
+        },
+    );
+    match answer.as_ref().map(|answer| answer.source) {
+        Some(AnswerSource::Text { sentence, span }) => {
+            let words = lit(&scene.retrieval.sentences[sentence].text, &[(span, theme.found)]);
+            fact(&format!("sentence {}", sentence + 1), words);
         }
+        Some(AnswerSource::Title { sentence }) => {
+            let found = &scene.retrieval.sentences[sentence];
+            fact(&format!("sentence {}", sentence + 1), text![theme.found.paint(&found.title), ": ", &found.text]);
+        }
+        _ => {}
     }
+    fact("cloze", text![&probe.cloze]);
     fact("premise", text![premise]);
     if let Some(probs) = premise_probs {
         fact("encoder", text![theme.probs(*probs), theme.muted.paint("  on that premise alone")]);
@@ -100,7 +114,7 @@ fn detail(scene: &Scene, width: usize) -> Option<Sheet> {
 
 fn soft_logic(scene: &Scene, width: usize) -> Option<Sheet> {
     let (theme, Loren { phrases, logic, probs, corrected, .. }) = (scene.theme, scene.trace.loren.as_ref()?);
-    let mut sheet = Sheet::new("Soft logic", width);
+    let mut sheet = Sheet::new(format!("Soft logic: {}", theme.probs(*logic)), width);
     let product = |factor: fn(&Phrase) -> f32| join(phrases.iter().map(|phrase| text![number(factor(phrase))]), " × ");
     let workings = [
         ("every phrase holds", product(|phrase| phrase.probs.supports)),
@@ -134,11 +148,34 @@ fn decoding(scene: &Scene, width: usize) -> Option<Sheet> {
         let phrases = round.phrases.iter().map(|probs| theme.brief(*probs)).collect();
         sheet.line(row(&(index + 1).to_string(), theme.probs(round.claim), phrases));
     }
-    sheet.gap();
-    for (reading, share) in &loren.readings {
-        let read: Vec<_> = reading.sentences.iter().map(|sentence| (sentence + 1).to_string()).collect();
-        let note = format!("the encoder on sentence {}, share {}", read.join(" + "), number(*share));
-        sheet.line(text![fit("", 7), fit(theme.probs(reading.probs), PROBS_WIDTH + 3), theme.muted.paint(note)]);
+    Some(sheet)
+}
+
+fn answers(scene: &Scene, width: usize) -> Option<Sheet> {
+    let answers: Vec<_> = scene.trace.loren.as_ref()?.phrases.iter().flat_map(|phrase| &phrase.answer).collect();
+    scene.evidence("Every answer, in the evidence", width, |index, _| {
+        let mark = |answer: &&Answer| match answer.source {
+            AnswerSource::Text { sentence, span } if sentence == index => Some((span, scene.theme.found)),
+            _ => None,
+        };
+        answers.iter().filter_map(mark).collect()
+    })
+}
+
+fn premises(scene: &Scene, width: usize) -> Option<Sheet> {
+    let (theme, loren) = (scene.theme, scene.trace.loren.as_ref()?);
+    let mut sheet = Sheet::new("Local premises, and what the encoder says of the claim on each", width);
+    for (index, phrase) in loren.phrases.iter().enumerate() {
+        let lead = text![right((index + 1).to_string(), 2), " ", theme.probs(phrase.premise_probs?), "  "];
+        sheet.hanging(None, lead, &phrase.premise);
     }
     Some(sheet)
+}
+
+fn readings(scene: &Scene, width: usize) -> Option<Sheet> {
+    let mut sheet = Sheet::new("The whole claim, read against the evidence", width);
+    for (reading, share) in &scene.trace.loren.as_ref()?.readings {
+        scene.add_reading(&mut sheet, reading, Some(*share));
+    }
+    (!sheet.rows.is_empty()).then_some(sheet)
 }

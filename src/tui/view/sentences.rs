@@ -5,11 +5,11 @@ use ratatui::style::Style;
 use super::{
     Plan, Scene,
     figures::{IF_REMOVED_WIDTH, counted},
+    layout::Slot,
     pages::{gold, origin_name, whole_page},
-    panes::Side,
 };
 use crate::{
-    trace::{Origin, Sentence, Span, Status},
+    trace::{Sentence, Status},
     tui::{
         sheet::Sheet,
         state::{Item, Removal},
@@ -19,7 +19,7 @@ use crate::{
 
 pub const PLAN: Plan = Plan {
     caption: |_| Some(text!["The ranker scores each sentence, and the verifiers read the best ones."]),
-    panes: &[(Side::Left, ranking), (Side::Right, detail), (Side::Right, gold), (Side::Right, whole_page)],
+    panes: &[Slot::left(ranking), Slot::right(detail), Slot::right(gold), Slot::right(whole_page)],
 };
 
 impl Scene<'_> {
@@ -40,21 +40,6 @@ impl Scene<'_> {
             Status::Dropped => self.theme.warning,
         }
     }
-
-    pub(super) fn with_matches(&self, sentence: &Sentence) -> Text {
-        lit(&sentence.text, &sentence.matched.iter().map(|span| (*span, self.theme.matched)).collect::<Vec<_>>())
-    }
-
-    /// Adds a sentence under its number and title, with some of its words lit.
-    pub(super) fn quote(&self, sheet: &mut Sheet, index: usize, marks: &[(Span, Style)]) {
-        let sentence = &self.retrieval.sentences[index];
-        let number = self.theme.accent.paint(format!("{} ", index + 1));
-        sheet.hanging(None, number, text![self.source(sentence), lit(&sentence.text, marks)]);
-    }
-
-    pub(super) fn source(&self, sentence: &Sentence) -> Text {
-        self.theme.muted.paint((!sentence.title.is_empty()).then(|| format!("{}: ", sentence.title)))
-    }
 }
 
 fn ranking(scene: &Scene, width: usize) -> Option<Sheet> {
@@ -65,13 +50,14 @@ fn ranking(scene: &Scene, width: usize) -> Option<Sheet> {
         sheet.paragraph(theme.muted.paint("There is no evidence. Add a sentence, or paste some."));
         return Some(sheet);
     }
-    // In a narrow pane these two columns are left to the detail pane.
+    let number_width = sentences.len().to_string().len();
     let lead = |number: &str, star: Text, status: Text, score: &str, origin: &str, worth: Text| {
-        let more = (width >= 100).then(|| text![fit(origin, 9), fit(worth, IF_REMOVED_WIDTH + 2)]);
-        text![right(number, 3), " ", star, fit(status, 9), right(score, 6), "  ", more]
+        // A narrow pane leaves this column to the detail pane.
+        let worth = (width >= 100).then(|| fit(worth, IF_REMOVED_WIDTH + 2));
+        text![right(number, number_width), " ", star, fit(status, 9), right(score, 6), "  ", fit(origin, 8), worth]
     };
     sheet.head.push(text![
-        lead("", scene.gold_star("", None), text![""], "score", "found by", text!["if removed"]),
+        lead("", scene.gold_star("", None), text![""], "score", "origin", text!["if removed"]),
         "sentence"
     ]);
     let mut above_the_cut = true;
@@ -88,43 +74,51 @@ fn ranking(scene: &Scene, width: usize) -> Option<Sheet> {
             origin_name(&sentence.origin),
             scene.if_removed(Removal::Sentence(index)),
         );
-        let words = text![scene.source(sentence), scene.with_matches(sentence)];
-        match sentence.status {
-            Status::Read | Status::Kept if scene.height >= 28 => sheet.hanging(Some(item), lead, words),
-            Status::Read | Status::Kept => sheet.item(item, text![lead, words]),
-            Status::Missed => sheet.item(item, theme.muted.paint(text![lead, scene.source(sentence), &sentence.text])),
-            Status::Dropped => sheet.item(item, text![lead, theme.muted.crossed_out().paint(&sentence.text)]),
-        }
+        let (is_kept, marks) = (sentence.status != Status::Missed, scene.matches(sentence));
+        let wraps = scene.is_tall() && (is_kept || scene.is_wide);
+        let words = scene.titled(sentence, if is_kept { &marks } else { &[] }, if wraps { width } else { width / 5 });
+        let (lead, words) = match sentence.status {
+            Status::Read | Status::Kept => (lead, words),
+            Status::Missed => (theme.muted.paint(lead), theme.muted.paint(words)),
+            Status::Dropped => (lead, theme.muted.crossed_out().paint(&sentence.text)),
+        };
+        if wraps { sheet.hanging(Some(item), lead, words) } else { sheet.item(item, text![lead, words]) }
     }
     Some(sheet)
 }
 
-/// An added sentence is read without being ranked.
-fn score(sentence: &Sentence) -> String {
-    if sentence.origin == Origin::Added { String::new() } else { format!("{:.2}", sentence.score).replace('-', "−") }
+/// The ranker's logit.
+pub fn score(sentence: &Sentence) -> String {
+    format!("{:.2}", sentence.score).replace('-', "−")
 }
 
 fn detail(scene: &Scene, width: usize) -> Option<Sheet> {
     let Item::Sentence(index) = scene.selected? else { return None };
     let (theme, sentence) = (scene.theme, &scene.retrieval.sentences[index]);
     let mut sheet = Sheet::new(format!("Sentence {}", index + 1), width);
-    sheet.paragraph(scene.with_matches(sentence));
+    if !sentence.title.is_empty() {
+        sheet.title += &format!(", from {}", sentence.title);
+    }
+    sheet.paragraph(lit(&sentence.text, &scene.matches(sentence)));
     let mut fact = |label: &str, text: Text| sheet.labelled(theme.muted.paint(label), text);
     if let Some(original) = &sentence.reworded_from {
         fact("was", text![original]);
     }
-    fact("found", text![format!("{}: {}", origin_name(&sentence.origin), scene.why_found(&sentence.origin))]);
+    fact("found", text!["because ", scene.why_found(&sentence.origin)]);
     if let Some((window, of)) = sentence.window {
         fact("split", theme.warning.paint(format!("too long for the encoder: this is part {window} of {of}")));
     }
-    let lowest = scene.retrieval.evidence().filter(|(_, kept)| kept.origin != Origin::Added).last();
+    let lowest = scene.retrieval.evidence().map(|(_, kept)| kept.score).reduce(f32::min);
     match (sentence.status, lowest) {
-        (Status::Read, _) => fact("if removed", scene.rerun(Removal::Sentence(index))),
-        (Status::Kept, _) => fact("not read", text!["it scored too far below the best sentence"]),
-        (Status::Missed, Some((_, lowest))) if lowest.score >= sentence.score => {
-            fact("missed", text![format!("the cut by {:.2}", lowest.score - sentence.score)]);
+        (Status::Read, _) => {
+            scene.rerun(Removal::Sentence(index)).into_iter().for_each(|rerun| fact("if removed", rerun))
         }
-        _ => {}
+        (Status::Kept, _) => fact("not read", text!["it scored too far below the best sentence"]),
+        (Status::Missed, Some(lowest)) if lowest >= sentence.score => {
+            fact("missed", text![format!("the cut by {:.2}", lowest - sentence.score)]);
+        }
+        (Status::Missed, _) => fact("missed", text!["its place went to a sentence that a hop or an edit brought in"]),
+        (Status::Dropped, _) => {}
     }
     Some(sheet)
 }

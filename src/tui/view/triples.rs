@@ -2,14 +2,9 @@
 
 use ratatui::style::Style;
 
-use super::{
-    Plan, Scene,
-    figures::counted,
-    graph::{Drawing, Look, in_words},
-    panes::Side,
-};
+use super::{Plan, Scene, figures::counted, graph::Look, layout::Slot};
 use crate::{
-    trace::{Graph, Node, NodeId, Role, Span, Tree, Triple},
+    trace::{Node, Role, Span, Tree},
     tui::{
         sheet::Sheet,
         state::Item,
@@ -19,33 +14,26 @@ use crate::{
 
 pub const PLAN: Plan = Plan {
     caption: |_| Some(text!["Sentences are cut into triples, which join where they name the same thing."]),
-    panes: &[(Side::Left, graph), (Side::Right, words), (Side::Right, tree), (Side::Right, neighbours)],
+    panes: &[
+        Slot::left(graph),
+        Slot::right(tree),
+        Slot::right(words),
+        Slot::right(neighbours),
+        Slot::right(by_sentence).spare(),
+    ],
 };
 
 /// From this many triples on, the selection's neighbours are also drawn on their own.
 const LARGE_GRAPH: usize = 30;
 
 impl Scene<'_> {
-    fn marks(&self, triple: &Triple) -> Vec<(Span, Style)> {
-        let theme = self.theme;
-        let parts =
-            [(&triple.subject, theme.subject), (&triple.relation, theme.relation), (&triple.object, theme.object)];
-        parts.into_iter().flat_map(|(part, style)| part.spans.iter().map(move |span| (*span, style))).collect()
-    }
-
-    /// Adds the sentences that some nodes came from, each once, with the nodes' words lit.
-    pub(super) fn quote_nodes(&self, sheet: &mut Sheet, graph: &Graph, nodes: &[NodeId]) {
-        let mut triples: Vec<_> = nodes.iter().flat_map(|node| node.triples()).collect();
-        triples.sort_by_key(|triple| (triple.sentence != nodes[0].first.sentence, triple.sentence));
-        for triples in triples.chunk_by(|a, b| a.sentence == b.sentence) {
-            let found = triples.iter().filter_map(|id| graph.triple_named((*id).into()));
-            self.quote(sheet, triples[0].sentence, &found.flat_map(|triple| self.marks(triple)).collect::<Vec<_>>());
-        }
-    }
-
     /// The selected triple's own edge, or a chain's two.
     fn is_selected(&self, edge: &Node) -> bool {
         matches!(self.selected, Some(Item::Node(node)) if node.triples().any(|triple| triple == edge.id.first))
+    }
+
+    fn look(&self, edge: &Node) -> Look {
+        if self.is_selected(edge) { Look::Heavy } else { Look::Plain }
     }
 }
 
@@ -53,20 +41,19 @@ fn graph(scene: &Scene, width: usize) -> Option<Sheet> {
     let (theme, graph) = (scene.theme, scene.trace.graph.as_ref()?);
     let (edges, chains) = (graph.edges(), graph.chains().count());
     let mut sheet = Sheet::new(format!("{}, {}", counted(edges.len(), "triple"), counted(chains, "chain")), width);
-    let lead = |label: &str| theme.muted.paint(fit(label, 9));
+    let lead = |label: &str| theme.muted.paint(fit(label, 8));
     for (index, clause) in graph.clauses.iter().enumerate() {
-        sheet.item(Item::Clause(index), text![lead("claim"), in_words(scene, &clause.triple)]);
+        sheet.item(Item::Clause(index), text![lead("claim"), scene.in_words(&clause.triple)]);
     }
     if edges.is_empty() {
         sheet.line(theme.muted.paint("No sentence was read, so there is no graph."));
     }
-    let room = scene.height.saturating_sub(graph.clauses.len() + chains + 4) * if width > 150 { 1 } else { 3 } / 3;
-    let look = |edge: &Node| if scene.is_selected(edge) { Look::Heavy } else { Look::Plain };
-    Drawing { scene, graph, edges, look: &look, room }.add_to(&mut sheet);
+    let other_rows = 2 + graph.clauses.len() + chains + graph.dropped.len() + if scene.is_wide { 0 } else { 6 };
+    scene.draw_graph(&mut sheet, &edges, scene.height.saturating_sub(other_rows), &|edge| scene.look(edge));
 
     for chain in graph.chains() {
         let id = theme.muted.paint(fit(chain.id.to_string(), 10));
-        sheet.item(Item::Node(chain.id), text![lead("chain"), id, scene.path(graph, chain)]);
+        sheet.hanging(Some(Item::Node(chain.id)), text![lead("chain"), id], scene.path(graph, chain));
     }
     for (id, triple) in &graph.dropped {
         let words = theme.muted.crossed_out().paint(triple.to_string());
@@ -162,7 +149,21 @@ fn neighbours(scene: &Scene, width: usize) -> Option<Sheet> {
         scene.is_selected(edge) || edge.object == focus.subject || [edge.subject, edge.object].contains(&focus.object)
     });
     let mut sheet = Sheet::new(format!("Around {}", focus.id), width);
-    let look = |edge: &Node| if scene.is_selected(edge) { Look::Heavy } else { Look::Plain };
-    Drawing { scene, graph, edges, look: &look, room: 0 }.add_to(&mut sheet);
+    scene.draw_graph(&mut sheet, &edges, 0, &|edge| scene.look(edge));
     Some(sheet)
+}
+
+/// Each sentence that was read, with the triples that it gave.
+fn by_sentence(scene: &Scene, width: usize) -> Option<Sheet> {
+    let (theme, edges) = (scene.theme, scene.trace.graph.as_ref()?.edges());
+    let mut sheet = Sheet::new("Sentence by sentence", width);
+    for (index, _) in scene.retrieval.read() {
+        scene.quote(&mut sheet, index, &[]);
+        for edge in edges.iter().filter(|edge| edge.id.first.sentence == index) {
+            let style = if scene.is_selected(edge) { theme.accent.bold() } else { theme.muted };
+            sheet.hanging(None, style.paint(format!("  {:<5}", edge.id)), scene.in_words(&edge.triple));
+        }
+        sheet.gap();
+    }
+    sheet.rows.pop().map(|_| sheet)
 }

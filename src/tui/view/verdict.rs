@@ -1,34 +1,32 @@
 //! The Verdict view: an account in plain words, the two verifiers, and what each piece of evidence is worth.
 
 use super::{
-    Plan, Scene, account,
+    Plan, Scene, account, chain,
     figures::{IF_REMOVED_WIDTH, PROBS_WIDTH, number},
-    graph::in_words,
-    panes::Side,
+    layout::Slot,
+    phrases,
 };
 use crate::{
-    trace::{Label, Probs},
+    trace::{Label, Probs, Timings},
     tui::{
         sheet::Sheet,
-        state::{Item, Outcome, Removal},
+        state::{Item, Moment, Removal},
         text::{Paint, Text, concat, fit, right},
     },
 };
 
 pub const PLAN: Plan = Plan {
     caption: |_| Some(text!["The two verifiers are mixed. “If removed” is a real rerun without the words."]),
-    panes: &[(Side::Left, account::sheet), (Side::Right, verifiers), (Side::Left, worth), (Side::Right, shares)],
+    panes: &[
+        Slot::left(account::sheet),
+        Slot::right(verifiers),
+        Slot::left(worth),
+        Slot::right(shares),
+        Slot::left(best_chain).spare(),
+        Slot::right(phrase_verdicts).spare(),
+        Slot::right(timings).spare(),
+    ],
 };
-
-impl Scene<'_> {
-    /// The whole verdict of a rerun.
-    pub(super) fn rerun(&self, removal: Removal) -> Text {
-        match self.outcome(removal) {
-            Some(Outcome::Verdict(probs)) => self.theme.verdict(probs),
-            _ => self.if_removed(removal),
-        }
-    }
-}
 
 fn verifiers(scene: &Scene, width: usize) -> Option<Sheet> {
     let (theme, trace, verdict) = (scene.theme, scene.trace, scene.trace.verdict?);
@@ -52,17 +50,33 @@ fn verifiers(scene: &Scene, width: usize) -> Option<Sheet> {
 
 fn worth(scene: &Scene, width: usize) -> Option<Sheet> {
     let theme = scene.theme;
-
     let lead = |number: &str, worth: Text| text![right(number, 3), "  ", fit(worth, IF_REMOVED_WIDTH + 2)];
     let label = scene.trace.verdict?.probs.label();
     let mut sheet = Sheet::new(format!("If a sentence is removed: the change in {label}"), width);
     for (index, sentence) in scene.retrieval.read() {
         let lead = lead(&(index + 1).to_string(), scene.if_removed(Removal::Sentence(index)));
-        let (item, words) = (Item::Sentence(index), text![scene.source(sentence), &sentence.text]);
-        if scene.height >= 28 { sheet.hanging(Some(item), lead, words) } else { sheet.item(item, text![lead, words]) }
+        let title_width = if scene.is_tall() { width } else { width / 5 };
+        let (item, words) = (Item::Sentence(index), scene.titled(sentence, &[], title_width));
+        if scene.is_tall() { sheet.hanging(Some(item), lead, words) } else { sheet.item(item, text![lead, words]) }
     }
     let control = text![theme.muted.paint("the control, with no evidence: "), scene.rerun(Removal::AllEvidence)];
     sheet.line(text![lead("all", scene.if_removed(Removal::AllEvidence)), control]);
+    Some(sheet)
+}
+
+fn best_chain(scene: &Scene, width: usize) -> Option<Sheet> {
+    chain::sheet(scene, Moment::deciding(scene.trace)?, width, scene.height / 2)
+}
+
+fn phrase_verdicts(scene: &Scene, width: usize) -> Option<Sheet> {
+    let sheet = phrases::list(scene, width)?.without_items();
+    Some(Sheet { title: format!("LOREN's {}", sheet.title), ..sheet })
+}
+
+fn timings(scene: &Scene, width: usize) -> Option<Sheet> {
+    let Timings { retrieval, graph, glaf, loren } = scene.trace.milliseconds;
+    let mut sheet = Sheet::new("Milliseconds in each stage", width);
+    sheet.paragraph(format!("retrieval {retrieval:.0} · parsing {graph:.0} · GLAF {glaf:.0} · LOREN {loren:.0}"));
     Some(sheet)
 }
 
@@ -70,7 +84,7 @@ fn shares(scene: &Scene, width: usize) -> Option<Sheet> {
     let (theme, graph, glaf) = (scene.theme, scene.trace.graph.as_ref()?, scene.trace.glaf.as_ref()?);
     let mut sheet = Sheet::new("Each node's share in GLAF", width);
     for (clause, hops) in graph.clauses.iter().zip(&glaf.clauses) {
-        sheet.hanging(None, text![fit(theme.probs(hops.probs), PROBS_WIDTH + 2)], in_words(scene, &clause.triple));
+        sheet.hanging(None, text![fit(theme.probs(hops.probs), PROBS_WIDTH + 2)], scene.in_words(&clause.triple));
         let mut votes = hops.votes.clone();
         votes.sort_by(|a, b| b.share.total_cmp(&a.share));
         for vote in votes {

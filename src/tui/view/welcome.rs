@@ -18,7 +18,10 @@ pub fn sheet(app: &App, width: usize, height: usize) -> Sheet {
         sheet.gap();
         why.lines().for_each(|line| sheet.paragraph(theme.warning.paint(line)));
         sheet.gap();
-        sheet.paragraph(theme.muted.paint("The command palette can switch the corpus or the checkpoint."));
+        sheet.paragraph(theme.muted.paint(match app.worker.failure {
+            Some(_) => "To try again, or to load other weights, run “checkpoint” from the commands.".to_owned(),
+            None => format!("To try again, press {} and then {}.", key(Action::EditClaim), key(Action::Submit)),
+        }));
     } else if app.case.is_empty() {
         offer_claims(app, &mut sheet, height);
     } else {
@@ -28,7 +31,7 @@ pub fn sheet(app: &App, width: usize, height: usize) -> Sheet {
                 format!("Stopped. To go on, press {} and then {}.", key(Action::EditClaim), key(Action::Submit))
             }
             Progress::Done => "This stage did not run.".to_owned(),
-            _ if app.worker.loading.is_some() => "The check starts as soon as the models have loaded.".to_owned(),
+            _ if app.worker.is_loading() => "The check starts as soon as the models have loaded.".to_owned(),
             _ => "Working…".to_owned(),
         }));
     }
@@ -37,7 +40,8 @@ pub fn sheet(app: &App, width: usize, height: usize) -> Sheet {
 
 fn offer_claims(app: &App, sheet: &mut Sheet, height: usize) {
     let (theme, offers) = (&app.theme, app.claim.offers());
-    if height >= offers.len() + 8 {
+    if height >= offers.len() + 9 {
+        sheet.gap();
         sheet.paragraph(theme.muted.paint(ABOUT));
     }
     for (index, (heading, claim)) in offers.iter().enumerate() {

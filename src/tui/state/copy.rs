@@ -1,0 +1,52 @@
+//! What goes to the clipboard.
+
+use super::{App, Effect};
+use crate::trace::{Evidence, Place, Verifiers, printable};
+
+impl App {
+    pub(super) fn copy_selection(&mut self) {
+        let Some(pane) = self.focused_pane() else { return };
+        match self.selected().filter(|_| pane.follows_selection).and_then(|item| self.words_of(item)) {
+            Some(words) => self.copy("the row", printable(&words)),
+            None => self.copy("the pane", pane.sheet.plain()),
+        }
+    }
+
+    pub(super) fn copy_command(&mut self) {
+        match self.command_line() {
+            Some(command) => self.copy("the command", command),
+            None => self.warn("`hopscope check` cannot take this claim's own titles and phrases."),
+        }
+    }
+
+    fn copy(&mut self, what: &str, text: String) {
+        self.effects.push(Effect::Copy(text));
+        self.note(format!("Sent {what} to the terminal's clipboard."));
+    }
+
+    /// The shell command that gives the same trace without the explorer, if there is one.
+    fn command_line(&self) -> Option<String> {
+        let query = Some(self.case.query()).filter(|query| query.phrases.is_none())?;
+        let option = |name: &str, value: &str| format!("--{name}={}", quoted(value));
+        let mut words = vec!["hopscope check".to_owned(), option("corpus", &self.worker.corpus)];
+        words.extend(self.worker.checkpoint.iter().map(|folder| option("checkpoint", &folder.to_string_lossy())));
+        if query.verifiers != Verifiers::Both {
+            words.push(option("verifier", &format!("{:?}", query.verifiers).to_lowercase()));
+        }
+        match &query.evidence {
+            Evidence::Retrieved => {}
+            Evidence::Given(passages) if passages.is_empty() => words.push("--no-evidence".to_owned()),
+            Evidence::Given(passages) if passages.iter().any(|passage| !passage.title.is_empty()) => return None,
+            Evidence::Given(passages) => words.extend(passages.iter().map(|passage| option("evidence", &passage.text))),
+            Evidence::Gold(places) => {
+                words.extend(places.iter().map(|Place(page, line)| option("gold", &format!("{page}:{line}"))));
+            }
+        }
+        words.extend(query.edits.iter().map(|edit| option("edit", &edit.to_string())));
+        Some(format!("{} -- {}", words.join(" "), quoted(&query.claim)))
+    }
+}
+
+fn quoted(text: &str) -> String {
+    format!("'{}'", printable(text).replace('\'', r"'\''"))
+}

@@ -1,0 +1,29 @@
+//! The best reasoning chain, drawn on the graph.
+
+use super::{Scene, graph::Look};
+use crate::{
+    trace::{Node, NodeId},
+    tui::{sheet::Sheet, state::Moment},
+};
+
+/// The winning node's path is heavy, and what is out of play is grey. The title alone tells the path too.
+pub fn sheet(scene: &Scene, moment: Moment, width: usize, room: usize) -> Option<Sheet> {
+    let (best, graph, in_play) = (moment.best()?, moment.graph, moment.in_play());
+    let is_part = |edge: &Node, whole: NodeId| whole.triples().any(|triple| triple == edge.id.first);
+    let mut edges = graph.edges();
+    // The winning path comes first, so that it is what shows of a graph that does not fit.
+    edges.sort_by_key(|edge| !is_part(edge, best.id));
+    let live: std::collections::HashSet<_> = in_play.iter().flat_map(|node| node.id.triples()).collect();
+    let look = |edge: &Node| match live.contains(&edge.id.first) {
+        _ if is_part(edge, best.id) => Look::Heavy,
+        true => Look::Plain,
+        false => Look::Grey,
+    };
+
+    let stops = [Some(best.subject), best.bridge, Some(best.object)].into_iter().flatten();
+    let stops: Vec<_> = stops.map(|entity| &*graph.entities[entity]).filter(|name| !name.is_empty()).collect();
+    let kind = if best.bridge.is_some() { "chain" } else { "triple" };
+    let mut sheet = Sheet::new(format!("Best {kind} {}: {}", best.id, stops.join(" → ")), width);
+    scene.draw_graph(&mut sheet, &edges, room, &look);
+    Some(sheet.without_items())
+}

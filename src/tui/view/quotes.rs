@@ -1,0 +1,99 @@
+//! Triples and sentences in running text, the same way in every view.
+
+use ratatui::style::Style;
+
+use super::{Scene, figures::number};
+use crate::{
+    trace::{Graph, Node, NodeId, Part, Reading, Sentence, Span, Triple},
+    tui::{
+        sheet::Sheet,
+        text::{Paint, Text, cut, fit, join, lit},
+    },
+};
+
+pub type Marks = Vec<(Span, Style)>;
+
+impl Scene<'_> {
+    fn parts<'a>(&self, triple: &'a Triple) -> [(Style, &'a Part); 3] {
+        let theme = self.theme;
+        [(theme.subject, &triple.subject), (theme.relation, &triple.relation), (theme.object, &triple.object)]
+    }
+
+    /// A triple with each part in its colour.
+    pub(super) fn in_words(&self, triple: &Triple) -> Text {
+        let parts = self.parts(triple).into_iter().filter(|(_, part)| !part.text.is_empty());
+        join(parts.map(|(style, part)| style.paint(&part.text)), " ")
+    }
+
+    /// Where a triple's words lie in its sentence.
+    pub(super) fn marks(&self, triple: &Triple) -> Marks {
+        let parts = self.parts(triple).into_iter();
+        parts.flat_map(|(style, part)| part.spans.iter().map(move |span| (*span, style))).collect()
+    }
+
+    /// A node in words: subject, relation and object, and for a chain on from there.
+    pub(super) fn path(&self, graph: &Graph, node: &Node) -> Text {
+        text![&node.triple.subject.text, " ", self.hops_of(graph, node)]
+    }
+
+    /// The same in `width` columns. Many nodes share a subject, so that gives way first.
+    pub(super) fn short_path(&self, graph: &Graph, node: &Node, width: usize) -> Text {
+        let hops = self.hops_of(graph, node);
+        let room = width.saturating_sub(hops.width() + 1).max(width / 3);
+        let subject = (width >= 36).then(|| text![cut(&node.triple.subject.text, room), " "]);
+        fit(text![subject, hops], width)
+    }
+
+    fn hops_of(&self, graph: &Graph, node: &Node) -> Text {
+        let triples = node.id.triples().filter_map(|id| graph.triple_named(id.into()));
+        let hop = |triple: &Triple| text![self.theme.relation.paint(&triple.relation.text), " ", &triple.object.text];
+        join(triples.map(hop), self.theme.muted.paint(" → "))
+    }
+
+    pub(super) fn matches(&self, sentence: &Sentence) -> Marks {
+        sentence.matched.iter().map(|span| (*span, self.theme.matched)).collect()
+    }
+
+    /// A sentence after its title, which is cut to `title_width`.
+    pub(super) fn titled(&self, sentence: &Sentence, marks: &[(Span, Style)], title_width: usize) -> Text {
+        let title = (!sentence.title.is_empty()).then(|| text![cut(&sentence.title, title_width), ": "]);
+        text![self.theme.muted.paint(title), lit(&sentence.text, marks)]
+    }
+
+    /// Adds a sentence after its number and title, with some of its words lit.
+    pub(super) fn quote(&self, sheet: &mut Sheet, index: usize, marks: &[(Span, Style)]) {
+        let number = self.theme.accent.paint(format!("{} ", index + 1));
+        sheet.hanging(None, number, self.titled(&self.retrieval.sentences[index], marks, usize::MAX));
+    }
+
+    /// Adds the sentences that some nodes came from, each once, with the nodes' words lit.
+    pub(super) fn quote_nodes(&self, sheet: &mut Sheet, graph: &Graph, nodes: &[NodeId]) {
+        let mut triples: Vec<_> = nodes.iter().flat_map(|node| node.triples()).collect();
+        triples.sort_by_key(|triple| (triple.sentence != nodes[0].first.sentence, triple.sentence));
+        for triples in triples.chunk_by(|a, b| a.sentence == b.sentence) {
+            let found = triples.iter().filter_map(|id| graph.triple_named((*id).into()));
+            self.quote(sheet, triples[0].sentence, &found.flat_map(|triple| self.marks(triple)).collect::<Marks>());
+        }
+    }
+
+    /// Adds a pass of the encoder: its sentences, its own verdict, and the words exactly as it got them.
+    pub(super) fn add_reading(&self, sheet: &mut Sheet, reading: &Reading, share: Option<f32>) {
+        let numbers: Vec<_> = reading.sentences.iter().map(|sentence| (sentence + 1).to_string()).collect();
+        let name = format!("sentence{} {}", if numbers.len() > 1 { "s" } else { "" }, numbers.join(" + "));
+        let share = share.map(|share| format!("  share {}", number(share)));
+        sheet.line(text![self.theme.probs(reading.probs), "  ", self.theme.accent.paint(name), share]);
+        sheet.hanging(None, text!["  "], self.theme.muted.paint(&reading.premise));
+    }
+
+    /// A pane of the sentences that the verifiers read, if there are any.
+    pub(super) fn evidence(
+        &self,
+        title: &str,
+        width: usize,
+        marks: impl Fn(usize, &Sentence) -> Marks,
+    ) -> Option<Sheet> {
+        let mut sheet = Sheet::new(title, width);
+        self.retrieval.read().for_each(|(index, sentence)| self.quote(&mut sheet, index, &marks(index, sentence)));
+        (!sheet.rows.is_empty()).then_some(sheet)
+    }
+}
