@@ -10,7 +10,7 @@ use crate::{
     analysis::claims::read_labelled,
     corpus::{BUILT_IN, Library},
     home::Home,
-    neural::{parser::Parser, use_threads},
+    neural::{parser::Parser, train_with_threads},
     pipeline::Trained,
     train::{self, Claims, DataFile, Job},
 };
@@ -53,7 +53,8 @@ enum Model {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    use_threads(args.models.threads());
+    // The verifiers' heads are too small to gain from a second core.
+    train_with_threads(if matches!(args.model, Model::Verifiers) { 1 } else { args.models.threads() });
     let job = Job {
         out: args.out.clone(),
         seed: args.seed,

@@ -75,11 +75,6 @@ impl Backend {
     }
 }
 
-/// Sets how many cores each of the calling thread's tensor operations may use.
-pub fn use_threads(count: usize) {
-    tch::set_num_threads(count as i32);
-}
-
 /// glibc hands large blocks back to the kernel as they are freed, and each layer would fault them in anew.
 fn keep_freed_memory() {
     #[cfg(target_env = "gnu")]

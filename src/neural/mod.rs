@@ -1,10 +1,12 @@
 //! The models, their losses and their optimiser. This is the only module that uses libtorch.
 
 mod backend;
+mod cores;
 pub mod encoder;
 pub mod glaf;
 mod heads;
 mod hub;
+mod interrupt;
 pub mod loren;
 mod optimiser;
 pub mod parser;
@@ -15,8 +17,10 @@ mod tensors;
 pub mod verifier;
 mod weights;
 
-pub use backend::{Backend, Device, Precision, use_threads};
+pub use backend::{Backend, Device, Precision};
+pub use cores::{train_with_threads, use_threads};
 pub use heads::CALIBRATION;
 pub use hub::Pretrained;
+pub use interrupt::stop_on;
 pub use optimiser::{Loss, Optimiser};
 pub use weights::Weights;

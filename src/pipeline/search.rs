@@ -151,9 +151,10 @@ impl<'a> Search<'a> {
     /// The pages that a sentence points to, with the words that name each.
     fn neighbours(&self, source: &Sentence) -> Result<Vec<(Page, Option<Span>)>> {
         let own = terms(&source.text);
+        let has_content = |span: Span| own.iter().any(|word| span.contains(word.span) && !word.is_stop_word());
+        let is_name = |mention: &Mention| mention.capitalised && !mention.nested && has_content(mention.span);
         let mut pages = Vec::new();
-        for mention in self.corpus.mentions(&own)?.into_iter().filter(|mention| mention.capitalised && !mention.nested)
-        {
+        for mention in self.corpus.mentions(&own)?.into_iter().filter(is_name) {
             let hits = self.corpus.search(&self.words, Some(&mention.name), PAGES_PER_BRIDGE)?;
             pages.extend(hits.into_iter().map(|hit| (hit.page, Some(mention.span))));
         }

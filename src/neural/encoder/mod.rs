@@ -9,7 +9,7 @@ mod layer;
 mod linear;
 mod tokens;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tch::Tensor;
 pub use tokens::{Tokenizer, Tokens};
 
@@ -18,10 +18,11 @@ use self::{
     layer::Layer,
 };
 use super::{
-    Backend, Pretrained, Weights,
+    Backend, Pretrained, Weights, cores, interrupt,
     tensors::{Shared, floats, indices},
     weights::Dense,
 };
+use crate::trace::messages::Cancel;
 
 /// The most tokens in one sequence.
 pub const WINDOW: usize = 512;
@@ -31,6 +32,7 @@ const ROW_MULTIPLE: usize = 8;
 
 /// Larger batches are encoded in parts, whose activations stay in the CPU's cache.
 const CPU_BATCH_TOKENS: usize = 384;
+const GPU_BATCH_TOKENS: usize = 64 * WINDOW;
 
 /// Ordinary text, from which int8 learns each channel's usual size.
 const CALIBRATION: (&str, &str) = (
@@ -110,31 +112,36 @@ impl Encoder {
     /// `[rows, width]`, in the order of `batch`, which is not empty. `extra` is added to each token's embedding.
     pub(super) fn forward(&self, batch: &[Tokens], rows: Rows, extra: Option<&Tensor>) -> Result<Tensor> {
         let embedded = self.embed(batch, extra)?;
-        let budget = if self.device() == tch::Device::Cpu { CPU_BATCH_TOKENS } else { 64 * WINDOW };
-        let part_size = (embedded.size()[0] as usize).div_ceil((embedded.size()[0] as usize).div_ceil(budget));
-        let mut parts: Vec<Vec<i64>> = Vec::new();
-        for length in batch.iter().map(|tokens| tokens.ids.len() as i64) {
-            match parts.last_mut() {
-                Some(part) if (part.iter().sum::<i64>() as usize) < part_size => part.push(length),
-                _ => parts.push(vec![length]),
-            }
+        let total = embedded.size()[0] as usize;
+        let count = match self.device() {
+            tch::Device::Cpu => total.div_ceil(CPU_BATCH_TOKENS).next_multiple_of(cores::count()),
+            _ => total.div_ceil(GPU_BATCH_TOKENS),
+        };
+        // Each sequence goes to the part that its middle falls in.
+        let (mut parts, mut start) = (vec![Vec::new(); count], 0);
+        for length in batch.iter().map(|tokens| tokens.ids.len()) {
+            parts[(start + length / 2) * count / total].push(length as i64);
+            start += length;
         }
+        parts.retain(|part| !part.is_empty());
         let inputs = embedded.split_with_sizes(parts.iter().map(|part| part.iter().sum()).collect::<Vec<i64>>(), 0);
-        let outputs: Vec<_> =
-            inputs.iter().zip(&parts).map(|(input, lengths)| self.run_layers(input, lengths, rows)).collect();
-        Ok(Tensor::cat(&outputs, 0))
+        let cancel = interrupt::watched();
+        let encode = |(input, lengths): (Tensor, Vec<i64>)| self.run_layers(&input, &lengths, rows, &cancel);
+        let outputs = cores::map(inputs.into_iter().zip(parts).collect(), encode);
+        Ok(Tensor::cat(&outputs.into_iter().collect::<Result<Vec<_>>>()?, 0))
     }
 
-    fn run_layers(&self, embedded: &Tensor, lengths: &[i64], rows: Rows) -> Tensor {
+    fn run_layers(&self, embedded: &Tensor, lengths: &[i64], rows: Rows, cancel: &Cancel) -> Result<Tensor> {
         let tokens = embedded.size()[0];
         let filler = (tokens as usize).next_multiple_of(ROW_MULTIPLE) as i64 - tokens;
         let starts = lengths.iter().scan(0, |next, &length| Some(std::mem::replace(next, *next + length as usize)));
         let firsts = (rows == Rows::First).then(|| indices(starts, self.device()));
         let mut hidden = embedded.constant_pad_nd([0, 0, 0, filler]);
         for (index, layer) in self.layers.iter().enumerate() {
+            ensure!(!cancel.is_cancelled(), "cancelled");
             hidden = layer.forward(&hidden, lengths, firsts.as_ref().filter(|_| index + 1 == self.layers.len())).output;
         }
-        if rows == Rows::All { hidden.narrow(0, 0, tokens) } else { hidden }
+        Ok(if rows == Rows::All { hidden.narrow(0, 0, tokens) } else { hidden })
     }
 
     fn embed(&self, batch: &[Tokens], extra: Option<&Tensor>) -> Result<Tensor> {
