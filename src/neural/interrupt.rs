@@ -2,8 +2,6 @@
 
 use std::cell::RefCell;
 
-use anyhow::{Result, ensure};
-
 use crate::trace::messages::Cancel;
 
 thread_local! {
@@ -15,7 +13,6 @@ pub fn stop_on(cancel: Cancel) {
     WATCHED.set(cancel);
 }
 
-pub(super) fn go_on() -> Result<()> {
-    ensure!(!WATCHED.with_borrow(Cancel::is_cancelled), "cancelled");
-    Ok(())
+pub(super) fn watched() -> Cancel {
+    WATCHED.with_borrow(Cancel::clone)
 }

@@ -1,6 +1,7 @@
 //! The models, their losses and their optimiser. This is the only module that uses libtorch.
 
 mod backend;
+mod cores;
 pub mod encoder;
 pub mod glaf;
 mod heads;
@@ -16,7 +17,8 @@ mod tensors;
 pub mod verifier;
 mod weights;
 
-pub use backend::{Backend, Device, Precision, use_threads};
+pub use backend::{Backend, Device, Precision};
+pub use cores::{train_with_threads, use_threads};
 pub use heads::CALIBRATION;
 pub use hub::Pretrained;
 pub use interrupt::stop_on;
