@@ -81,13 +81,16 @@ fn main() -> Result<()> {
         edit(&mut pty, &mut times);
     }
 
+    let (bytes, ticks) = idle(&mut pty)?;
+    let crowded = browse_a_crowded_graph(&mut pty);
+
     println!("| milliseconds | samples | median | mean | 99th percentile |\n|---|---|---|---|---|");
     report("first screen, with the models loading", starts);
     report("key to new view, with the worker busy", times.views);
+    report("the same, in a graph of 200 triples", crowded);
     report("last key of a changed word to fresh verdicts", times.words);
     report("pin, cut or pool size to new verdict", times.edits);
     report("a pin that interrupts the \"if removed\" reruns", times.edits_while_busy);
-    let (bytes, ticks) = idle(&mut pty)?;
     println!("\nIdle for {IDLE:?}: {bytes} bytes drawn, {ticks} clock ticks of CPU.");
     Ok(())
 }
@@ -135,6 +138,19 @@ fn browse_while_checking(pty: &mut Pty, claim: &str) -> Vec<Duration> {
         times.push(press(pty, key, |pty| pty.wait_for(words)));
     }
     times
+}
+
+/// Pastes twenty sentences that each list many things, and goes round the views while their reruns keep the worker busy.
+fn browse_a_crowded_graph(pty: &mut Pty) -> Vec<Duration> {
+    let cities = "Paris, Rome, Oslo, Lima, Cairo, Delhi, Tokyo, Quito, Accra, Sofia, Bern and Riga";
+    let sentences: String = (1901..=1920).map(|year| format!("The Team of {year} visited {cities}. ")).collect();
+    pty.send(&format!("3\x1b[200~{sentences}\x1b[201~"));
+    pty.wait_for_verdict("200 triples");
+    let step = |(key, words): &(&str, &str)| {
+        pty.catch_up(BETWEEN_VIEWS);
+        press(pty, key, |pty| pty.wait_for(words))
+    };
+    VIEWS.iter().cycle().skip(2).take(20 * VIEWS.len()).map(step).collect()
 }
 
 /// Types a new last word with no Enter, so that the pause before a check is counted.

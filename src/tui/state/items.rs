@@ -1,6 +1,6 @@
 //! The views, and the things that can be selected in each.
 
-use super::{App, forest};
+use super::{App, Moment, forest};
 use crate::trace::{Graph, Node, NodeId, Origin, Retrieval, Status, Trace, Triple, TripleId};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -110,7 +110,10 @@ impl App {
         let trace = self.shown()?;
         let telling = match self.cursor.view {
             View::Hops => self.moment().and_then(|moment| moment.protagonist()).map(Item::Node),
-            View::Triples => items.iter().copied().find(|item| matches!(item, Item::Node(_))),
+            View::Triples => {
+                let best = Moment::deciding(trace).and_then(Moment::best).map(|node| Item::Node(node.id.first.into()));
+                best.or_else(|| items.iter().copied().find(|item| matches!(item, Item::Node(_))))
+            }
             View::Phrases => trace.loren.as_ref().and_then(|loren| {
                 let support = |index: &usize| loren.phrases[*index].probs.supports;
                 (0..loren.phrases.len()).min_by(|a, b| support(a).total_cmp(&support(b))).map(Item::Phrase)
@@ -144,10 +147,7 @@ impl App {
         Some(match item {
             Item::Offer(_) => return None,
             Item::Page(page) => trace.retrieval.as_ref()?.pages[page].title.clone(),
-            Item::Sentence(index) => {
-                let sentence = &trace.retrieval.as_ref()?.sentences[index];
-                format!("{}: {}", sentence.title, sentence.text)
-            }
+            Item::Sentence(index) => trace.retrieval.as_ref()?.sentences[index].titled(),
             Item::Clause(clause) => trace.graph.as_ref()?.clauses[clause].triple.to_string(),
             Item::Node(node) => format!("{node} {}", trace.graph.as_ref()?.triple_named(node)?),
             Item::Phrase(phrase) => trace.loren.as_ref()?.phrases[phrase].probe.text.clone(),

@@ -128,6 +128,9 @@ impl App {
             Input::Paused => self.case.end_pause(),
             Input::WorkerGone => self.lose_worker(),
         }
+        if self.cursor.view == View::Compare && self.baseline().is_none() {
+            self.cursor.show(View::Verdict);
+        }
         self.request_what_is_missing();
     }
 

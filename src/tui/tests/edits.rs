@@ -75,9 +75,9 @@ fn gold_reaches_the_worker_only_on_request_and_the_header_says_so() {
         })
     };
     session
-        .keys("1")
+        .keys("1<tab>z")
         .shows("a whole set was found")
-        .shows("· missed")
+        .shows("rank 3 ● read")
         .shows("page not retrieved")
         .shows("not in the corpus");
     assert!(!saw_gold(session.keys("23456").shows("retrieved evidence")));
@@ -120,4 +120,5 @@ fn compare_names_the_first_stage_that_differs() {
         Session::on(RODNEY_KING).keys(keys).shows(text);
     }
     Session::on(RODNEY_KING).keys("7").shows("nothing to compare");
+    Session::on(RODNEY_KING).keys(&format!("2x7<ctrl-n>{SAUSAGE_PARTY}<enter>")).shows("In plain words");
 }

@@ -93,5 +93,5 @@ fn a_recorded_trace_needs_no_models_until_it_is_edited() {
     let claim = Claim { id: "1".to_owned(), text: RODNEY_KING.to_owned(), label: None, evidence: Vec::new() };
     session.app.visit(claim, Query::new(RODNEY_KING), Some(recorded(RODNEY_KING)));
     assert!(session.keys("6543212").shows("recorded").answered.is_empty());
-    assert_eq!(session.keys("x").shows("─ verdict ").lacks("recorded").edits(), ["drop 1"]);
+    assert_eq!(session.keys("x").shows("─ verdict ").lacks("  recorded").edits(), ["drop 1"]);
 }

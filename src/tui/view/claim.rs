@@ -140,7 +140,7 @@ impl Laid {
             let (sign, chance) = (sign(mark.probs.label()), number(mark.probs.confidence()));
             let labels =
                 [format!(" {sign} {chance} "), format!("{sign} {chance}"), format!("{sign}{chance}"), sign.into()];
-            let fits = |label: &&String| label.chars().count() <= width;
+            let fits = |label: &&String| label.chars().count() + 2 * usize::from(label.starts_with(' ')) <= width;
             mark.style.paint(format!("{:━^width$}", labels.iter().find(fits).map_or("", String::as_str)))
         }))
     }

@@ -27,12 +27,8 @@ fn caption(scene: &Scene) -> Option<Text> {
 }
 
 fn side_by_side(scene: &Scene, width: usize) -> Option<Sheet> {
-    let theme = scene.theme;
+    let (theme, baseline) = (scene.theme, scene.app.baseline()?);
     let mut sheet = Sheet::new("Side by side", width);
-    let Some(baseline) = scene.app.baseline() else {
-        sheet.line(theme.muted.paint("Pin a trace or make an edit, and it will be compared here."));
-        return Some(sheet);
-    };
     let (traces, half) = ([baseline, scene.trace], width.saturating_sub(3) / 2);
     let pair = |[left, right]: [Text; 2]| text![fit(left, half), theme.faint.paint(" │ "), right];
     let heading =

@@ -1,13 +1,14 @@
 //! Where two traces differ. Nothing is named by its number here, since two traces number things differently.
 
-use super::figures::{number, sign};
+use super::figures::{counted, number, sign};
 use crate::{
-    trace::{PageHit, Probs, Trace},
+    trace::{Probs, Trace},
     tui::state::{Moment, Phase, View},
 };
 
 /// Half of the last decimal that the screen shows.
 const TOLERANCE: f32 = 0.005;
+const PAGES_NAMED: usize = 4;
 
 pub struct Difference {
     pub name: String,
@@ -35,7 +36,10 @@ pub fn input(traces: [&Trace; 2]) -> Difference {
 pub fn stages(traces: [&Trace; 2]) -> [Difference; 6] {
     View::STAGES.map(|stage| Difference {
         name: format!("{stage:?}"),
-        lines: traces.map(|trace| summary(trace, stage)),
+        lines: match (stage, traces) {
+            (View::Pages, [left, right]) => [pages(left, right), pages(right, left)],
+            _ => traces.map(|trace| summary(trace, stage)),
+        },
         step: if stage == View::Hops { first_differing_step(traces) } else { None },
     })
 }
@@ -60,14 +64,21 @@ fn numbers(moment: Moment) -> Vec<f32> {
     }
 }
 
+fn pages(trace: &Trace, other: &Trace) -> Vec<String> {
+    let [own, others] = [trace, other].map(|trace| {
+        trace.retrieval.iter().flat_map(|found| &found.pages).map(|page| page.title.as_str()).collect::<Vec<_>>()
+    });
+    let (shared, only): (Vec<_>, Vec<_>) = own.into_iter().partition(|title| others.contains(title));
+    let (named, unnamed) = only.split_at(only.len().min(PAGES_NAMED));
+    let more = if unnamed.is_empty() { String::new() } else { format!(" and {} more", unnamed.len()) };
+    let only = (!named.is_empty()).then(|| format!("{}{more}", named.join(" · ")));
+    [format!("{} in both", counted(shared.len(), "page"))].into_iter().chain(only).collect()
+}
+
 fn summary(trace: &Trace, stage: View) -> Vec<String> {
     let brief = |probs: Probs| format!("{} {}", sign(probs.label()), number(probs.confidence()));
     let mut lines = Vec::new();
     match (stage, trace) {
-        (View::Pages, Trace { retrieval: Some(retrieval), .. }) => {
-            let titles = retrieval.pages.iter().map(|PageHit { title, .. }| title.as_str());
-            lines.extend(Some(titles.collect::<Vec<_>>().join(" · ")).filter(|line| !line.is_empty()));
-        }
         (View::Sentences, Trace { retrieval: Some(retrieval), .. }) => {
             lines.extend(retrieval.read().map(|(_, sentence)| sentence.titled()));
         }

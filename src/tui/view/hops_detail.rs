@@ -111,8 +111,8 @@ fn pooling(pooled: Pooled, round: usize) -> String {
     let cosine = format!("Its cosine with the claim in round {} is {}", round + 1, number(pooled.cosine));
     match (pooled.margin, pooled.kept) {
         (Some(margin), _) if pooled.pinned => format!("{cosine}, a margin of {}. Your pin keeps it.", signed(margin)),
-        (Some(margin), true) => format!("{cosine}, {} above the best node that is dropped.", number(margin.abs())),
-        (Some(margin), false) => format!("{cosine}, {} short of being kept.", number(margin.abs())),
+        (Some(margin), true) => format!("{cosine}. That beats the best dropped node by {}.", number(margin.abs())),
+        (Some(margin), false) => format!("{cosine}. That is {} too low to be kept.", number(margin.abs())),
         (None, _) => format!("{cosine}."),
     }
 }

@@ -87,7 +87,9 @@ fn best_sentence(scene: &Scene, page: &PageHit) -> Text {
 }
 
 fn evidence(scene: &Scene, width: usize) -> Option<Sheet> {
-    scene.evidence("What the verifiers read from them", width, |_, sentence| scene.matches(sentence))
+    scene.evidence("What the verifiers read from them", width, |_, sentence| {
+        scene.titled(sentence, &scene.matches(sentence), width)
+    })
 }
 
 /// Where each gold sentence ended up.
@@ -141,9 +143,9 @@ pub fn whole_page(scene: &Scene, width: usize) -> Option<Sheet> {
     };
     let mut sheet = Sheet::new(&page.title, width);
     if let Some(Item::Page(index)) = scene.selected {
-        sheet.paragraph(
-            theme.muted.paint(format!("Found because {}.", scene.why_found(&scene.retrieval.pages[index].origin))),
-        );
+        let PageHit { origin, matched, .. } = &scene.retrieval.pages[index];
+        let matched = (!matched.is_empty()).then(|| format!(" Matched: {}.", matched.join(", ")));
+        sheet.paragraph(theme.muted.paint(text!["Found because ", scene.why_found(origin), ".", matched]));
     }
     for line in page.lines.iter().filter(|line| !line.text.is_empty()) {
         let ranked = scene.sentence_at(&Place(page.id.clone(), line.number));

@@ -6,7 +6,7 @@ use super::{
     layout::Slot,
 };
 use crate::{
-    trace::{Answer, AnswerSource, Label, Loren, Phrase},
+    trace::{Answer, AnswerSource, Label, Loren, Phrase, Sentence, Span},
     tui::{
         sheet::Sheet,
         state::Item,
@@ -92,16 +92,16 @@ fn detail(scene: &Scene, width: usize) -> Option<Sheet> {
             None => text!["none: the reader abstains"],
         },
     );
-    match answer.as_ref().map(|answer| answer.source) {
-        Some(AnswerSource::Text { sentence, span }) => {
-            let words = lit(&scene.retrieval.sentences[sentence].text, &[(span, theme.found)]);
-            fact(&format!("sentence {}", sentence + 1), words);
-        }
-        Some(AnswerSource::Title { sentence }) => {
-            let found = &scene.retrieval.sentences[sentence];
-            fact(&format!("sentence {}", sentence + 1), text![theme.found.paint(&found.title), ": ", &found.text]);
-        }
-        _ => {}
+    if let Some(
+        answer @ Answer { source: AnswerSource::Text { sentence, .. } | AnswerSource::Title { sentence }, .. },
+    ) = answer
+    {
+        let found = &scene.retrieval.sentences[*sentence];
+        let words = match answer.source {
+            AnswerSource::Text { span, .. } => scene.excerpt(found, &[(span, theme.found)]),
+            _ => with_answers(scene, *sentence, found, &[answer]),
+        };
+        fact(&format!("sentence {}", sentence + 1), words);
     }
     fact("cloze", text![&probe.cloze]);
     fact("premise", text![premise]);
@@ -153,13 +153,21 @@ fn decoding(scene: &Scene, width: usize) -> Option<Sheet> {
 
 fn answers(scene: &Scene, width: usize) -> Option<Sheet> {
     let answers: Vec<_> = scene.trace.loren.as_ref()?.phrases.iter().flat_map(|phrase| &phrase.answer).collect();
-    scene.evidence("Every answer, in the evidence", width, |index, _| {
-        let mark = |answer: &&Answer| match answer.source {
-            AnswerSource::Text { sentence, span } if sentence == index => Some((span, scene.theme.found)),
-            _ => None,
-        };
-        answers.iter().filter_map(mark).collect()
-    })
+    scene.evidence("Every answer, in the evidence", width, |index, found| with_answers(scene, index, found, &answers))
+}
+
+/// A sentence after its title, with those of `answers` lit that the reader took from either.
+fn with_answers(scene: &Scene, index: usize, found: &Sentence, answers: &[&Answer]) -> Text {
+    let span = |answer: &&Answer| match answer.source {
+        AnswerSource::Text { sentence, span } if sentence == index => Some(span.shifted(found.text_offset())),
+        AnswerSource::Title { sentence } if sentence == index => {
+            Some(Span::whole(&answer.text).shifted(found.title.split_once(&answer.text)?.0.chars().count()))
+        }
+        _ => None,
+    };
+    let mut marks = vec![(Span::new(0, found.text_offset()), scene.theme.muted)];
+    marks.extend(answers.iter().filter_map(span).map(|span| (span, scene.theme.found)));
+    lit(&found.titled(), &marks)
 }
 
 fn premises(scene: &Scene, width: usize) -> Option<Sheet> {

@@ -7,11 +7,14 @@ use crate::{
     trace::{Graph, Node, NodeId, Part, Reading, Sentence, Span, Triple},
     tui::{
         sheet::Sheet,
-        text::{Paint, Text, cut, fit, join, lit},
+        text::{Paint, Text, concat, cut, fit, join, lit},
     },
 };
 
-pub type Marks = Vec<(Span, Style)>;
+/// Kept on each side of a stretch that an excerpt leaves out.
+const CONTEXT_WORDS: usize = 3;
+
+type Marks = Vec<(Span, Style)>;
 
 impl Scene<'_> {
     fn parts<'a>(&self, triple: &'a Triple) -> [(Style, &'a Part); 3] {
@@ -60,10 +63,25 @@ impl Scene<'_> {
         text![self.theme.muted.paint(title), lit(&sentence.text, marks)]
     }
 
-    /// Adds a sentence after its number and title, with some of its words lit.
-    pub(super) fn quote(&self, sheet: &mut Sheet, index: usize, marks: &[(Span, Style)]) {
-        let number = self.theme.accent.paint(format!("{} ", index + 1));
-        sheet.hanging(None, number, self.titled(&self.retrieval.sentences[index], marks, usize::MAX));
+    /// Adds some words of a sentence, after its number.
+    pub(super) fn quote(&self, sheet: &mut Sheet, index: usize, words: Text) {
+        sheet.hanging(None, self.theme.accent.paint(format!("{} ", index + 1)), words);
+    }
+
+    /// A sentence with some of its words lit. Where rows are few, long stretches between those are left out.
+    pub(super) fn excerpt(&self, sentence: &Sentence, marks: &[(Span, Style)]) -> Text {
+        if self.is_tall() || self.app.cursor.zoomed {
+            return self.titled(sentence, marks, usize::MAX);
+        }
+        concat(lit(&sentence.text, marks).into_iter().map(|run| {
+            let words: Vec<_> = run.content.split(' ').collect();
+            match words.len().checked_sub(CONTEXT_WORDS) {
+                Some(last) if last > 2 * CONTEXT_WORDS && run.style == Style::new() => {
+                    text![words[..CONTEXT_WORDS].join(" "), self.theme.muted.paint(" … "), words[last..].join(" ")]
+                }
+                _ => run.into(),
+            }
+        }))
     }
 
     /// Adds the sentences that some nodes came from, each once, with the nodes' words lit.
@@ -72,7 +90,8 @@ impl Scene<'_> {
         triples.sort_by_key(|triple| (triple.sentence != nodes[0].first.sentence, triple.sentence));
         for triples in triples.chunk_by(|a, b| a.sentence == b.sentence) {
             let found = triples.iter().filter_map(|id| graph.triple_named((*id).into()));
-            self.quote(sheet, triples[0].sentence, &found.flat_map(|triple| self.marks(triple)).collect::<Marks>());
+            let (index, marks) = (triples[0].sentence, found.flat_map(|triple| self.marks(triple)).collect::<Marks>());
+            self.quote(sheet, index, self.excerpt(&self.retrieval.sentences[index], &marks));
         }
     }
 
@@ -90,10 +109,10 @@ impl Scene<'_> {
         &self,
         title: &str,
         width: usize,
-        marks: impl Fn(usize, &Sentence) -> Marks,
+        words: impl Fn(usize, &Sentence) -> Text,
     ) -> Option<Sheet> {
         let mut sheet = Sheet::new(title, width);
-        self.retrieval.read().for_each(|(index, sentence)| self.quote(&mut sheet, index, &marks(index, sentence)));
+        self.retrieval.read().for_each(|(index, sentence)| self.quote(&mut sheet, index, words(index, sentence)));
         (!sheet.rows.is_empty()).then_some(sheet)
     }
 }

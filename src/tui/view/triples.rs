@@ -16,10 +16,12 @@ pub const PLAN: Plan = Plan {
     caption: |_| Some(text!["Sentences are cut into triples, which join where they name the same thing."]),
     panes: &[
         Slot::left(graph),
-        Slot::right(tree),
+        Slot::right(|scene, width| scene.app.cursor.shows_tree.then(|| tree(scene, width))?),
         Slot::right(words),
         Slot::right(neighbours),
         Slot::right(by_sentence).spare(),
+        Slot::right(|scene, width| (scene.is_wide && !scene.app.cursor.shows_tree).then(|| tree(scene, width))?)
+            .spare(),
     ],
 };
 
@@ -101,7 +103,7 @@ fn words(scene: &Scene, width: usize) -> Option<Sheet> {
 }
 
 fn tree(scene: &Scene, width: usize) -> Option<Sheet> {
-    let graph = scene.trace.graph.as_ref().filter(|_| scene.app.cursor.shows_tree)?;
+    let graph = scene.trace.graph.as_ref()?;
     let (title, tree, marks) = match scene.selected? {
         Item::Node(id) => {
             let parse = graph.parses.iter().find(|parse| parse.sentence == id.first.sentence)?;
@@ -157,8 +159,8 @@ fn neighbours(scene: &Scene, width: usize) -> Option<Sheet> {
 fn by_sentence(scene: &Scene, width: usize) -> Option<Sheet> {
     let (theme, edges) = (scene.theme, scene.trace.graph.as_ref()?.edges());
     let mut sheet = Sheet::new("Sentence by sentence", width);
-    for (index, _) in scene.retrieval.read() {
-        scene.quote(&mut sheet, index, &[]);
+    for (index, sentence) in scene.retrieval.read() {
+        scene.quote(&mut sheet, index, scene.titled(sentence, &[], width));
         for edge in edges.iter().filter(|edge| edge.id.first.sentence == index) {
             let style = if scene.is_selected(edge) { theme.accent.bold() } else { theme.muted };
             sheet.hanging(None, style.paint(format!("  {:<5}", edge.id)), scene.in_words(&edge.triple));

@@ -19,8 +19,8 @@ pub const PLAN: Plan = Plan {
     caption: |_| Some(text!["The two verifiers are mixed. “If removed” is a real rerun without the words."]),
     panes: &[
         Slot::left(account::sheet),
-        Slot::right(verifiers),
         Slot::left(worth),
+        Slot::right(verifiers),
         Slot::right(shares),
         Slot::left(best_chain).spare(),
         Slot::right(phrase_verdicts).spare(),
