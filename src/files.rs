@@ -70,6 +70,11 @@ impl Iterator for Lines<'_> {
 }
 
 impl Line {
+    /// A line that was made from another form of file, in which it starts at line `number`.
+    pub fn new(path: &Path, number: usize, text: Result<String, &'static str>) -> Self {
+        Self { place: format!("{}:{number}", path.display()), number, text }
+    }
+
     pub fn text(&self) -> Result<&str> {
         self.text.as_deref().map_err(|cause| anyhow!("{}: {cause}", self.place))
     }

@@ -22,6 +22,11 @@ impl Home {
         self.0.join("corpora")
     }
 
+    /// Tags, slices and samples, in a folder for each gold file.
+    pub fn studies(&self) -> PathBuf {
+        self.0.join("studies")
+    }
+
     /// What an interrupted `hopscope train` resumes from.
     pub fn training(&self) -> PathBuf {
         self.0.join("training")

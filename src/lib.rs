@@ -4,6 +4,7 @@ pub mod analysis;
 pub mod cli;
 #[cfg(feature = "torch")]
 pub mod corpus;
+pub mod experiment;
 pub mod files;
 pub mod home;
 pub mod language;

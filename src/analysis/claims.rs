@@ -1,12 +1,13 @@
 //! FEVER's claim lines. What a model may see and the gold answer are read apart, so that one cannot leak into the other.
 
-use std::{fmt, path::Path};
+use std::{collections::HashSet, fmt, path::Path};
 
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
+use super::formats::claim_lines;
 use crate::{
-    files::{Line, Lines},
+    files::Line,
     trace::{Evidence, Label, Passage, Place, Query, Span},
 };
 
@@ -32,6 +33,8 @@ pub struct Gold {
     pub label: Option<Label>,
     /// Any one group settles the claim. Empty where there is not enough information.
     pub evidence: Vec<Vec<Place>>,
+    /// The label is HoVer's NOT_SUPPORTED, which stands for REFUTES and NOT ENOUGH INFO alike.
+    pub two_way: bool,
 }
 
 impl Claim {
@@ -39,17 +42,18 @@ impl Claim {
         #[derive(Deserialize)]
         struct Fields {
             id: Option<Id>,
+            uid: Option<Id>,
             claim: String,
             sentences: Option<Vec<Passage>>,
             phrases: Option<Vec<(usize, usize)>>,
         }
-        let Fields { id, claim, sentences, phrases } = line.json()?;
+        let Fields { id, uid, claim, sentences, phrases } = line.json()?;
         let query = Query {
             evidence: sentences.map_or(Evidence::Retrieved, Evidence::Given),
             phrases: phrases.map(|phrases| phrases.into_iter().map(|(start, end)| Span::new(start, end)).collect()),
             ..Query::new(claim)
         };
-        Ok(Self { id: id.unwrap_or(Id::Number(line.number.into())), query })
+        Ok(Self { id: id.or(uid).unwrap_or(Id::Number(line.number.into())), query })
     }
 }
 
@@ -62,22 +66,47 @@ impl Gold {
             id: Option<Id>,
             label: Option<String>,
             evidence: Option<Vec<Vec<Entry>>>,
+            // HoVer's names.
+            uid: Option<Id>,
+            supporting_facts: Option<Vec<Place>>,
         }
-        let Fields { id, label, evidence } = line.json()?;
-        let label = label.map(|label| label.parse().map_err(|cause| anyhow!("{}: {cause}", line.place))).transpose()?;
+        let Fields { id, label, evidence, uid, supporting_facts } = line.json()?;
+        let label = label.as_deref().map(str::trim).filter(|label| !label.is_empty());
+        let two_way = label.is_some_and(is_not_supported);
+        let label = label.map(|label| read_label(label).map_err(|cause| anyhow!("{}: {cause}", line.place)));
         let group =
             |entries: Vec<Entry>| entries.into_iter().map(|(_, _, page, line)| Some(Place(page?, line?))).collect();
-        Ok(Self { id, label, evidence: evidence.into_iter().flatten().filter_map(group).collect() })
+        let evidence = evidence.into_iter().flatten().filter_map(group).chain(supporting_facts).collect();
+        Ok(Self { id: id.or(uid), label: label.transpose()?, evidence, two_way })
     }
 
     pub fn has(&self, place: &Place) -> bool {
         self.evidence.iter().flatten().any(|gold| gold.is_same(place))
     }
+
+    pub fn accepts(&self, label: Label) -> bool {
+        self.label == Some(label) || (self.two_way && label != Label::Supports)
+    }
+
+    /// Each gold sentence once, in the file's order.
+    pub fn places(&self) -> Vec<Place> {
+        let mut seen = HashSet::new();
+        self.evidence.iter().flatten().filter(|place| seen.insert(*place)).cloned().collect()
+    }
 }
 
 /// Every claim of a file with its gold answer. The first broken line is an error.
 pub fn read_labelled(path: &Path) -> Result<Vec<(Claim, Gold)>> {
-    Lines::open(path)?.map(|line| line.and_then(|line| Ok((Claim::read(&line)?, Gold::read(&line)?)))).collect()
+    claim_lines(path)?.map(|line| line.and_then(|line| Ok((Claim::read(&line)?, Gold::read(&line)?)))).collect()
+}
+
+/// Any usual spelling of a label. HoVer's NOT_SUPPORTED is read as REFUTES.
+pub fn read_label(text: &str) -> Result<Label, String> {
+    text.trim().parse().or_else(|cause| if is_not_supported(text) { Ok(Label::Refutes) } else { Err(cause) })
+}
+
+fn is_not_supported(label: &str) -> bool {
+    label.chars().filter(|c| c.is_alphabetic()).map(|c| c.to_ascii_lowercase()).eq("notsupported".chars())
 }
 
 impl fmt::Display for Id {

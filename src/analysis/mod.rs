@@ -1,5 +1,24 @@
-//! Claim files, prediction files and their scores. Nothing here needs a model.
+//! From a file of predictions to the table in a paper. Nothing here needs a model.
 
+pub mod agreement;
+pub mod blame;
 pub mod claims;
+pub mod compare;
+pub mod features;
+pub mod filter;
+pub mod formats;
+mod join;
+pub mod journal;
+pub mod manifest;
 pub mod prediction;
+pub mod report;
+pub mod run;
+pub mod sample;
 pub mod score;
+pub mod slices;
+mod spreadsheet;
+pub mod stats;
+pub mod study;
+pub mod suite;
+pub mod summary;
+pub mod traces;

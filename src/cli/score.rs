@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use super::output::{note, print, print_json};
-use crate::analysis::score::{MAX_EVIDENCE, join, score};
+use super::{output::{note, print, print_json}, study::open_run};
+use crate::analysis::score::{CAVEAT, Grade, MAX_EVIDENCE, Scores};
 
 /// Score predictions as FEVER's official scorer does
 #[derive(clap::Args)]
@@ -11,7 +11,7 @@ use crate::analysis::score::{MAX_EVIDENCE, join, score};
 pub struct Args {
     /// One JSON line for each claim, from hopscope or any other system
     predictions: PathBuf,
-    /// FEVER's claim lines, with their labels and evidence
+    /// The claims with their gold labels: FEVER or HoVer JSON, CSV or TSV
     gold: PathBuf,
     /// How many of each prediction's sentences count
     #[arg(long, value_name = "N", default_value_t = MAX_EVIDENCE)]
@@ -22,21 +22,16 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let joined = join(&args.predictions, &args.gold)?;
-    joined.warnings.iter().for_each(|warning| note(format!("warning: {warning}")));
-    let scores = score(&joined.pairs, args.max_evidence);
+    let run = open_run(&args.predictions, &args.gold)?;
+    ensure!(run.problems.faults.is_empty(), "there is no score until each claim has exactly one prediction");
+    let grades = run.rows.iter().map(|row| Grade::new(row.predicted, &row.evidence, &row.gold, args.max_evidence));
+    let scores = Scores::of(grades);
     if args.json {
-        return print_json(&scores);
+        print_json(&scores)?;
+    } else {
+        scores.named().iter().try_for_each(|(name, value)| print(format!("{name:<20}{value:.8}")))?;
+        print(format!("{:<20}{}", "claims", scores.claims))?;
     }
-    let figures = [
-        ("FEVER score", scores.fever_score),
-        ("label accuracy", scores.label_accuracy),
-        ("evidence precision", scores.precision),
-        ("evidence recall", scores.recall),
-        ("evidence F1", scores.f1),
-    ];
-    figures.iter().try_for_each(|(name, value)| print(format!("{name:<20}{value:.8}")))?;
-    print(format!("{:<20}{}", "claims", scores.claims))?;
-    note("Scores are comparable with published ones only if the run searched FEVER's whole dump.");
+    note(CAVEAT);
     Ok(())
 }

@@ -1,12 +1,11 @@
 //! The pages of FEVER's Wikipedia dump.
 
 use serde::Deserialize;
-use unicode_normalization::UnicodeNormalization;
 
-use crate::trace::{Line, Page};
-
-const BRACKETS: [(&str, &str); 7] =
-    [("-LRB-", "("), ("-RRB-", ")"), ("-LSB-", "["), ("-RSB-", "]"), ("-LCB-", "{"), ("-RCB-", "}"), ("-COLON-", ":")];
+use crate::trace::{
+    Line, Page,
+    spelling::{BRACKETS, decode, title},
+};
 
 #[derive(Deserialize)]
 pub struct Record {
@@ -35,17 +34,6 @@ impl Record {
             (!self.id.is_empty() && !lines.is_empty()).then(|| Page { title: title(&self.id), id: self.id, lines });
         (page, unnumbered)
     }
-}
-
-fn title(id: &str) -> String {
-    decode(id).replace('_', " ")
-}
-
-fn decode(text: &str) -> String {
-    let replace = |text: String, (code, bracket): &(&str, &str)| {
-        if text.contains(code) { text.replace(code, bracket) } else { text }
-    };
-    BRACKETS.iter().fold(if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }, replace)
 }
 
 /// Undoes the Penn Treebank's tokenising.

@@ -10,6 +10,11 @@ use super::Span;
 pub struct Place(pub String, pub u32);
 
 impl Place {
+    /// The page's id as people write it.
+    pub fn title(&self) -> String {
+        super::spelling::title(&self.0)
+    }
+
     /// FEVER's files spell one id in different Unicode forms.
     pub fn is_same(&self, other: &Self) -> bool {
         self.1 == other.1 && self.0.nfc().eq(other.0.nfc())

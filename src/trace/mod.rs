@@ -8,6 +8,7 @@ mod logic;
 pub mod messages;
 mod phrases;
 mod query;
+pub mod spelling;
 mod text;
 
 pub use edit::*;

@@ -1,0 +1,58 @@
+//! The record of how a run was made, which lies beside its predictions as `NAME.run.json`.
+
+use std::{
+    fs::{self, File},
+    io,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::journal::{read_json, write_json};
+use crate::trace::{Setup, Verifiers};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    pub setup: Setup,
+    pub verifiers: Verifiers,
+    /// The evidence mode, in words.
+    pub evidence: String,
+    /// A hash of the ids and of all that the models were given.
+    pub claims_sha256: String,
+    /// The traces' file, from the predictions' folder.
+    pub traces: Option<PathBuf>,
+    /// The size of the predictions, once every claim has one.
+    pub finished_bytes: Option<u64>,
+}
+
+impl Manifest {
+    /// The record of these predictions, unless there is none or they have been replaced since.
+    pub fn of(predictions: &Path) -> Result<Option<Self>> {
+        let path = Self::path(predictions);
+        let manifest: Option<Self> = path.is_file().then(|| read_json(&path)).transpose()?;
+        let size = fs::metadata(predictions).map(|file| file.len()).ok();
+        Ok(manifest.filter(|manifest| manifest.finished_bytes.is_none() || manifest.finished_bytes == size))
+    }
+
+    pub fn save(&self, predictions: &Path) -> Result<()> {
+        write_json(&Self::path(predictions), self)
+    }
+
+    pub fn traces_beside(&self, predictions: &Path) -> Option<PathBuf> {
+        Some(predictions.parent()?.join(self.traces.as_ref()?))
+    }
+
+    fn path(predictions: &Path) -> PathBuf {
+        predictions.with_added_extension("run.json")
+    }
+}
+
+/// What `sha256sum` prints.
+pub fn sha256(path: &Path) -> Result<String> {
+    let mut hash = Sha256::new();
+    let copied = File::open(path).and_then(|mut file| io::copy(&mut file, &mut hash));
+    copied.with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(format!("{:x}", hash.finalize()))
+}

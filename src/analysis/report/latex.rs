@@ -1,0 +1,81 @@
+//! A report as a LaTeX document. Each table needs only `booktabs` and `tabularx`, so it can be pasted into a paper.
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::{Report, Table};
+use crate::trace::printable;
+
+const PREAMBLE: &str = r"\documentclass{article}
+\usepackage[T1]{fontenc}
+\usepackage[margin=2cm]{geometry}
+\usepackage{booktabs,tabularx}
+\begin{document}
+";
+
+/// A table cannot break across pages.
+const ROWS_IN_A_TABLE: usize = 20;
+/// A column with a longer text wraps.
+const LONG_TEXT: usize = 34;
+/// A longer word, such as a hash, may break anywhere.
+const LONG_WORD: usize = 24;
+
+pub fn document(report: &Report) -> String {
+    let tables: String = report.tables.iter().map(table).collect();
+    format!("{PREAMBLE}\\section*{{{}}}\n{tables}\n\\end{{document}}\n", escaped(&report.title))
+}
+
+fn table(table: &Table) -> String {
+    let kind = |column| match table.is_text(column) {
+        true if table.longest(column) > LONG_TEXT => r">{\raggedright\arraybackslash}X",
+        true => "l",
+        false => "r",
+    };
+    let kinds: String = (0..table.columns.len()).map(kind).collect();
+    let (name, width) = if kinds.contains('X') { ("tabularx", r"{\linewidth}") } else { ("tabular", "") };
+    let line = |cells: Vec<String>| cells.iter().map(|cell| escaped(cell)).collect::<Vec<_>>().join(" & ") + " \\\\\n";
+    let (head, title, note) = (line(table.columns.clone()), escaped(&table.title), escaped(&table.note));
+    let part = |rows: &[Vec<super::Cell>]| {
+        let body: String = rows.iter().map(|row| line(row.iter().map(ToString::to_string).collect())).collect();
+        format!(
+            "\n\\begin{{table}}[!htbp]\n\\centering\\small\n\\begin{{{name}}}{width}{{{kinds}}}\n\\toprule\n{head}\
+             \\midrule\n{body}\\bottomrule\n\\end{{{name}}}\n\\caption{{{title}. {note}}}\n\\end{{table}}\n"
+        )
+    };
+    table.rows.chunks(ROWS_IN_A_TABLE).map(part).collect()
+}
+
+fn escaped(text: &str) -> String {
+    let word = |word: &str| {
+        let joint = if word.chars().count() > LONG_WORD { r"\allowbreak{}" } else { "" };
+        let chars: Vec<_> = word.chars().collect();
+        let next = chars.iter().skip(1).map(Some).chain([None]);
+        let pieces: Vec<_> = chars.iter().zip(next).map(|(own, next)| character(*own, next == Some(own))).collect();
+        pieces.chunks(8).map(<[String]>::concat).collect::<Vec<_>>().join(joint)
+    };
+    printable(text).nfc().collect::<String>().split(' ').map(word).collect::<Vec<_>>().join(" ")
+}
+
+fn character(c: char, is_doubled: bool) -> String {
+    let command = match c {
+        '&' | '%' | '$' | '#' | '_' | '{' | '}' => return format!("\\{c}"),
+        // A row's end would take the first three as its options, and the others join into ligatures.
+        '[' | ']' | '*' => return format!("{{{c}}}"),
+        '-' | '\'' | ',' | '<' | '>' if is_doubled => return format!("{c}{{}}"),
+        '\\' => r"\textbackslash{}",
+        '~' => r"\textasciitilde{}",
+        '^' => r"\textasciicircum{}",
+        '`' => r"\textasciigrave{}",
+        '"' => r"\textquotedbl{}",
+        '–' => "--",
+        '—' => "---",
+        '…' => r"\dots{}",
+        '“' => "``",
+        '”' => "''",
+        '‘' => "`",
+        '’' => "'",
+        // pdfLaTeX stops at a character that its fonts lack, so those are written by number.
+        ' '..='~' | '¡'..='ž' if !"ĦħĸĿŀŉŦŧ".contains(c) => return c.to_string(),
+        _ => return format!("{{[}}U+{:04X}{{]}}", u32::from(c)),
+    };
+    command.to_owned()
+}

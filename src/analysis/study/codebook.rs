@@ -1,0 +1,120 @@
+//! The tags, their keys and their definitions. A rename or merge is recorded here, so no tagger's file is rewritten.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use toml_edit::{Array, ArrayOfTables, DocumentMut, Table, value};
+
+use super::{check_name, document::Document};
+
+/// The workbench moves, undoes and quits with these.
+const RESERVED_KEYS: &str = "gjknqu";
+
+#[derive(Debug, Default, Deserialize)]
+pub struct Codebook {
+    #[serde(default, rename = "tag")]
+    pub tags: Vec<Tag>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Tag {
+    pub name: String,
+    pub key: Option<char>,
+    #[serde(default)]
+    pub definition: String,
+    /// Names that were renamed or merged to this one.
+    #[serde(default)]
+    pub formerly: Vec<String>,
+    /// When its meaning last changed, in microseconds since 1970. Claims judged before then are to be revisited.
+    #[serde(default)]
+    pub revised: i64,
+}
+
+pub enum Revision {
+    Add { name: String, key: Option<char>, definition: String },
+    Define { tag: String, definition: String },
+    /// To a name that another tag has, it is a merge.
+    Rename { tag: String, to: String },
+    /// Asks for the tag's claims to be looked at again, as after a split.
+    Revisit { tag: String },
+}
+
+impl Codebook {
+    pub fn get(&self, name: &str) -> Option<&Tag> {
+        self.tags.iter().find(|tag| tag.name == name)
+    }
+
+    /// Today's name for a tag. One that has left the codebook keeps its own.
+    pub fn resolve<'a>(&'a self, name: &'a str) -> &'a str {
+        self.tags.iter().find(|tag| tag.formerly.iter().any(|old| old == name)).map_or(name, |tag| &tag.name)
+    }
+
+    pub(super) fn revise(folder: &Path, revision: Revision, now: i64) -> Result<()> {
+        Self::edit(folder, |book, document| book.apply(revision, now, document))
+    }
+
+    fn apply(&self, revision: Revision, now: i64, document: &mut DocumentMut) -> Result<()> {
+        let tables = document.entry("tag").or_insert(ArrayOfTables::new().into()).as_array_of_tables_mut();
+        let tables = tables.context("write each tag of the codebook under its own [[tag]]")?;
+        let index = |name: &str| {
+            self.tags.iter().position(|tag| tag.name == name).with_context(|| format!("{name} is not in the codebook"))
+        };
+        let mut set = |at: usize, field: &str, item| tables.get_mut(at).map(|table| table[field] = item);
+        match revision {
+            Revision::Add { name, key, definition } => {
+                let is_free = |key: &char| is_key(*key) && self.tags.iter().all(|tag| tag.key != Some(*key));
+                let key = key.or_else(|| name.chars().chain('a'..='z').find(is_free));
+                let fields = [("name", Some(name)), ("key", key.map(String::from)), ("definition", Some(definition))];
+                tables.push(Table::from_iter(fields.into_iter().filter_map(|(field, text)| Some((field, text?)))));
+            }
+            Revision::Define { tag, definition } => drop(set(index(&tag)?, "definition", value(definition))),
+            Revision::Revisit { tag } => drop(set(index(&tag)?, "revised", value(now))),
+            Revision::Rename { tag, to } => {
+                ensure!(tag != to, "that is its name already");
+                let (from, target) = (index(&tag)?, index(&to).ok());
+                let names = self.tags[from].formerly.iter().chain([&tag]);
+                let names = target.iter().flat_map(|at| &self.tags[*at].formerly).chain(names).filter(|old| **old != to);
+                set(target.unwrap_or(from), "formerly", value(Array::from_iter(names)));
+                match target {
+                    None => drop(set(from, "name", value(to))),
+                    Some(target) => {
+                        set(target, "revised", value(now));
+                        tables.remove(from);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Document for Codebook {
+    const FILE: &str = "codebook.toml";
+    const DEFAULT: &str = include_str!("codebook.toml");
+
+    fn validate(&self) -> Result<()> {
+        for (at, tag) in self.tags.iter().enumerate() {
+            check_name("tag", &tag.name)?;
+            ensure!(tag.key.is_none_or(is_key), "{}: a key is a lower-case letter, none of {RESERVED_KEYS}", tag.name);
+            for other in &self.tags[..at] {
+                ensure!(tag.key.is_none() || tag.key != other.key, "{} and {} have one key", other.name, tag.name);
+                let shared = tag.names().find(|name| other.names().any(|own| own == *name));
+                ensure!(shared.is_none(), "{} is or was a name of {}", shared.unwrap_or_default(), other.name);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Tag {
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.formerly.iter().chain([&self.name]).map(String::as_str)
+    }
+}
+
+/// Whether a tag may have this key.
+pub fn is_key(key: char) -> bool {
+    key.is_lowercase() && !RESERVED_KEYS.contains(key)
+}

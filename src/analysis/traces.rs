@@ -1,0 +1,78 @@
+//! The traces that `run --traces` kept. Such a file is large, so it is indexed on first use and read a line at a time.
+
+use std::{
+    collections::HashMap,
+    fs::File,
+    io::{BufRead, BufReader, Read, Seek, SeekFrom},
+    path::PathBuf,
+};
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use super::{claims::Id, run::Row};
+use crate::{
+    files::{MAX_LINE_BYTES, has_extension},
+    trace::{TRACE_FORMAT, Trace},
+};
+
+/// Enough of a line to hold its id, which `run` writes first.
+const HEAD_BYTES: u64 = 512;
+
+pub struct Traces {
+    path: PathBuf,
+    starts: Option<HashMap<String, u64>>,
+}
+
+#[derive(Deserialize)]
+struct Traced<T> {
+    trace: Option<T>,
+}
+
+#[derive(Deserialize)]
+struct Version {
+    format: u32,
+}
+
+impl Traces {
+    pub fn open(path: PathBuf) -> Result<Self> {
+        ensure!(!has_extension(&path, "gz"), "unpack {} first: traces are read in any order", path.display());
+        File::open(&path).with_context(|| format!("cannot open {}", path.display()))?;
+        Ok(Self { path, starts: None })
+    }
+
+    /// A trace of other words, or with another verdict, belongs to another run.
+    pub fn of(&mut self, row: &Row) -> Result<Option<Trace>> {
+        let trace = self.read(&row.key).with_context(|| format!("cannot read a trace in {}", self.path.display()))?;
+        let agrees = |trace: &Trace| trace.verdict.is_some_and(|own| row.gold.accepts(own.probs.label()) == row.grade.right);
+        Ok(trace.filter(|trace| trace.query.claim == row.query.claim && agrees(trace)))
+    }
+
+    fn read(&mut self, key: &str) -> Result<Option<Trace>> {
+        let mut file = BufReader::with_capacity(1 << 16, File::open(&self.path)?);
+        if self.starts.is_none() {
+            self.starts = Some(index(&mut file)?);
+        }
+        let Some(start) = self.starts.as_ref().and_then(|starts| starts.get(key)) else { return Ok(None) };
+        let mut line = String::new();
+        file.seek(SeekFrom::Start(*start))?;
+        file.take(MAX_LINE_BYTES as u64).read_line(&mut line)?;
+        let format = serde_json::from_str::<Traced<Version>>(&line)?.trace.map_or(0, |trace| trace.format);
+        ensure!(format <= TRACE_FORMAT, "it has format {format}, which is newer than this hopscope: upgrade it");
+        Ok(serde_json::from_str::<Traced<Trace>>(&line)?.trace)
+    }
+}
+
+fn index(file: &mut impl BufRead) -> Result<HashMap<String, u64>> {
+    let (mut starts, mut start, mut head) = (HashMap::new(), 0, Vec::new());
+    while file.take(HEAD_BYTES).read_until(b'\n', &mut head)? > 0 {
+        let rest = if head.ends_with(b"\n") { 0 } else { file.skip_until(b'\n')? };
+        let value = head.strip_prefix(b"{\"id\":").unwrap_or_default();
+        if let Ok(id) = Id::deserialize(&mut serde_json::Deserializer::from_slice(value)) {
+            starts.entry(id.to_string()).or_insert(start);
+        }
+        start += (head.len() + rest) as u64;
+        head.clear();
+    }
+    Ok(starts)
+}

@@ -1,0 +1,66 @@
+//! The options of every command that works on a run and the study of it.
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Result;
+
+use super::output::note;
+use crate::{
+    analysis::{run::Run, study::Study},
+    home::Home,
+};
+
+#[derive(clap::Args)]
+pub struct StudyArgs {
+    /// One prediction for each claim, from hopscope or any other system
+    predictions: PathBuf,
+    /// The claims with their gold labels: FEVER or HoVer JSON, CSV or TSV
+    gold: PathBuf,
+    #[command(flatten)]
+    folder: FolderArgs,
+}
+
+#[derive(clap::Args)]
+pub struct FolderArgs {
+    /// The folder of tags, slices and samples [default: one for the gold file's name, in hopscope's home]
+    #[arg(long, value_name = "FOLDER")]
+    study: Option<PathBuf>,
+    /// Whose tags are "yours" [default: your login name]
+    #[arg(long, value_name = "NAME")]
+    tagger: Option<String>,
+}
+
+impl StudyArgs {
+    pub fn open(&self) -> Result<Study> {
+        self.folder.open(&self.predictions, &self.gold)
+    }
+}
+
+impl FolderArgs {
+    pub fn open(&self, predictions: &Path, gold: &Path) -> Result<Study> {
+        let run = open_run(predictions, gold)?;
+        let folder = match &self.study {
+            Some(folder) => folder.clone(),
+            None => Home::find()?.studies().join(gold.file_prefix().unwrap_or_default()),
+        };
+        let login = || env::var("USER").ok().map(|name| name.replace(|c: char| !c.is_alphanumeric(), "-"));
+        let login = || login().filter(|name| name.starts_with(char::is_alphanumeric));
+        let study = Study::open(run, folder, &self.tagger.clone().or_else(login).unwrap_or("me".to_owned()))?;
+        warn(&study.skipped);
+        Ok(study)
+    }
+}
+
+/// Claims that cannot be paired are reported and left out.
+pub fn open_run(predictions: &Path, gold: &Path) -> Result<Run> {
+    let run = Run::open(predictions, gold)?;
+    warn(run.problems.faults.iter().chain(&run.problems.warnings));
+    Ok(run)
+}
+
+fn warn<'a>(warnings: impl IntoIterator<Item = &'a String>) {
+    warnings.into_iter().for_each(|warning| note(format!("warning: {warning}")));
+}
