@@ -19,7 +19,7 @@ pub enum Id {
     Text(String),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Claim {
     /// The line's number, where it has no id.
     pub id: Id,

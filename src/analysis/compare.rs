@@ -49,9 +49,11 @@ impl Comparison {
         let (fixed, broken) = (changed(true), changed(false));
 
         let outcome = |tag: String| {
-            let tagged = pairs.iter().filter(|(row, before, _)| before.has_failed() && old.has_tag(*row, &tag) == Some(true));
+            let tagged =
+                pairs.iter().filter(|(row, before, _)| before.has_failed() && old.has_tag(*row, &tag) == Some(true));
             // A run that names no evidence cannot show that missing evidence has been found.
-            let cured = tagged.clone().filter(|(_, old, new)| !new.has_failed() && (old.is_wrong() || new.found.is_some()));
+            let cured =
+                tagged.clone().filter(|(_, old, new)| !new.has_failed() && (old.is_wrong() || new.found.is_some()));
             let (failures, fixed) = (tagged.count(), cured.map(|(_, old, _)| old.key.clone()).collect());
             (failures > 0).then_some(TagOutcome { tag, failures, fixed })
         };

@@ -36,7 +36,8 @@ impl Features {
 /// The words of a text in lower case, with one space on each side of each. "isn't" is "is not".
 pub fn folded(text: &str) -> String {
     let lower = if text.is_ascii() { text.to_ascii_lowercase() } else { text.nfc().collect::<String>().to_lowercase() };
-    let lower = if lower.contains(['\'', '’']) { lower.replace("n't", " not").replace("n’t", " not") } else { lower };
+    let lower =
+        if lower.contains(['\'', '’']) { lower.replace("n't", " not").replace("n’t", " not") } else { lower };
     let mut words = String::with_capacity(lower.len() + 2);
     words.push(' ');
     for word in lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {

@@ -40,6 +40,13 @@ impl Manifest {
         write_json(&Self::path(predictions), self)
     }
 
+    /// Moves the record from the file that the predictions gathered in to the finished one.
+    pub fn finish(self, partial: &Path) -> Result<()> {
+        let predictions = partial.with_extension("");
+        Self { finished_bytes: Some(fs::metadata(&predictions)?.len()), ..self }.save(&predictions)?;
+        Ok(fs::remove_file(Self::path(partial))?)
+    }
+
     pub fn traces_beside(&self, predictions: &Path) -> Option<PathBuf> {
         Some(predictions.parent()?.join(self.traces.as_ref()?))
     }

@@ -41,8 +41,6 @@ pub struct Run {
 pub struct Row {
     /// The claim's id as text, made unique by its position where ids repeat.
     pub key: String,
-    /// The claim's position in the gold file, from 0.
-    pub position: usize,
     pub query: Query,
     pub label: Label,
     pub gold: Gold,
@@ -120,7 +118,7 @@ impl Run {
                 key += &format!("#{}", position + 1);
             }
             by_key.insert(key.clone(), rows.len());
-            let mut row = Row::new(key, position, claim.value, label, prediction, two_way);
+            let mut row = Row::new(key, claim.value, label, prediction, two_way);
             row.found = row.found.filter(|_| has_evidence);
             rows.push(row);
         }
@@ -147,7 +145,7 @@ impl Run {
 }
 
 impl Row {
-    fn new(key: String, position: usize, claim: (Query, Gold), label: Label, line: &Predicted, two_way: bool) -> Self {
+    fn new(key: String, claim: (Query, Gold), label: Label, line: &Predicted, two_way: bool) -> Self {
         let (query, gold) = claim;
         let fold = |label| if two_way && label == Label::NotEnoughInfo { Label::Refutes } else { label };
         let predicted = read_label(&line.predicted_label).ok().map(fold);
@@ -171,7 +169,6 @@ impl Row {
             loren: line.loren.map(|verifier| fold(verifier.label)),
             error: line.error.clone(),
             key,
-            position,
             query,
             label,
             gold,
@@ -235,7 +232,8 @@ fn warn_of_oddities(rows: &[Row], gold: &Path, two_way: bool, warnings: &mut Vec
         let only_looks_alike = |place: &&Place| {
             !place.0.is_ascii() && row.gold.has(place) && !row.gold.evidence.iter().any(|group| group.contains(place))
         };
-        let describe = |place: &Place| format!("claim {}: {} is in another Unicode form than the gold", row.key, place.0);
+        let describe =
+            |place: &Place| format!("claim {}: {} is in another Unicode form than the gold", row.key, place.0);
         row.evidence.iter().filter(only_looks_alike).map(describe)
     });
     list(warnings, misspelt, "missed, as in the official scorer");

@@ -21,7 +21,13 @@ pub struct Args {
     #[command(flatten)]
     folder: FolderArgs,
     /// Compare only the claims that match in the old run
-    #[arg(long = "where", value_name = "FILTER", default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+    #[arg(
+        long = "where",
+        value_name = "FILTER",
+        default_value = "",
+        hide_default_value = true,
+        allow_hyphen_values = true
+    )]
     filter: String,
     /// How many claims of each kind to list
     #[arg(long, value_name = "N", default_value_t = 10)]
@@ -41,7 +47,8 @@ pub fn run(args: Args) -> Result<()> {
     print(format!("{} claims; old: {}; new: {}", comparison.old.claims, old.run.mode(), new.mode()))?;
     print(format!("{:<20}{:>8}{:>8}", "", "old", "new"))?;
     for ((name, before), (_, after)) in comparison.old.named().into_iter().zip(comparison.new.named()) {
-        let shown = |run: &Run, value| if run.has_evidence || name == "label accuracy" { percent(value) } else { "n/a".into() };
+        let shown =
+            |run: &Run, value| if run.has_evidence || name == "label accuracy" { percent(value) } else { "n/a".into() };
         print(format!("{name:<20}{:>8}{:>8}", shown(&old.run, before), shown(&new, after)))?;
     }
     let (change, p) = (comparison.accuracy_change, comparison.p_value);
@@ -60,5 +67,7 @@ pub fn run(args: Args) -> Result<()> {
     };
     list(format!("Fixed: {}", comparison.fixed.len()), &comparison.fixed)?;
     list(format!("Broken: {}", comparison.broken.len()), &comparison.broken)?;
-    comparison.tags.iter().try_for_each(|own| list(format!("Tagged {}: {} of {} now fixed", own.tag, own.fixed.len(), own.failures), &own.fixed))
+    comparison.tags.iter().try_for_each(|own| {
+        list(format!("Tagged {}: {} of {} now fixed", own.tag, own.fixed.len(), own.failures), &own.fixed)
+    })
 }

@@ -2,17 +2,29 @@
 
 use std::{
     fs::{self, File},
-    io::{Write, stdout},
+    io::{BufRead, BufReader, Write, stdout},
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result};
+use serde::Deserialize;
+
+use crate::analysis::claims::Id;
 
 pub enum Destination {
     /// Stdout, a pipe or a device.
     Stream(Box<dyn Write>),
     /// The lines gather in `partial`, which is what a killed run leaves.
     File { file: File, partial: PathBuf, path: PathBuf },
+}
+
+/// A line of a killed run.
+#[derive(Deserialize)]
+pub struct Kept {
+    id: Id,
+    pub error: Option<String>,
+    #[serde(skip)]
+    bytes: u64,
 }
 
 impl Destination {
@@ -30,8 +42,37 @@ impl Destination {
         let partial = path.with_added_extension("partial");
         let file = File::options().append(true).create(true).open(&partial).with_context(cannot)?;
         file.try_lock().with_context(|| format!("another run is writing {}", path.display()))?;
-        file.set_len(0).with_context(cannot)?;
         Ok(Self::File { file, partial, path })
+    }
+
+    /// The file that the lines gather in.
+    pub fn partial(&self) -> Option<&Path> {
+        match self {
+            Self::Stream(_) => None,
+            Self::File { partial, .. } => Some(partial),
+        }
+    }
+
+    /// The lines that a killed run left whole, as far as they are those of `ids`.
+    pub fn left_over<'a>(&self, ids: impl Iterator<Item = &'a Id>) -> Result<Vec<Kept>> {
+        let Some(partial) = self.partial() else { return Ok(Vec::new()) };
+        let (mut file, mut line, mut kept) = (BufReader::new(File::open(partial)?), Vec::new(), Vec::new());
+        for id in ids {
+            line.clear();
+            let bytes = file.read_until(b'\n', &mut line)? as u64;
+            match serde_json::from_slice::<Kept>(&line) {
+                Ok(own) if own.id == *id && line.ends_with(b"\n") => kept.push(Kept { bytes, ..own }),
+                _ => break,
+            }
+        }
+        Ok(kept)
+    }
+
+    /// Must come before the first write. Whatever follows these lines goes.
+    pub fn start_after(&self, kept: &[Kept]) -> Result<()> {
+        let Self::File { file, partial, .. } = self else { return Ok(()) };
+        let length = kept.iter().map(|line| line.bytes).sum();
+        file.set_len(length).with_context(|| format!("cannot write {}", partial.display()))
     }
 
     pub fn write(&mut self, text: &str) -> Result<()> {

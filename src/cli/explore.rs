@@ -46,6 +46,7 @@ pub fn run(args: Args) -> Result<()> {
         theme: args.theme,
         no_mouse: args.no_mouse,
         claims: claims.collect(),
+        workbench: None,
     };
     tui::run(options, requests, replies)
 }

@@ -1,7 +1,11 @@
 //! The command line: one file for each subcommand.
 
+mod analyze;
+#[cfg(feature = "torch")]
+mod blame;
 #[cfg(feature = "torch")]
 mod check;
+mod compare;
 #[cfg(feature = "torch")]
 mod corpus;
 #[cfg(feature = "torch")]
@@ -13,11 +17,19 @@ mod models;
 mod output;
 #[cfg(feature = "torch")]
 mod parse;
+mod report;
+#[cfg(feature = "torch")]
+mod rerun;
+#[cfg(feature = "torch")]
+mod rewrite;
 #[cfg(feature = "torch")]
 mod run;
+mod sample;
 mod score;
 #[cfg(feature = "torch")]
 mod setup;
+mod study;
+mod suite;
 #[cfg(feature = "torch")]
 mod summary;
 #[cfg(feature = "torch")]
@@ -46,6 +58,16 @@ enum Command {
     #[cfg(feature = "torch")]
     Run(run::Args),
     Score(score::Args),
+    Analyze(analyze::Args),
+    Sample(sample::Args),
+    #[cfg(feature = "torch")]
+    Blame(blame::Args),
+    #[cfg(feature = "torch")]
+    Rewrite(rewrite::Args),
+    Compare(compare::Args),
+    #[command(subcommand)]
+    Suite(suite::Args),
+    Report(report::Args),
     #[cfg(feature = "torch")]
     Parse(parse::Args),
     #[cfg(feature = "torch")]
@@ -86,6 +108,15 @@ fn dispatch(cli: Cli) -> Result<()> {
         #[cfg(feature = "torch")]
         Some(Command::Run(args)) => run::run(args),
         Some(Command::Score(args)) => score::run(args),
+        Some(Command::Analyze(args)) => analyze::run(args),
+        Some(Command::Sample(args)) => sample::run(args),
+        #[cfg(feature = "torch")]
+        Some(Command::Blame(args)) => blame::run(args),
+        #[cfg(feature = "torch")]
+        Some(Command::Rewrite(args)) => rewrite::run(args),
+        Some(Command::Compare(args)) => compare::run(args),
+        Some(Command::Suite(args)) => suite::run(args),
+        Some(Command::Report(args)) => report::run(args),
         #[cfg(feature = "torch")]
         Some(Command::Parse(args)) => parse::run(args),
         #[cfg(feature = "torch")]

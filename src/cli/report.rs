@@ -24,7 +24,13 @@ pub struct Args {
     #[arg(long, value_enum)]
     format: Option<Format>,
     /// Cover only the claims that match
-    #[arg(long = "where", value_name = "FILTER", default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+    #[arg(
+        long = "where",
+        value_name = "FILTER",
+        default_value = "",
+        hide_default_value = true,
+        allow_hyphen_values = true
+    )]
     filter: String,
 }
 

@@ -1,25 +1,30 @@
-use std::{path::PathBuf, time::Instant};
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    path::{Path, PathBuf},
+    time::Instant,
+};
 
-use anyhow::{Result, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
+use anyhow::{Result, anyhow, ensure};
+use sha2::{Digest, Sha256};
 
 use super::{
-    destination::Destination,
+    destination::{Destination, Kept},
     models::EngineArgs,
     output::{json_line, note},
+    rerun::progress,
 };
 use crate::{
-    analysis::{claims::Claim, prediction::Prediction},
-    files::{Line, Lines, is_same_file},
+    analysis::{claims::Claim, formats::claim_lines, manifest::Manifest, prediction::Prediction},
+    files::is_same_file,
     pipeline::{Engine, in_order},
     trace::Query,
 };
 
-/// Check a file of claims, and write one prediction line for each
+/// Check a file of claims, and write one prediction line for each. A run that was killed resumes when started again
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hopscope run dev.jsonl -o predictions.jsonl --corpus fever")]
 pub struct Args {
-    /// FEVER's claim lines, gzipped or not
+    /// FEVER or HoVer JSON, CSV or TSV with a `claim` column, or one claim to a line; gzipped or not
     claims: PathBuf,
     /// Where the predictions go [default: stdout]
     #[arg(short, long, value_name = "PREDICTIONS")]
@@ -31,8 +36,10 @@ pub struct Args {
     engine: EngineArgs,
 }
 
-/// What one line of the claim file gave.
-#[derive(Default)]
+/// A claim with its place in the file.
+type Placed = (String, Claim);
+
+/// What one claim gave.
 struct Outcome {
     prediction: String,
     trace: String,
@@ -44,55 +51,129 @@ pub fn run(args: Args) -> Result<()> {
     for (a, b) in [(0, 1), (0, 2), (1, 2)].into_iter().filter_map(|(a, b)| paths[a].zip(paths[b])) {
         ensure!(!is_same_file(a, b), "{} would be overwritten: give each output a file of its own", a.display());
     }
-    let lines: Vec<_> = Lines::open(&args.claims)?.collect();
-    ensure!(!lines.is_empty(), "{} holds no claims", args.claims.display());
+    let (claims, mut faults) = read_claims(&args.claims)?;
     let engine = args.engine.load()?;
     let mut predictions = Destination::open(args.output.as_deref())?;
     let mut traces = args.traces.as_deref().map(|path| Destination::open(Some(path))).transpose()?;
+    let partial = predictions.partial().map(Path::to_owned);
+    let manifest = manifest(&args, &engine, &claims, partial.as_deref(), traces.as_ref())?;
 
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} claims, {eta} left")?;
-    let bar = ProgressBar::new(lines.len() as u64).with_style(style);
-    let (start, mut written, mut faults) = (Instant::now(), 0, 0);
-    let work = |engine: &mut Engine, line: Result<Line>| {
-        let outcome = line.and_then(|line| check(engine, &line, &args));
-        outcome.unwrap_or_else(|error| Outcome { fault: Some(format!("{error:#}")), ..Outcome::default() })
-    };
-    in_order(&engine, args.engine.models.threads(), lines.into_iter(), work, |outcome| {
+    let kept = resume(&manifest, &claims, &predictions, traces.as_ref())?;
+    for ((place, claim), error) in claims.iter().zip(&kept).filter_map(|(own, line)| Some((own, line.error.as_ref()?)))
+    {
+        note(format!("{place}: claim {}: {error}", claim.id));
+        faults += 1;
+    }
+    let (start, rest) = (Instant::now(), &claims[kept.len()..]);
+    let bar = progress(rest.len())?;
+    let work = |engine: &mut Engine, claim| check(engine, claim, &args);
+    in_order(&engine, args.engine.models.threads(), rest.iter(), work, |outcome| {
+        let outcome = outcome?;
         if let Some(fault) = outcome.fault {
             bar.suspend(|| note(fault));
             faults += 1;
         }
-        written += usize::from(!outcome.prediction.is_empty());
         bar.inc(1);
         predictions.write(&outcome.prediction)?;
         traces.as_mut().map_or(Ok(()), |traces| traces.write(&outcome.trace))
     })?;
     bar.finish_and_clear();
-    ensure!(written > 0, "no line of {} is a claim such as {{\"id\": 1, \"claim\": \"…\"}}", args.claims.display());
     predictions.finish()?;
     traces.map(Destination::finish).transpose()?;
+    partial.map(|partial| manifest.finish(&partial)).transpose()?;
 
-    let each = start.elapsed().as_secs_f64() * 1e3 / written as f64;
-    note(format!("Wrote {written} predictions, at {each:.1} ms a claim."));
+    let each = start.elapsed().as_secs_f64() * 1e3 / rest.len().max(1) as f64;
+    note(format!("Wrote {} predictions, at {each:.1} ms a claim.", claims.len()));
     ensure!(faults == 0, "{faults} of the lines could not be checked, as listed above; all the others were");
     Ok(())
 }
 
-fn check(engine: &mut Engine, line: &Line, args: &Args) -> Result<Outcome> {
-    let Claim { id, query } = Claim::read(line)?;
-    let checked = engine.check(&Query { verifiers: args.engine.verifier, ..query });
+/// Reports the broken lines, and says how many they are.
+fn read_claims(path: &Path) -> Result<(Vec<Placed>, usize)> {
+    let (mut claims, mut broken) = (Vec::new(), 0);
+    for line in claim_lines(path)? {
+        match line.and_then(|line| Claim::read(&line).map(|claim| (line.place, claim))) {
+            Ok(claim) => claims.push(claim),
+            Err(fault) => {
+                note(format!("{fault:#}"));
+                broken += 1;
+            }
+        }
+    }
+    ensure!(!claims.is_empty(), "{} holds no claims, such as {{\"id\": 1, \"claim\": \"…\"}}", path.display());
+    Ok((claims, broken))
+}
+
+fn manifest(
+    args: &Args,
+    engine: &Engine,
+    claims: &[Placed],
+    partial: Option<&Path>,
+    traces: Option<&Destination>,
+) -> Result<Manifest> {
+    let mut hash = Sha256::new();
+    claims.iter().try_for_each(|(_, claim)| serde_json::to_writer(&mut hash, claim))?;
+    let is_given = |(_, claim): &Placed| claim.query.evidence != Default::default();
+    let evidence = match claims.iter().filter(|claim| is_given(claim)).count() {
+        0 => "retrieved evidence",
+        given if given == claims.len() => "given evidence",
+        _ => "given and retrieved evidence",
+    };
+    // Relative where it can be, so that the folder may be moved.
+    let beside = |traces: &Path| -> Option<PathBuf> {
+        let [traces, predictions] = [traces, partial?].map(|path| path.canonicalize().ok());
+        let traces = traces?.with_extension("");
+        Some(traces.strip_prefix(predictions?.parent()?).unwrap_or(&traces).to_owned())
+    };
+    Ok(Manifest {
+        setup: engine.setup().clone(),
+        verifiers: args.engine.verifier,
+        evidence: evidence.to_owned(),
+        claims_sha256: format!("{:x}", hash.finalize()),
+        traces: traces.and_then(Destination::partial).and_then(beside),
+        finished_bytes: None,
+    })
+}
+
+/// Keeps what a killed run wrote, if it had the same claims, models and options.
+fn resume(
+    manifest: &Manifest,
+    claims: &[Placed],
+    predictions: &Destination,
+    traces: Option<&Destination>,
+) -> Result<Vec<Kept>> {
+    let earlier = predictions.partial().map(Manifest::of).transpose()?.flatten();
+    let ids = || claims.iter().map(|(_, claim)| &claim.id);
+    let mut kept = if earlier.as_ref() == Some(manifest) { predictions.left_over(ids())? } else { Vec::new() };
+    if let Some(traces) = traces {
+        let traced = traces.left_over(ids().take(kept.len()))?;
+        kept.truncate(traced.len());
+        traces.start_after(&traced)?;
+    }
+    predictions.start_after(&kept)?;
+    predictions.partial().map(|partial| manifest.save(partial)).transpose()?;
+    match earlier {
+        Some(earlier) if earlier != *manifest => {
+            note("An unfinished run had other claims or options, so this one starts afresh.")
+        }
+        Some(_) => note(format!("Resuming after {} of {} claims.", kept.len(), claims.len())),
+        None => {}
+    }
+    Ok(kept)
+}
+
+fn check(engine: &mut Engine, (place, Claim { id, query }): &Placed, args: &Args) -> Result<Outcome> {
+    let query = Query { verifiers: args.engine.verifier, ..query.clone() };
+    let checked = catch_unwind(AssertUnwindSafe(|| engine.check(&query)));
+    let checked = checked.unwrap_or_else(|_| Err(anyhow!("a model failed on it, which is a bug")));
     let (prediction, fault) = match &checked {
-        Ok(trace) => (Prediction::new(id, trace), None),
-        Err(error) => (
-            Prediction::failed(id.clone(), format!("{error:#}")),
-            Some(format!("{}: claim {id}: {error:#}", line.place)),
-        ),
+        Ok(trace) => (Prediction::new(id.clone(), trace), None),
+        Err(error) => {
+            (Prediction::failed(id.clone(), format!("{error:#}")), Some(format!("{place}: claim {id}: {error:#}")))
+        }
     };
     let plain = json_line(&prediction)?;
     let traced = Prediction { trace: checked.as_ref().ok(), ..prediction };
-    Ok(Outcome {
-        prediction: plain,
-        trace: if args.traces.is_some() { json_line(&traced)? } else { String::new() },
-        fault,
-    })
+    let trace = if args.traces.is_some() { json_line(&traced)? } else { String::new() };
+    Ok(Outcome { prediction: plain, trace, fault })
 }

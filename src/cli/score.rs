@@ -2,7 +2,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::{output::{note, print, print_json}, study::open_run};
+use super::{
+    output::{note, print, print_json},
+    study::open_run,
+};
 use crate::analysis::score::{CAVEAT, Grade, MAX_EVIDENCE, Scores};
 
 /// Score predictions as FEVER's official scorer does

@@ -26,7 +26,8 @@ struct Inquiry<'a, C> {
 pub fn blame(checker: &mut impl Checker, row: &Row, verifiers: Verifiers) -> Result<Finding> {
     let base = checker.check(&Query { verifiers, ..row.query.clone() })?;
     let label = headline(&base);
-    let repeats = if row.gold.two_way { row.gold.accepts(label) == row.grade.right } else { row.predicted == Some(label) };
+    let repeats =
+        if row.gold.two_way { row.gold.accepts(label) == row.grade.right } else { row.predicted == Some(label) };
     if !repeats {
         let why = format!("These models say {label}, unlike the run, so there is nothing to trace.");
         return Ok(Finding { claim: row.key.clone(), stage: None, why, trials: Vec::new() });
@@ -92,7 +93,9 @@ impl<C: Checker> Inquiry<'_, C> {
         }
         passages.truncate(MAX_GIVEN_SENTENCES);
         if has_sentence {
-            for (with, evidence) in [(Repair::GoldPages, Evidence::Given(passages)), (Repair::GoldSentences, Evidence::Gold(places))] {
+            for (with, evidence) in
+                [(Repair::GoldPages, Evidence::Given(passages)), (Repair::GoldSentences, Evidence::Gold(places))]
+            {
                 self.rerun(with, Query { evidence, ..self.base.query.clone() })?;
             }
         }
@@ -106,15 +109,20 @@ impl<C: Checker> Inquiry<'_, C> {
         // The group that came closest.
         let distance = |group: &&Vec<Place>| {
             let unread = group.iter().filter(|place| !is_read(place));
-            (group.iter().filter(|place| !is_hit(place)).count(), unread.map(|place| rank(place).unwrap_or(usize::MAX)).max())
+            (
+                group.iter().filter(|place| !is_hit(place)).count(),
+                unread.map(|place| rank(place).unwrap_or(usize::MAX)).max(),
+            )
         };
         let group = self.gold.evidence.iter().min_by_key(distance).map_or(&[][..], Vec::as_slice);
         if let Some(place) = group.iter().find(|place| !is_hit(place)) {
-            let fate = if self.checker.page(&place.0)?.is_some() { "was not retrieved" } else { "is not in the corpus" };
+            let fate =
+                if self.checker.page(&place.0)?.is_some() { "was not retrieved" } else { "is not in the corpus" };
             return Ok((Stage::Page, format!("The page “{}” {fate}.", place.title())));
         }
         let unread = group.iter().find(|place| !is_read(place)).map(|place| {
-            let fate = rank(place).map_or("never reached the ranker".to_owned(), |at| format!("ranked {}, and was not read", at + 1));
+            let fate = rank(place)
+                .map_or("never reached the ranker".to_owned(), |at| format!("ranked {}, and was not read", at + 1));
             format!("Line {} of “{}” {fate}.", place.1, place.title())
         });
         Ok((Stage::Sentence, unread.unwrap_or_default()))

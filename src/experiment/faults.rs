@@ -70,13 +70,16 @@ impl<C: Checker> Checker for Faulty<'_, C> {
 impl<C: Checker> Faulty<'_, C> {
     fn sabotage(&mut self, sound: &Trace) -> Result<Vec<Edit>> {
         let sentences = sound.retrieval.as_ref().map_or(&[][..], |retrieval| &retrieval.sentences);
-        let those = |is: &dyn Fn(&Sentence) -> bool| (0..sentences.len()).filter(|at| is(&sentences[*at])).collect::<Vec<_>>();
+        let those =
+            |is: &dyn Fn(&Sentence) -> bool| (0..sentences.len()).filter(|at| is(&sentences[*at])).collect::<Vec<_>>();
         let gold = those(&|sentence| self.gold_texts.contains(&sentence.text));
         Ok(match (self.stage, &sound.query.evidence) {
             (Stage::Page, Evidence::Retrieved) => {
                 those(&|sentence| self.is_gold_page(&sentence.place.0)).into_iter().map(Edit::DropSentence).collect()
             }
-            (Stage::Sentence, Evidence::Retrieved | Evidence::Given(_)) => gold.into_iter().map(Edit::DropSentence).collect(),
+            (Stage::Sentence, Evidence::Retrieved | Evidence::Given(_)) => {
+                gold.into_iter().map(Edit::DropSentence).collect()
+            }
             (Stage::Triple, _) => gold.into_iter().flat_map(|sentence| lose_best_triples(sound, sentence)).collect(),
             (Stage::Pooling, _) => self.pool_badly(sound, &gold, sentences.len())?,
             (Stage::Reader, _) => self.answer_badly(sound),
@@ -88,7 +91,8 @@ impl<C: Checker> Faulty<'_, C> {
     fn pool_badly(&mut self, sound: &Trace, gold: &[usize], sentences: usize) -> Result<Vec<Edit>> {
         let Some(other) = (0..sentences).rev().find(|at| !gold.contains(at)) else { return Ok(Vec::new()) };
         let mut edits = vec![Edit::ReadSentence(other)];
-        let with_other = self.sound.check(&Query { edits: edits.clone(), verifiers: Verifiers::Glaf, ..sound.query.clone() })?;
+        let with_other =
+            self.sound.check(&Query { edits: edits.clone(), verifiers: Verifiers::Glaf, ..sound.query.clone() })?;
         let others = nodes(&with_other).iter().filter(|node| is_from(node, &[other]) && !is_from(node, gold));
         edits.extend(others.take(POOL_SIZES[2]).map(|node| Edit::Pin(node.id)));
         edits.extend((edits.len() > 1).then(|| Edit::Pool(vec![0; POOL_SIZES.len()])));
@@ -126,7 +130,8 @@ impl<C: Checker> Faulty<'_, C> {
 
 /// The extractor misses the half of a sentence's triples that are most like the claim.
 fn lose_best_triples(sound: &Trace, sentence: usize) -> Vec<Edit> {
-    let mut own: Vec<_> = nodes(sound).iter().filter(|node| node.id.second.is_none() && is_from(node, &[sentence])).collect();
+    let mut own: Vec<_> =
+        nodes(sound).iter().filter(|node| node.id.second.is_none() && is_from(node, &[sentence])).collect();
     own.sort_by_cached_key(|node| words_lacking(&sound.query.claim, &folded(&node.triple.to_string())).len());
     own.iter().take(own.len().div_ceil(2)).map(|node| Edit::DropTriple(node.id.first)).collect()
 }

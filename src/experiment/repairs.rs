@@ -20,11 +20,22 @@ pub fn words_in_no_triple(trace: &Trace, needed: &[usize]) -> Option<Loss> {
     let (mut lost, mut edits) = (Vec::new(), Vec::new());
     for &index in needed {
         let sentence = &retrieval.sentences[index];
-        let nodes: Vec<_> = graph.nodes.iter().filter(|node| node.id.second.is_none() && is_from(node, &[index])).collect();
-        let held = folded(&nodes.iter().map(|node| node.triple.to_string()).chain([sentence.title.clone()]).collect::<Vec<_>>().join(" "));
+        let nodes: Vec<_> =
+            graph.nodes.iter().filter(|node| node.id.second.is_none() && is_from(node, &[index])).collect();
+        let held = folded(
+            &nodes
+                .iter()
+                .map(|node| node.triple.to_string())
+                .chain([sentence.title.clone()])
+                .collect::<Vec<_>>()
+                .join(" "),
+        );
         let missing = words_lacking(&sentence.text, &held);
         if let Some(node) = nodes.first().filter(|_| !missing.is_empty()) {
-            edits.push(Edit::RewordTriple(node.id.first, [format!("{}:", sentence.title), sentence.text.clone(), String::new()]));
+            edits.push(Edit::RewordTriple(
+                node.id.first,
+                [format!("{}:", sentence.title), sentence.text.clone(), String::new()],
+            ));
         }
         lost.extend(missing);
     }
@@ -39,7 +50,8 @@ pub fn dropped_nodes(trace: &Trace, needed: &[usize]) -> Option<(Vec<Edit>, bool
     let own = graph.nodes.iter().enumerate().filter(|(_, node)| is_from(node, needed));
     let was_dropped = |index: usize| glaf.clauses.iter().any(|hops| hops.votes.iter().all(|vote| vote.node != index));
     let pins: Vec<_> = own.filter(|(index, _)| was_dropped(*index)).map(|(_, node)| Edit::Pin(node.id)).collect();
-    let kept_none = glaf.clauses.iter().any(|hops| !hops.votes.iter().any(|vote| is_from(&graph.nodes[vote.node], needed)));
+    let kept_none =
+        glaf.clauses.iter().any(|hops| !hops.votes.iter().any(|vote| is_from(&graph.nodes[vote.node], needed)));
     (!pins.is_empty()).then_some((pins, kept_none))
 }
 
@@ -66,12 +78,14 @@ pub fn wrong_answers(trace: &Trace, needed: &[usize], gold: &Gold) -> Option<Los
             (none_refutes && is_suspect).then(|| Some(evidence.clone()))
         }
         Label::NotEnoughInfo => {
-            let is_unfounded = said(phrase) == Some(Label::Refutes) || !words_lacking(&phrase.probe.text, &all_read).is_empty();
+            let is_unfounded =
+                said(phrase) == Some(Label::Refutes) || !words_lacking(&phrase.probe.text, &all_read).is_empty();
             (phrase.answer.is_some() && is_unfounded).then_some(None)
         }
     };
     let asked = loren.phrases.iter().enumerate().filter(|(_, phrase)| !phrase.probe.is_operator());
-    let corrected = asked.filter_map(|(at, phrase)| Some((phrase.probe.text.as_str(), Edit::Answer(at, correction(phrase)?))));
+    let corrected =
+        asked.filter_map(|(at, phrase)| Some((phrase.probe.text.as_str(), Edit::Answer(at, correction(phrase)?))));
     let (words, edits): (Vec<_>, Vec<_>) = corrected.unzip();
     (!edits.is_empty()).then(|| Loss { words: words.join("”, “"), edits })
 }

@@ -38,12 +38,19 @@ pub struct Outcome {
 }
 
 /// Tries those of `rewrites` that apply. `names` are stand-ins, of which the first that is new to the claim is used.
-pub fn test(checker: &mut impl Checker, row: &Row, verifiers: Verifiers, rewrites: &[Rewrite], names: &[String]) -> Result<Vec<Outcome>> {
+pub fn test(
+    checker: &mut impl Checker,
+    row: &Row,
+    verifiers: Verifiers,
+    rewrites: &[Rewrite],
+    names: &[String],
+) -> Result<Vec<Outcome>> {
     let base = checker.check(&Query { verifiers, ..row.query.clone() })?;
     let mut outcomes = Vec::new();
     for &rewrite in rewrites.iter().filter(|rewrite| headline(&base) == row.label && rewrite.suits(row)) {
         let Some(rewritten) = rewrite.apply(&base, names) else { continue };
-        let after = headline(&checker.check(&Query { claim: rewritten.clone(), phrases: None, ..base.query.clone() })?);
+        let after =
+            headline(&checker.check(&Query { claim: rewritten.clone(), phrases: None, ..base.query.clone() })?);
         let passed = after != row.label && (rewrite != Rewrite::Negate || after != Label::NotEnoughInfo);
         let (id, claim) = (row.key.clone(), row.query.claim.clone());
         outcomes.push(Outcome { id, rewrite, claim, rewritten, before: row.label, after, passed });
@@ -59,11 +66,17 @@ impl Rewrite {
         let has_any = |features: &[&str]| features.iter().any(|feature| row.features.has(feature));
         match self {
             // "Some are" and "some are not" can both hold, and "A and B" fails in more ways than one.
-            Self::Negate => row.label != Label::NotEnoughInfo && !row.gold.two_way && !has_any(&["quantifier", "conjunction"]),
+            Self::Negate => {
+                row.label != Label::NotEnoughInfo && !row.gold.two_way && !has_any(&["quantifier", "conjunction"])
+            }
             Self::Name => row.label == Label::Supports && !has_any(&["negation"]),
             Self::Number => {
-                let is_bound = [" at least ", " over ", " under ", " since "].iter().any(|words| row.words.contains(words));
-                row.label == Label::Supports && has_any(&["number"]) && !has_any(&["negation", "comparison"]) && !is_bound
+                let is_bound =
+                    [" at least ", " over ", " under ", " since "].iter().any(|words| row.words.contains(words));
+                row.label == Label::Supports
+                    && has_any(&["number"])
+                    && !has_any(&["negation", "comparison"])
+                    && !is_bound
             }
         }
     }
@@ -84,8 +97,10 @@ impl Rewrite {
 
 fn negated(claim: &str, tree: &[Word]) -> Option<String> {
     let root = tree.iter().position(|word| word.head.is_none())?;
-    let of_root = || tree.iter().enumerate().filter(|(at, word)| *at == root || word.head == Some(root)).map(|(_, word)| word);
-    if let Some(negation) = of_root().find(|word| matches!(&*word.text.to_lowercase(), "not" | "never" | "n't" | "n’t")) {
+    let of_root =
+        || tree.iter().enumerate().filter(|(at, word)| *at == root || word.head == Some(root)).map(|(_, word)| word);
+    if let Some(negation) = of_root().find(|word| matches!(&*word.text.to_lowercase(), "not" | "never" | "n't" | "n’t"))
+    {
         let kept = Span::new(0, negation.span.start).of(claim).trim_end();
         // "can't" and "won't" do not leave a word behind.
         let is_broken = [" ca", " wo", " sha", " ai"].iter().any(|stump| kept.ends_with(stump));

@@ -11,7 +11,7 @@ use tokio::{
 
 use super::{
     history::History,
-    state::{App, Effect, Input},
+    state::{App, Effect, Input, Stage},
     terminal::{self, Screen},
     view,
 };
@@ -57,7 +57,10 @@ impl EventLoop {
             }
             // A burst of text needs one frame. Other keys act on what is drawn, so each gets its own.
             if events.is_empty() || !self.app.is_typing() {
-                self.screen.draw(|frame| self.app.drawn = view::draw(&self.app, frame))?;
+                self.screen.draw(|frame| match self.app.stage {
+                    Stage::Workbench => self.app.in_workbench(|workbench, explorer| workbench.draw(explorer, frame)),
+                    _ => self.app.drawn = view::draw(&self.app, frame),
+                })?;
             }
             let input = tokio::select! {
                 biased;

@@ -17,6 +17,7 @@ mod terminal;
 mod tests;
 mod theme;
 mod view;
+mod workbench;
 
 use std::{
     fs,
@@ -37,8 +38,9 @@ use state::App;
 pub use state::Claim;
 use terminal::Screen;
 pub use theme::ThemeName;
+pub use workbench::{Pages, Workbench};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub struct Options {
     /// The folder that holds the config file, the claim history and the log.
     pub home: PathBuf,
@@ -49,8 +51,8 @@ pub struct Options {
     pub no_mouse: bool,
     /// Claims to pick from, with whatever gold they have.
     pub claims: Vec<Claim>,
-    /// Set by `analyze`. The models are then loaded only when a trace needs them.
-    pub starts_in_workbench: bool,
+    /// With one, it has the screen first, and the models are loaded only when a trace needs them.
+    pub workbench: Option<Workbench>,
 }
 
 /// Runs the explorer until the user quits.

@@ -13,7 +13,11 @@ pub enum Token {
     /// A word alone, such as `wrong`.
     Flag(String),
     /// `field`, then one of `: = != < <= > >=`, then a value. Quoted text alone is `text:` that text.
-    Test { field: String, operator: String, value: String },
+    Test {
+        field: String,
+        operator: String,
+        value: String,
+    },
 }
 
 const OPERATOR_MARKS: [char; 5] = [':', '=', '<', '>', '!'];
@@ -68,7 +72,10 @@ impl Reader {
             });
         }
         if word.is_empty() {
-            return Err(Fault::new(Span::new(start, self.at), format!("put a field before “{operator}”, as in hops>1")));
+            return Err(Fault::new(
+                Span::new(start, self.at),
+                format!("put a field before “{operator}”, as in hops>1"),
+            ));
         }
         self.take_while(char::is_whitespace);
         Ok(Token::Test { field: word, operator, value: self.value()? })

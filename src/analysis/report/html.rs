@@ -39,7 +39,8 @@ fn section(table: &Table) -> String {
         };
         format!("<tr>{}</tr>\n", cells.iter().enumerate().map(cell).collect::<String>())
     };
-    let body: String = table.rows.iter().map(|cells| row("td", cells.iter().map(ToString::to_string).collect())).collect();
+    let body: String =
+        table.rows.iter().map(|cells| row("td", cells.iter().map(ToString::to_string).collect())).collect();
     let (title, note, head) = (escaped(&table.title), escaped(&table.note), row("th", table.columns.clone()));
     let plot = table.plot.as_ref().map(|plot| plots::svg(&title, plot)).unwrap_or_default();
     format!("<section>\n<h2>{title}</h2>\n<p>{note}</p>\n{plot}<table>\n{head}{body}</table>\n</section>\n")

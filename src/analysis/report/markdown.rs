@@ -18,7 +18,8 @@ impl Table {
         let head = self.columns.iter().map(|column| escaped(column)).collect();
         let body = self.rows.iter().map(|row| row.iter().map(|cell| escaped(&cell.to_string())).collect());
         let mut rows: Vec<Vec<String>> = [head].into_iter().chain(body).collect();
-        let width = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).clamp(3, MOST_PADDING);
+        let width =
+            |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).clamp(3, MOST_PADDING);
         let columns: Vec<_> = (0..self.columns.len()).map(|column| (width(column), self.is_text(column))).collect();
         let rule = |&(width, is_text): &(usize, bool)| "-".repeat(width - 1) + if is_text { "-" } else { ":" };
         rows.insert(1, columns.iter().map(rule).collect());

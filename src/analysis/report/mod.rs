@@ -76,7 +76,9 @@ impl Report {
     }
 
     pub fn save_all(&self, folder: &Path) -> Result<()> {
-        Format::ALL.into_iter().try_for_each(|form| self.save(&folder.join("report").with_extension(form.extension()), form))
+        Format::ALL
+            .into_iter()
+            .try_for_each(|form| self.save(&folder.join("report").with_extension(form.extension()), form))
     }
 }
 

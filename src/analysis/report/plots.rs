@@ -34,7 +34,8 @@ fn bars(rows: &[(String, Estimate)]) -> String {
         let middle = (row as f64 + 0.5) * ROW_HEIGHT;
         let (top, width) = (middle - 7.0, x(estimate.value) - LABEL_WIDTH);
         shapes += &label("end", (LABEL_WIDTH - 8.0, middle + 4.0), Span::new(0, LABEL_CHARS).of(name));
-        shapes += &format!("<rect class=\"bar\" x=\"{LABEL_WIDTH}\" y=\"{top}\" width=\"{width:.1}\" height=\"14\"/>\n");
+        shapes +=
+            &format!("<rect class=\"bar\" x=\"{LABEL_WIDTH}\" y=\"{top}\" width=\"{width:.1}\" height=\"14\"/>\n");
         shapes += &line("range", (x(estimate.low), middle), (x(estimate.high), middle));
     }
     shapes

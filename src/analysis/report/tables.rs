@@ -34,7 +34,9 @@ impl Report {
         let mut elsewhere = study.judged();
         for (name, sample) in study.samples.iter().filter(|(_, sample)| sample.run == study.run.id) {
             let drawn = study.rows_where(&both(filter, &format!("sample:{name}")))?;
-            drawn.iter().for_each(|row| drop(elsewhere.remove(row)));
+            for row in &drawn {
+                elsewhere.remove(row);
+            }
             // A filter cuts into the strata, whose sizes then weigh nothing rightly.
             let whole = Some(sample).filter(|_| drawn.len() == sample.claims().count());
             let basis = format!("The sample is {}.", sample.describe());
@@ -130,7 +132,12 @@ fn tags(study: &Study, title: &str, basis: &str, rows: &[usize], sample: Option<
         // The example with the fewest other tags shows this one best.
         let tag_count = |row: &&usize| study.judgements(**row).map(|(_, own)| own.tags.len()).max();
         let example = tally.rows.iter().min_by_key(tag_count).map(|row| example(study, *row));
-        vec![text(tally.tag), Cell::Count(tally.share.count), Cell::Estimate(tally.estimate), text(example.unwrap_or_default())]
+        vec![
+            text(tally.tag),
+            Cell::Count(tally.share.count),
+            Cell::Estimate(tally.estimate),
+            text(example.unwrap_or_default()),
+        ]
     });
     Table::new(title, note, &["tag", "claims", "share", "example"], rows).with_bars()
 }
@@ -165,7 +172,8 @@ fn agreement(study: &Study, pair: &Pair) -> Table {
 
 fn slices(title: &str, note: &str, slices: impl IntoIterator<Item = Slice>) -> Table {
     let rows = slices.into_iter().filter(|slice| slice.inside.total > 0 && slice.outside.total > 0).map(|slice| {
-        let name = if slice.name == slice.filter { slice.name.clone() } else { format!("{} ({})", slice.name, slice.filter) };
+        let name =
+            if slice.name == slice.filter { slice.name.clone() } else { format!("{} ({})", slice.name, slice.filter) };
         let rest = Cell::Share(slice.outside.value());
         vec![text(name), Cell::Count(slice.inside.total), estimate(slice.inside), rest, Cell::Estimate(slice.excess())]
     });
@@ -185,7 +193,9 @@ fn provenance(study: &Study, filter: &str) -> Result<Table> {
     facts.extend((!filter.trim().is_empty()).then(|| ("filter", filter.to_owned())));
     let samples = study.samples.iter().filter(|(_, sample)| sample.run == run.id);
     facts.extend(samples.map(|(name, sample)| ("sample", format!("{name}: {}", sample.describe()))));
-    facts.extend(run.problems.faults.first().map(|_| ("left out", "claims with no prediction or a repeated id".to_owned())));
+    facts.extend(
+        run.problems.faults.first().map(|_| ("left out", "claims with no prediction or a repeated id".to_owned())),
+    );
     let rows = facts.into_iter().map(|(name, value)| vec![text(name), text(value)]);
     Ok(Table::new("Sources", "What these figures were computed from.", &["item", "value"], rows))
 }

@@ -33,12 +33,24 @@ pub struct Tag {
 }
 
 pub enum Revision {
-    Add { name: String, key: Option<char>, definition: String },
-    Define { tag: String, definition: String },
+    Add {
+        name: String,
+        key: Option<char>,
+        definition: String,
+    },
+    Define {
+        tag: String,
+        definition: String,
+    },
     /// To a name that another tag has, it is a merge.
-    Rename { tag: String, to: String },
+    Rename {
+        tag: String,
+        to: String,
+    },
     /// Asks for the tag's claims to be looked at again, as after a split.
-    Revisit { tag: String },
+    Revisit {
+        tag: String,
+    },
 }
 
 impl Codebook {
@@ -75,7 +87,8 @@ impl Codebook {
                 ensure!(tag != to, "that is its name already");
                 let (from, target) = (index(&tag)?, index(&to).ok());
                 let names = self.tags[from].formerly.iter().chain([&tag]);
-                let names = target.iter().flat_map(|at| &self.tags[*at].formerly).chain(names).filter(|old| **old != to);
+                let names =
+                    target.iter().flat_map(|at| &self.tags[*at].formerly).chain(names).filter(|old| **old != to);
                 set(target.unwrap_or(from), "formerly", value(Array::from_iter(names)));
                 match target {
                     None => drop(set(from, "name", value(to))),

@@ -27,7 +27,8 @@ pub trait Document: DeserializeOwned {
 
     /// Changes the file as it is now, while no other program can, unless the result would not be valid.
     fn edit(folder: &Path, change: impl FnOnce(&Self, &mut DocumentMut) -> Result<()>) -> Result<()> {
-        let lock = fs::create_dir_all(folder).and_then(|()| File::open(folder)).and_then(|own| own.lock().map(|()| own));
+        let lock =
+            fs::create_dir_all(folder).and_then(|()| File::open(folder)).and_then(|own| own.lock().map(|()| own));
         let _lock = lock.with_context(|| format!("cannot write in {}", folder.display()))?;
         let (path, text) = (folder.join(Self::FILE), Self::text(folder)?);
         let (before, mut document) = (Self::parse(&path, &text)?, text.parse()?);

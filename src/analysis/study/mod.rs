@@ -81,7 +81,8 @@ impl Study {
     /// Reads the folder again if any program has changed it, and says whether one had.
     pub fn refresh(&mut self) -> Result<bool> {
         let files = ["", "tags", "samples", "blame"].into_iter().flat_map(|folder| self.files(folder, None));
-        let stamp = |path: PathBuf| fs::metadata(&path).ok().and_then(|file| Some((path, file.len(), file.modified().ok()?)));
+        let stamp =
+            |path: PathBuf| fs::metadata(&path).ok().and_then(|file| Some((path, file.len(), file.modified().ok()?)));
         let stamps = Some(files.filter_map(stamp).collect());
         if stamps == self.stamps {
             return Ok(false);
@@ -105,8 +106,11 @@ impl Study {
         }
         let samples = self.files("samples", Some("json")).into_iter();
         let samples = samples.map(|path| Ok((stem(&path), journal::read_json(&path)?))).collect::<Result<_>>()?;
-        let findings: Vec<Finding> =
-            if self.findings_file().exists() { journal::read(&self.findings_file(), &mut skipped)? } else { Vec::new() };
+        let findings: Vec<Finding> = if self.findings_file().exists() {
+            journal::read(&self.findings_file(), &mut skipped)?
+        } else {
+            Vec::new()
+        };
         self.slices = Slices::load(&self.folder)?.slices;
 
         (self.taggers, self.earlier) = Default::default();
@@ -154,7 +158,8 @@ impl Study {
         self.prepare()?;
         let before = self.my_judgement(row).cloned().unwrap_or_default();
         let undo = changes.iter().map(|change| before.undoing(change)).collect();
-        let event = |(change, at)| Event { at, run: self.run.id.clone(), claim: self.run.rows[row].key.clone(), change };
+        let event =
+            |(change, at)| Event { at, run: self.run.id.clone(), claim: self.run.rows[row].key.clone(), change };
         let events: Vec<_> = changes.into_iter().zip(self.now()..).map(event).collect();
         journal::append(&self.folder.join(format!("tags/{}.jsonl", self.tagger)), &events)?;
         self.refresh()?;
@@ -189,10 +194,9 @@ impl Study {
         self.read()
     }
 
-    pub fn save_finding(&mut self, row: usize, finding: Finding) -> Result<()> {
-        journal::append(&self.findings_file(), std::slice::from_ref(&finding))?;
-        self.findings.insert(row, finding);
-        Ok(())
+    /// It is among `findings` after the next `refresh`.
+    pub fn save_finding(&self, finding: &Finding) -> Result<()> {
+        journal::append(&self.findings_file(), std::slice::from_ref(finding))
     }
 
     pub fn suite_file(&self) -> PathBuf {

@@ -19,7 +19,7 @@ use std::collections::BTreeMap;
 use crossterm::event::Event;
 
 use super::{
-    Options,
+    Options, Workbench,
     config::Config,
     field::Field,
     keys::Keymap,
@@ -57,6 +57,7 @@ pub struct App {
     pub drawn: Drawn,
     styles: BTreeMap<Role, StyleSpec>,
     effects: Vec<Effect>,
+    workbench: Option<Workbench>,
 }
 
 /// What the keys go to.
@@ -110,9 +111,10 @@ impl App {
             drawn: Drawn::default(),
             styles: config.styles,
             effects: Vec::new(),
+            workbench: options.workbench,
         };
         (app.worker.corpus, app.worker.checkpoint) = (options.corpus, options.checkpoint);
-        if options.starts_in_workbench {
+        if app.workbench.is_some() {
             app.stage = Stage::Workbench;
         } else {
             app.open_models();
@@ -122,6 +124,9 @@ impl App {
 
     pub fn update(&mut self, input: Input) {
         match input {
+            Input::Terminal(event) if self.stage == Stage::Workbench => {
+                self.in_workbench(|workbench, explorer| workbench.handle(event, explorer));
+            }
             Input::Terminal(event) => self.handle(event),
             Input::Reply(reply) => self.receive(reply),
             Input::Paused => self.case.end_pause(),
@@ -135,7 +140,10 @@ impl App {
     }
 
     pub fn is_typing(&self) -> bool {
-        !matches!(self.mode, Mode::Browse | Mode::Help)
+        match &self.workbench {
+            Some(workbench) if self.stage == Stage::Workbench => workbench.is_typing(),
+            _ => !matches!(self.mode, Mode::Browse | Mode::Help),
+        }
     }
 
     pub fn warn(&mut self, text: impl Into<String>) {

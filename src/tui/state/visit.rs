@@ -1,7 +1,10 @@
 //! A look at one claim's trace, which starts from the workbench and returns to it.
 
 use super::{App, Case, Claim, ClaimBox, Progress};
-use crate::trace::{Query, Trace};
+use crate::{
+    trace::{Query, Trace},
+    tui::Workbench,
+};
 
 /// Which of the two has the screen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +17,14 @@ pub enum Stage {
 }
 
 impl App {
+    /// Lends the explorer to the workbench, which shares its theme and opens traces in it.
+    pub fn in_workbench(&mut self, act: impl FnOnce(&mut Workbench, &mut Self)) {
+        if let Some(mut workbench) = self.workbench.take() {
+            act(&mut workbench, self);
+            self.workbench = Some(workbench);
+        }
+    }
+
     /// Shows the recorded trace, or else checks the query. No model is loaded until something must be computed.
     pub fn visit(&mut self, claim: Claim, query: Query, recorded: Option<Trace>) {
         self.stage = Stage::Visit;

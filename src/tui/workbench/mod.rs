@@ -84,7 +84,11 @@ enum Mode {
     Browse,
     Help,
     /// While the text has a fault, the last sound filter stays in force.
-    Filter { field: Field, fault: Option<Fault>, before: Place },
+    Filter {
+        field: Field,
+        fault: Option<Fault>,
+        before: Place,
+    },
     Prompt(Prompt),
 }
 
@@ -163,8 +167,10 @@ impl Workbench {
         let (study, filter) = (&self.study, self.place.filter.trim());
         let current = study.slice(filter, filter).ok().filter(|_| !filter.is_empty());
         // One that this run cannot answer is still listed, so that it can be deleted.
-        let unanswered = |name: &str, filter: &str| Slice { name: name.into(), filter: filter.into(), ..Slice::default() };
-        let saved = study.slices.iter().map(|(name, own)| study.slice(name, own).unwrap_or_else(|_| unanswered(name, own)));
+        let unanswered =
+            |name: &str, filter: &str| Slice { name: name.into(), filter: filter.into(), ..Slice::default() };
+        let saved =
+            study.slices.iter().map(|(name, own)| study.slice(name, own).unwrap_or_else(|_| unanswered(name, own)));
         let groups = [
             ("This filter", Vec::from_iter(current)),
             (SAVED, saved.collect()),

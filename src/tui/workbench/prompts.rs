@@ -52,7 +52,11 @@ impl Workbench {
                 let help = "A new name. Another tag's name merges the two, and queues their claims to be revisited.";
                 (format!("rename {subject}"), String::new(), help)
             }
-            _ => ("add a tag".to_owned(), String::new(), "Its name, then optionally a letter for its key, then its definition."),
+            _ => (
+                "add a tag".to_owned(),
+                String::new(),
+                "Its name, then optionally a letter for its key, then its definition.",
+            ),
         };
         self.mode = Mode::Prompt(Prompt { title, help: help.to_owned(), field: Field::new(&text), action, subject });
         Ok(())
@@ -107,7 +111,9 @@ impl Workbench {
         for option in words[2..].chunks(2) {
             match option {
                 ["seed", value] => seed = number(value)?,
-                ["by", value] => by = Some(Stratify::from_str(value, true).map_err(|_| anyhow!("Write {DRAW_SYNTAX}."))?),
+                ["by", value] => {
+                    by = Some(Stratify::from_str(value, true).map_err(|_| anyhow!("Write {DRAW_SYNTAX}."))?)
+                }
                 _ => bail!("Write {DRAW_SYNTAX}."),
             }
         }

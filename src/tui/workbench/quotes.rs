@@ -18,7 +18,9 @@ pub struct Quote {
 impl Workbench {
     /// What was missed comes first, since it is then the likeliest cause.
     pub(super) fn quote_evidence(&mut self) -> Vec<Quote> {
-        let Some(row) = self.rows.get(self.place.claim).map(|row| &self.study.run.rows[*row]) else { return Vec::new() };
+        let Some(row) = self.rows.get(self.place.claim).map(|row| &self.study.run.rows[*row]) else {
+            return Vec::new();
+        };
         let mut gold = row.gold.clone();
         gold.evidence.sort_by_key(Vec::len);
         let is_predicted = |place: &Place| row.evidence.iter().any(|own| own.is_same(place));
@@ -33,11 +35,16 @@ impl Workbench {
                 return passages.get(place.1 as usize).filter(|own| own.title == place.0).map(|own| own.text.clone());
             }
             let page = self.pages.as_ref().and_then(|find| find(&place.0));
-            page.and_then(|page| page.lines.into_iter().find(|line| line.number == place.1)).map(|line| line.text).or_else(|| {
-                let trace = traced.get_or_insert_with(|| self.traces.as_mut()?.of(row).ok()?);
-                let sentences = &trace.as_ref()?.retrieval.as_ref()?.sentences;
-                sentences.iter().find(|sentence| sentence.place.is_same(place)).map(|sentence| sentence.text.clone())
-            })
+            page.and_then(|page| page.lines.into_iter().find(|line| line.number == place.1))
+                .map(|line| line.text)
+                .or_else(|| {
+                    let trace = traced.get_or_insert_with(|| self.traces.as_mut()?.of(row).ok()?);
+                    let sentences = &trace.as_ref()?.retrieval.as_ref()?.sentences;
+                    sentences
+                        .iter()
+                        .find(|sentence| sentence.place.is_same(place))
+                        .map(|sentence| sentence.text.clone())
+                })
         };
         let quote = |place: Place| Quote {
             text: words_at(&place),

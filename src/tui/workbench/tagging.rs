@@ -100,7 +100,8 @@ impl Workbench {
     pub(super) fn resume(&mut self) {
         let Some((index, _)) = self.study.mine().max_by_key(|(_, judgement)| judgement.at) else { return };
         let (row, run) = (&self.study.run.rows[index], &self.study.run.id);
-        let holding = self.study.samples.iter().filter(|(_, own)| own.run == *run && own.claims().any(|key| key == row.key));
+        let holding =
+            self.study.samples.iter().filter(|(_, own)| own.run == *run && own.claims().any(|key| key == row.key));
         let sample = holding.min_by_key(|(_, own)| own.claims().count()).map(|(name, _)| format!("sample:{name}"));
         let filter = sample.or(row.has_failed().then(|| "failed".to_owned())).unwrap_or_default();
         if self.go_to(View::Tag, &filter).is_ok() {

@@ -25,7 +25,10 @@ pub fn header(workbench: &Workbench, theme: &Theme, width: usize) -> Text {
     let mode = if run.mode().contains("GOLD") { theme.found } else { theme.muted };
     let mut facts = vec![mode.paint(run.mode()), text![&*name]];
     if let Some(manifest) = &run.manifest {
-        facts.extend([&manifest.setup.corpus, &format!("weights {}", manifest.setup.weights)].map(|fact| theme.muted.paint(fact)));
+        facts.extend(
+            [&manifest.setup.corpus, &format!("weights {}", manifest.setup.weights)]
+                .map(|fact| theme.muted.paint(fact)),
+        );
     }
     facts.push(theme.muted.paint(format!("run {}", run.id)));
     let tagger = theme.muted.paint(format!("tagger {}", workbench.study.tagger));
@@ -35,9 +38,15 @@ pub fn header(workbench: &Workbench, theme: &Theme, width: usize) -> Text {
 
 pub fn filter(workbench: &Workbench, theme: &Theme, canvas: &mut Canvas, area: Rect, drawn: &mut Drawn) {
     let (matching, all) = (workbench.rows.len(), workbench.study.run.rows.len());
-    let wrong = (matching > 0 && area.width >= 70).then(|| format!(", {} wrong", percent(workbench.summary.wrong.value())));
+    let wrong =
+        (matching > 0 && area.width >= 70).then(|| format!(", {} wrong", percent(workbench.summary.wrong.value())));
     let count = text![theme.strong.paint(matching.to_string()), theme.muted.paint(text![format!(" of {all}"), wrong])];
-    let place = cells(area, 0, FILTER_LABEL.len(), usize::from(area.width).saturating_sub(FILTER_LABEL.len() + count.width() + 2));
+    let place = cells(
+        area,
+        0,
+        FILTER_LABEL.len(),
+        usize::from(area.width).saturating_sub(FILTER_LABEL.len() + count.width() + 2),
+    );
     let laid = |field: &Field, marks: &[_]| Wrapped::new(field, marks, place.width.into(), 1);
     let (label, words) = match &workbench.mode {
         Mode::Filter { field, fault, .. } => {
@@ -46,7 +55,9 @@ pub fn filter(workbench: &Workbench, theme: &Theme, canvas: &mut Canvas, area: R
             canvas.caret = Some(text.caret(place, 1));
             (theme.accent.bold(), text![text.lines().next()])
         }
-        _ if workbench.place.filter.is_empty() => (theme.muted, theme.faint.paint("/ to type one, such as: wrong negation")),
+        _ if workbench.place.filter.is_empty() => {
+            (theme.muted, theme.faint.paint("/ to type one, such as: wrong negation"))
+        }
         _ => (theme.muted, theme.accent.paint(&workbench.place.filter)),
     };
     canvas.write(area, [spread(text![label.paint(FILTER_LABEL), words], count, area.width.into())]);
@@ -73,7 +84,9 @@ pub fn message(workbench: &Workbench, theme: &Theme, width: usize) -> Vec<Text> 
         (Some(Message::Warning(text)), _) => theme.warning.paint(text),
         (Some(Message::Note(text)), _) => theme.accent.paint(text),
         (None, Mode::Filter { fault: Some(fault), .. }) => theme.warning.paint(&fault.message),
-        (None, Mode::Filter { .. }) => theme.muted.paint("wrong  gold:refutes  conf>0.9  hops>1  missed  \"text\"  or  not  ( )"),
+        (None, Mode::Filter { .. }) => {
+            theme.muted.paint("wrong  gold:refutes  conf>0.9  hops>1  missed  \"text\"  or  not  ( )")
+        }
         (None, _) => return Vec::new(),
     };
     wrap(text, width).into_iter().take(MESSAGE_ROWS).collect()
@@ -85,8 +98,10 @@ pub fn hints(workbench: &Workbench, theme: &Theme, width: usize) -> Text {
         Mode::Help => vec![("j", "scroll"), ("esc", "close")],
         Mode::Filter { .. } | Mode::Prompt(_) => vec![("enter", "apply"), ("esc", "cancel")],
         Mode::Browse => {
-            let listed = COMMANDS.iter().filter(|own| own.views.contains(&workbench.place.view) && !own.hint.is_empty());
-            let mut hints: Vec<_> = listed.map(|own| (own.keys.split(' ').next().unwrap_or_default(), own.hint)).collect();
+            let listed =
+                COMMANDS.iter().filter(|own| own.views.contains(&workbench.place.view) && !own.hint.is_empty());
+            let mut hints: Vec<_> =
+                listed.map(|own| (own.keys.split(' ').next().unwrap_or_default(), own.hint)).collect();
             if workbench.place.view == View::Claims {
                 hints.splice(0..1, [("3", "tag")]);
             }

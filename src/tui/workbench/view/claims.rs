@@ -43,9 +43,17 @@ pub fn fill(workbench: &Workbench, panel: &mut Panel) {
         let cells = [
             theme.muted.paint(&row.key),
             short(theme, row.label),
-            if row.is_wrong() { ratatui::style::Style::new().bold().underlined().paint(predicted) } else { text![predicted] },
+            if row.is_wrong() {
+                ratatui::style::Style::new().bold().underlined().paint(predicted)
+            } else {
+                text![predicted]
+            },
             text![row.confidence.map(number)],
-            text![row.found.map(|found| if found { theme.muted.paint("found") } else { theme.warning.paint("missed") })],
+            text![row.found.map(|found| if found {
+                theme.muted.paint("found")
+            } else {
+                theme.warning.paint("missed")
+            })],
             theme.muted.paint(study.findings.get(&index).and_then(|finding| finding.stage).map(|stage| stage.name())),
             theme.accent.paint(tags),
             text![&row.query.claim],

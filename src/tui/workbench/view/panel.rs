@@ -100,7 +100,8 @@ impl<'a> Panel<'a> {
         let (head, lines) = (self.sheet.head.len(), self.sheet.rows.len());
         let room = self.height.saturating_sub(head + self.foot.len());
         // The foot follows the last line in a tall window, and one row is given up to say that there is more.
-        let height = if lines <= room { (lines + usize::from(self.is_spacious)).min(room) } else { room.saturating_sub(1) };
+        let height =
+            if lines <= room { (lines + usize::from(self.is_spacious)).min(room) } else { room.saturating_sub(1) };
         let overflow = lines.saturating_sub(height);
         let selected = self.selected(cursor);
         let offset = selected.map_or(scroll, |spot| spot.line.saturating_sub(height / 2)).min(overflow);
@@ -109,12 +110,16 @@ impl<'a> Panel<'a> {
         let more = (overflow > 0 && room > 0).then(|| {
             let hidden = [("↑", offset), ("↓", overflow - offset)].into_iter().filter(|(_, count)| *count > 0);
             let key = if selected.is_none() { "(pagedown, pageup)" } else { "" };
-            self.theme.muted.paint(hidden.map(|(arrow, count)| format!("  {arrow} {count} more ")).collect::<String>() + key)
+            self.theme
+                .muted
+                .paint(hidden.map(|(arrow, count)| format!("  {arrow} {count} more ")).collect::<String>() + key)
         });
         let shown = (offset..offset + height).map(|line| text![self.sheet.rows.get(line).map(|row| row.text.clone())]);
         canvas.write(area, self.sheet.head.iter().cloned().chain(shown).chain(more).chain(self.foot.iter().cloned()));
 
-        for (at, spot) in self.spots.iter().enumerate().filter(|(_, spot)| (offset..offset + height).contains(&spot.line)) {
+        for (at, spot) in
+            self.spots.iter().enumerate().filter(|(_, spot)| (offset..offset + height).contains(&spot.line))
+        {
             let place = cells(body, spot.line - offset, spot.columns.start, spot.columns.len());
             drawn.targets.push((place, Target::Spot(self.first + at)));
             if selected.is_some_and(|own| std::ptr::eq(own, spot)) {

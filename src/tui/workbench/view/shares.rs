@@ -13,7 +13,11 @@ pub fn slices(workbench: &Workbench, panel: &mut Panel) {
     let theme = panel.theme;
     let name_width = (panel.width / 3).clamp(12, 36);
     let width = panel.width.saturating_sub(name_width + 36).min(61);
-    let highs = workbench.slices.iter().filter(|(_, slice)| slice.inside.total > 0).map(|(_, slice)| slice.inside.estimate().high);
+    let highs = workbench
+        .slices
+        .iter()
+        .filter(|(_, slice)| slice.inside.total > 0)
+        .map(|(_, slice)| slice.inside.estimate().high);
     let top = (highs.fold(0.1, f64::max) * 10.0).ceil() / 10.0;
     let scale = text![fit("0%", width.saturating_sub(4)), right(format!("{:.0}%", 100.0 * top), 4)];
     let columns = text![right("claims", 7), right("wrong ● (95%)", 19), right("rest │", 7), " ", scale];
@@ -34,9 +38,18 @@ pub fn slices(workbench: &Workbench, panel: &mut Panel) {
             let excess = slice.excess();
             let caption = match slice.inside.total.min(slice.outside.total) {
                 0 => slice.filter.clone(),
-                _ => format!("{}: {:+.1} points ({}) against the rest.", slice.filter, 100.0 * excess.value, excess.interval()),
+                _ => format!(
+                    "{}: {:+.1} points ({}) against the rest.",
+                    slice.filter,
+                    100.0 * excess.value,
+                    excess.interval()
+                ),
             };
-            panel.choice(text![fit(&slice.name, name_width), figures], Some((View::Claims, slice.filter.clone())), caption);
+            panel.choice(
+                text![fit(&slice.name, name_width), figures],
+                Some((View::Claims, slice.filter.clone())),
+                caption,
+            );
         }
     }
 }
@@ -47,16 +60,31 @@ pub fn funnel(workbench: &Workbench, panel: &mut Panel) {
     let Some(blamed) = steps.first().map(|step| step.reached) else {
         let (predictions, gold) = (study.run.predictions.display(), study.run.gold.display());
         panel.heading("Blame", panel.width, "");
-        panel.sheet.paragraph("None of these claims has been blamed. Blame reruns hopscope's own models on each failure:");
+        panel
+            .sheet
+            .paragraph("None of these claims has been blamed. Blame reruns hopscope's own models on each failure:");
         panel.sheet.gap();
         panel.sheet.hanging(None, text!["  "], theme.accent.paint(format!("hopscope blame {predictions} {gold}")));
         panel.sheet.gap();
-        return panel.sheet.paragraph("Give it the same --study, if any. It can run beside this, and any key shows its progress.");
+        return panel
+            .sheet
+            .paragraph("Give it the same --study, if any. It can run beside this, and any key shows its progress.");
     };
     let failures = workbench.summary.wrong.count + workbench.summary.incomplete.count;
-    panel.heading(&format!("The first stage that lost the answer, for {blamed} of {failures} failures"), panel.width, "");
+    panel.heading(
+        &format!("The first stage that lost the answer, for {blamed} of {failures} failures"),
+        panel.width,
+        "",
+    );
     let width = panel.width.saturating_sub(52).clamp(4, 70);
-    let columns = text![fit("  stage", 11), right("reach", 6), " ", fit("█ go on  ░ lost", width), right("lost", 5), right("share (95%)", 19)];
+    let columns = text![
+        fit("  stage", 11),
+        right("reach", 6),
+        " ",
+        fit("█ go on  ░ lost", width),
+        right("lost", 5),
+        right("share (95%)", 19)
+    ];
     panel.sheet.line(theme.muted.paint(text![columns, right("put right", 10)]));
     for step in steps {
         let length = |count: usize| (count * width + blamed / 2) / blamed;

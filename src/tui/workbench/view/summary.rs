@@ -42,12 +42,16 @@ fn scores(workbench: &Workbench, panel: &mut Panel) {
     let [fever, accuracy, precision, recall, f1] = summary.scores.named().map(|(_, value)| percent(value));
     let known = |value: String| if has_evidence { theme.strong.paint(value) } else { theme.muted.paint("n/a") };
     let figure = |name: &str, value: Text| fit(text!["  ", fit(name, LABEL_WIDTH - 2), right(value, 7)], FIGURES_WIDTH);
-    let failures = |name: &str, share: Share| text!["  ", fit(name, 20), right(share.count.to_string(), 7), right(percent(share.value()), 8)];
+    let failures = |name: &str, share: Share| {
+        text!["  ", fit(name, 20), right(share.count.to_string(), 7), right(percent(share.value()), 8)]
+    };
 
     panel.heading("Scores (comparable with published ones only on FEVER's whole dump)", panel.width, "");
     let caption = format!("The label is wrong for {}. Enter lists those claims.", summary.wrong.estimate());
     panel.spot(FIGURES_WIDTH..FIGURES_WIDTH + 38, narrowed(workbench, "wrong"), caption);
-    panel.sheet.line(text![figure("label accuracy", theme.strong.paint(accuracy)), failures("wrong label", summary.wrong)]);
+    panel
+        .sheet
+        .line(text![figure("label accuracy", theme.strong.paint(accuracy)), failures("wrong label", summary.wrong)]);
     if has_evidence {
         let caption = "The label is right, but the evidence holds no whole gold group.";
         panel.spot(FIGURES_WIDTH..FIGURES_WIDTH + 38, narrowed(workbench, "incomplete"), caption);
@@ -92,7 +96,8 @@ fn calibration(workbench: &Workbench, panel: &mut Panel) {
     };
     let width = panel.width.saturating_sub(28).min(81);
     panel.heading(&format!("Calibration (expected error {})", percent(error)), panel.width, "");
-    let legend = text![fit(" 0%", 5), fit("   ● right  │ as sure as it said", width.saturating_sub(7)), right("100%", 4)];
+    let legend =
+        text![fit(" 0%", 5), fit("   ● right  │ as sure as it said", width.saturating_sub(7)), right("100%", 4)];
     panel.sheet.line(theme.muted.paint(text!["  confidence claims  right", legend]));
     for (index, bin) in summary.filled_bins().collect::<Vec<_>>().into_iter().rev() {
         let (from, to) = (Bin::floor(index), Bin::floor(index + 1));
@@ -101,7 +106,8 @@ fn calibration(workbench: &Workbench, panel: &mut Panel) {
             format!("{from:.1}–{to:.1}{:>10}{:>7} ", bin.right.total, percent(bin.right.value())),
             panel.gauge(bin.right.estimate(), bin.confidence(), 1.0, width + 1)
         ];
-        let caption = format!("It was {} sure on average, and right for {}.", percent(bin.confidence()), bin.right.estimate());
+        let caption =
+            format!("It was {} sure on average, and right for {}.", percent(bin.confidence()), bin.right.estimate());
         panel.choice(line, narrowed(workbench, &filter), caption);
     }
 }

@@ -21,7 +21,11 @@ pub fn fill(workbench: &Workbench, panel: &mut Panel) {
     evidence(workbench, row, panel);
 
     let is_done = |row: &&usize| workbench.study.my_judgement(**row).is_some_and(Judgement::is_done);
-    let progress = format!("Your tags: {} of {} claims judged", workbench.rows.iter().filter(is_done).count(), workbench.rows.len());
+    let progress = format!(
+        "Your tags: {} of {} claims judged",
+        workbench.rows.iter().filter(is_done).count(),
+        workbench.rows.len()
+    );
     let state = match judgement.is_done() {
         true if workbench.study.is_outdated(&judgement) => ", this one to revisit",
         true if judgement.tags.is_empty() => ", this one with no tag",
@@ -47,8 +51,10 @@ fn head(workbench: &Workbench, row: &Row, panel: &mut Panel) {
         verifier("GLAF", row.glaf),
         verifier("LOREN", row.loren),
     ];
-    let position = theme.muted.paint(format!("{}/{} · id {}", workbench.place.claim + 1, workbench.rows.len(), row.key));
-    let mut claim = wrap(theme.strong.paint(&row.query.claim), panel.width.saturating_sub(position.width() + 2).max(20));
+    let position =
+        theme.muted.paint(format!("{}/{} · id {}", workbench.place.claim + 1, workbench.rows.len(), row.key));
+    let mut claim =
+        wrap(theme.strong.paint(&row.query.claim), panel.width.saturating_sub(position.width() + 2).max(20));
     claim[0] = spread(claim[0].clone(), position, panel.width);
     // The rest of a very long claim scrolls with the evidence.
     let rest = claim.split_off(claim.len().min((panel.height / 4).max(1)));
@@ -75,7 +81,10 @@ fn evidence(workbench: &Workbench, row: &Row, panel: &mut Panel) {
         panel.heading(title, panel.width, "");
         for quote in quotes {
             number += 1;
-            let lead = text![theme.muted.paint(format!("{number:>2} ")), theme.gold.paint(if quote.is_gold { "★ " } else { "  " })];
+            let lead = text![
+                theme.muted.paint(format!("{number:>2} ")),
+                theme.gold.paint(if quote.is_gold { "★ " } else { "  " })
+            ];
             let source = theme.accent.paint(format!("{} {}", quote.place.title(), quote.place.1));
             panel.sheet.hanging(None, lead, text![source, quote.text.as_ref().map(|text| format!("  {text}"))]);
         }
@@ -104,11 +113,23 @@ fn remarks(workbench: &Workbench, index: usize, own: &Judgement, panel: &Panel) 
             remark("reruns", join(trials, ", "));
         }
     }
-    if let Some(tags) = study.earlier.get(&index).filter(|_| workbench.shows_others || !study.taggers.keys().any(|name| *name != study.tagger)) {
-        remark("other runs", text![join(tags.iter().map(|tag| text![tag]), ", "), theme.muted.paint("  (= takes them over)")]);
+    if let Some(tags) = study
+        .earlier
+        .get(&index)
+        .filter(|_| workbench.shows_others || !study.taggers.keys().any(|name| *name != study.tagger))
+    {
+        remark(
+            "other runs",
+            text![join(tags.iter().map(|tag| text![tag]), ", "), theme.muted.paint("  (= takes them over)")],
+        );
     }
-    for (name, judgement) in study.judgements(index).filter(|(name, _)| workbench.shows_others && *name != study.tagger) {
-        let tags = if judgement.tags.is_empty() { text!["no tag"] } else { join(judgement.tags.keys().map(|tag| text![tag]), ", ") };
+    for (name, judgement) in study.judgements(index).filter(|(name, _)| workbench.shows_others && *name != study.tagger)
+    {
+        let tags = if judgement.tags.is_empty() {
+            text!["no tag"]
+        } else {
+            join(judgement.tags.keys().map(|tag| text![tag]), ", ")
+        };
         remark(name, text![tags, (!judgement.note.is_empty()).then(|| format!(": {}", judgement.note))]);
     }
     for (tag, pointer) in own.tags.iter().filter_map(|(tag, pointer)| Some((tag, pointer.as_ref()?))) {

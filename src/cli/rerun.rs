@@ -1,0 +1,97 @@
+//! What the commands share that run the models again on a run's claims.
+
+use anyhow::{Context, Result, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::{models::ModelArgs, output::note};
+use crate::{
+    analysis::{
+        run::{Row, Run},
+        sample::lot,
+        study::Study,
+    },
+    corpus::Library,
+    home::Home,
+    pipeline::{Engine, in_order},
+    trace::Verifiers,
+};
+
+#[derive(clap::Args)]
+pub struct RerunArgs {
+    /// Take only the claims that match
+    #[arg(
+        long = "where",
+        value_name = "FILTER",
+        default_value = "",
+        hide_default_value = true,
+        allow_hyphen_values = true
+    )]
+    filter: String,
+    /// Take a seeded sample of this many
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    #[arg(long, default_value_t = 1)]
+    pub seed: u64,
+    /// The corpus that the run searched [default: the one on record]
+    #[arg(long, value_name = "NAME")]
+    corpus: Option<String>,
+    #[command(flatten)]
+    models: ModelArgs,
+}
+
+/// The models, set up as they were for the run.
+pub struct Rerun {
+    pub engine: Engine,
+    verifiers: Verifiers,
+    threads: usize,
+}
+
+impl RerunArgs {
+    /// In the order of the draw, so that a command that is stopped has still covered a random sample.
+    pub fn draw(&self, study: &Study, suits: impl Fn(&Row) -> bool) -> Result<Vec<usize>> {
+        let mut rows = study.rows_where(&self.filter)?;
+        rows.retain(|row| suits(&study.run.rows[*row]));
+        ensure!(!rows.is_empty(), "no claim that matches is of the kind that this command needs");
+        rows.sort_by_cached_key(|row| lot(self.seed, &study.run.rows[*row].key));
+        rows.truncate(self.limit.unwrap_or(usize::MAX));
+        Ok(rows)
+    }
+
+    pub fn load(&self, run: &Run) -> Result<Rerun> {
+        let recorded = run.manifest.as_ref();
+        let corpus = self.corpus.as_ref().or(recorded.map(|manifest| &manifest.setup.corpus));
+        let corpus = corpus.context("there is no record of how this run was made: name its corpus with --corpus")?;
+        let verifiers = recorded.map_or(Verifiers::Both, |manifest| manifest.verifiers);
+        let corpus = Library::new(&Home::find()?).open(corpus)?;
+        let engine = Engine::load(&self.models.checkpoint()?, self.models.backend()?, verifiers, corpus)?;
+        Ok(Rerun { engine, verifiers, threads: self.models.threads() })
+    }
+}
+
+impl Rerun {
+    /// Hands each row's result to `take`, in order. A claim that fails is reported and passed over.
+    pub fn each<R: Send>(
+        &self,
+        run: &Run,
+        rows: &[usize],
+        work: impl Fn(&mut Engine, &Row, Verifiers) -> Result<R> + Sync,
+        mut take: impl FnMut(R) -> Result<()>,
+    ) -> Result<()> {
+        let bar = progress(rows.len())?;
+        let work = |engine: &mut Engine, row: &usize| {
+            let row = &run.rows[*row];
+            work(engine, row, self.verifiers).with_context(|| format!("claim {}", row.key))
+        };
+        in_order(&self.engine, self.threads, rows.iter(), work, |result| {
+            bar.inc(1);
+            result.map_err(|fault| bar.suspend(|| note(format!("warning: {fault:#}")))).map_or(Ok(()), &mut take)
+        })?;
+        bar.finish_and_clear();
+        Ok(())
+    }
+}
+
+pub fn progress(claims: usize) -> Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} claims, {eta} left")?;
+    Ok(ProgressBar::new(claims as u64).with_style(style))
+}

@@ -1,0 +1,87 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use super::{output::note, study::StudyArgs};
+use crate::analysis::suite;
+
+/// Keep claims that must get their label, and check them with an exit status
+#[derive(clap::Subcommand)]
+pub enum Args {
+    /// Add a run's claims to a suite, with their gold labels
+    #[command(
+        after_help = "Example:\n  hopscope suite add suite.jsonl new.jsonl dev.jsonl --where 'was:negation right'"
+    )]
+    Add {
+        /// Made if it does not exist
+        suite: PathBuf,
+        #[command(flatten)]
+        study: StudyArgs,
+        /// The claims to add
+        #[arg(long = "where", value_name = "FILTER", allow_hyphen_values = true)]
+        filter: String,
+    },
+    /// Check a suite's claims, list those that fail, and exit with 1 if any does
+    #[cfg(feature = "torch")]
+    #[command(after_help = "Example:\n  hopscope suite run suite.jsonl --corpus fever")]
+    Run {
+        /// Any file of labelled claims
+        suite: PathBuf,
+        #[command(flatten)]
+        engine: super::models::EngineArgs,
+    },
+}
+
+pub fn run(args: Args) -> Result<()> {
+    match args {
+        Args::Add { suite, study, filter } => {
+            let study = study.open()?;
+            let rows = study.rows_where(&filter)?;
+            ensure!(!rows.is_empty(), "no claim matches the filter");
+            let is_input =
+                [&study.run.predictions, &study.run.gold].iter().any(|own| crate::files::is_same_file(own, &suite));
+            ensure!(!is_input, "{} is one of the run's files: give the suite a file of its own", suite.display());
+            let added = suite::add(&suite, rows.iter().map(|row| &study.run.rows[*row]))?;
+            note(format!(
+                "Added {added} claims to {}; it had {} of them already.",
+                suite.display(),
+                rows.len() - added
+            ));
+            Ok(())
+        }
+        #[cfg(feature = "torch")]
+        Args::Run { suite, engine } => check(&suite, &engine),
+    }
+}
+
+#[cfg(feature = "torch")]
+fn check(path: &std::path::Path, args: &super::models::EngineArgs) -> Result<()> {
+    use super::output::print;
+    use crate::{
+        analysis::claims::{Claim, Gold},
+        experiment::headline,
+        pipeline::{Engine, in_order},
+        trace::Query,
+    };
+
+    let cases = suite::read(path)?;
+    ensure!(!cases.is_empty(), "{} holds no claims", path.display());
+    let failure = |engine: &mut Engine, (claim, gold): &(Claim, Gold)| {
+        let got = match engine.check(&Query { verifiers: args.verifier, ..claim.query.clone() }) {
+            Ok(trace) if gold.accepts(headline(&trace)) => return None,
+            Ok(trace) => headline(&trace).to_string(),
+            Err(error) => format!("an error ({error:#})"),
+        };
+        Some(format!("FAIL {}: wanted {}, got {got}: {}", claim.id, gold.label?, claim.query.claim))
+    };
+    let mut failures = Vec::new();
+    in_order(&args.load()?, args.models.threads(), cases.iter(), failure, |failure| {
+        failures.extend(failure);
+        Ok(())
+    })?;
+    let passed = format!("{} of {} passed", cases.len() - failures.len(), cases.len());
+    let printed = failures.iter().chain([&passed]).try_for_each(print);
+    // Before any fault in printing, since a closed pipe counts as success.
+    ensure!(failures.is_empty(), "{} of the suite's claims failed", failures.len());
+    printed
+}
