@@ -60,13 +60,14 @@ impl Study {
         let labels: Vec<_> = ["gold:supports", "gold:refutes", "gold:nei"].map(String::from).map(mask).into();
         let properties = built_in().map(|(_, filter)| filter.to_owned()).chain(self.common_words());
         let wrong: Mask = self.run.rows.iter().map(|row| row.is_wrong()).collect();
-        let everything = vec![true; wrong.len()];
+        let (everything, all) = (vec![true; wrong.len()], wrong.iter().copied().collect::<Share>());
 
         let mut found = Vec::new();
-        // Under a label, a property must beat the rest of that label, or every slice of a weak class would show.
+        // Under a label, a property must also beat the rest of that label, or every slice of a weak class would show.
         let mut consider = |filter: String, own: &Mask, within: &Mask| {
             let (inside, others) = split(&wrong, own, within);
-            let surely = inside.minus(others, SEARCH_Z).low;
+            let rest = Share::new(all.count - inside.count, all.total - inside.total);
+            let surely = inside.minus(others, SEARCH_Z).low.min(inside.minus(rest, SEARCH_Z).low);
             if inside.total >= LEAST_CLAIMS && others.total > 0 && surely > 0.0 {
                 found.push((surely, filter));
             }

@@ -12,7 +12,7 @@ use super::{
     view::Target,
 };
 use crate::{
-    analysis::{report::Report, suite},
+    analysis::{report::Report, run::Row, suite},
     tui::{
         actions::Action as ExplorerAction,
         field::Field,
@@ -146,7 +146,7 @@ impl Workbench {
         Ok(())
     }
 
-    pub(super) fn claim(&self) -> Result<(usize, &crate::analysis::run::Row)> {
+    pub(super) fn claim(&self) -> Result<(usize, &Row)> {
         self.selected().context("No claim matches the filter.")
     }
 

@@ -7,6 +7,8 @@ mod moves;
 mod prompts;
 mod quotes;
 mod tagging;
+#[cfg(test)]
+mod tests;
 mod view;
 
 use std::cell::OnceCell;

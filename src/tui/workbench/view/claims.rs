@@ -25,11 +25,11 @@ pub fn fill(workbench: &Workbench, panel: &mut Panel) {
     let line = |[id, gold, predicted, confidence, found, blame, tags, claim]: [Text; 8]| {
         let marks = if is_wide { text![fit(blame, 9), fit(tags, 18), " "] } else { text![fit(tags, 4), " "] };
         let evidence = study.run.has_evidence.then(|| fit(found, 7));
-        text![fit(id, id_width), fit(gold, 6), fit(predicted, 6), fit(confidence, 5), evidence, marks, claim]
+        let confidence = workbench.summary.calibration_error().map(|_| fit(confidence, 5));
+        text![fit(id, id_width), fit(gold, 6), fit(predicted, 6), confidence, evidence, marks, claim]
     };
     let headings = ["id", "gold", "pred", "conf", "evid.", "blame", "tags", "claim"];
-    panel.sheet.head.push(text!["  ", line(headings.map(|heading| text![heading]))]);
-    panel.sheet.head[0] = theme.muted.paint(panel.sheet.head[0].clone());
+    panel.sheet.head.push(theme.muted.paint(text!["  ", line(headings.map(|heading| text![heading]))]));
 
     for (position, &index) in (panel.first..).zip(window) {
         let (row, judgement) = (&study.run.rows[index], study.my_judgement(index).filter(|own| own.is_done()));
@@ -44,7 +44,7 @@ pub fn fill(workbench: &Workbench, panel: &mut Panel) {
             theme.muted.paint(&row.key),
             short(theme, row.label),
             if row.is_wrong() {
-                ratatui::style::Style::new().bold().underlined().paint(predicted)
+                theme.strong.underlined().paint(predicted)
             } else {
                 text![predicted]
             },

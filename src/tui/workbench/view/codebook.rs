@@ -56,7 +56,7 @@ fn tags(workbench: &Workbench, panel: &mut Panel) {
 
     let kappa = pair.map(|_| right("kappa", 7));
     panel.heading(
-        &format!("Tags of {judged} judged"),
+        &format!("{judged} judged"),
         NAME_WIDTH + 4,
         text![right("claims", 7), right("share (95%)", 21), kappa],
     );

@@ -16,6 +16,9 @@ use crate::{
     },
 };
 
+/// In a taller window than this, the foot does not sink to the bottom.
+const USUAL_LINES: usize = 22;
+
 pub struct Panel<'a> {
     pub theme: &'a Theme,
     pub width: usize,
@@ -71,6 +74,10 @@ impl<'a> Panel<'a> {
         self.spots.push(Spot { line: self.sheet.rows.len(), columns, opens, caption: caption.into() });
     }
 
+    pub fn spot_count(&self) -> usize {
+        self.spots.len()
+    }
+
     /// "···──●──··│··" on a scale from 0 to `top`: the estimate, its interval, and a mark to compare it with.
     pub fn gauge(&self, estimate: Estimate, mark: f64, top: f64, width: usize) -> Text {
         let column = |share: f64| (share / top * width.saturating_sub(1) as f64).round() as usize;
@@ -99,9 +106,9 @@ impl<'a> Panel<'a> {
         self.sheet.head.truncate(self.height / 2);
         let (head, lines) = (self.sheet.head.len(), self.sheet.rows.len());
         let room = self.height.saturating_sub(head + self.foot.len());
-        // The foot follows the last line in a tall window, and one row is given up to say that there is more.
+        // The foot stays put from claim to claim, and one row is given up to say that there is more.
         let height =
-            if lines <= room { (lines + usize::from(self.is_spacious)).min(room) } else { room.saturating_sub(1) };
+            if lines <= room { (lines + 1).max(USUAL_LINES).min(room) } else { room.saturating_sub(1) };
         let overflow = lines.saturating_sub(height);
         let selected = self.selected(cursor);
         let offset = selected.map_or(scroll, |spot| spot.line.saturating_sub(height / 2)).min(overflow);

@@ -81,6 +81,8 @@ fn confusion(workbench: &Workbench, panel: &mut Panel) {
             let caption = format!("{} of the {gold} claims were called {predicted}.", percent(cell.value()));
             panel.spot(line.width()..line.width() + CELL_WIDTH, narrowed(workbench, &filter), caption);
             let (style, mark) = theme.heat(((cell.value().sqrt() * HEAT_LEVELS as f64) as usize).min(HEAT_LEVELS - 1));
+            // The selection's own background would swallow a shade's dark digits.
+            let style = if panel.spot_count() == workbench.place.spot + 1 { theme.strong } else { style };
             line = text![line, style.paint(right(format!("{} {mark}", cell.count), CELL_WIDTH))];
         }
         let own = [summary.precision(gold).value(), summary.recall(gold).value(), summary.f1(gold)];

@@ -1,0 +1,87 @@
+//! Error analysis, on ten claims about the built-in corpus. 3, 4, 7 and 10 are wrong, and 5 lacks half its evidence.
+
+mod durability;
+#[cfg(feature = "torch")]
+mod experiments;
+mod figures;
+mod filter;
+mod formats;
+#[path = "../../explorer/pty.rs"]
+#[expect(dead_code, reason = "the explorer's tests use the rest")]
+mod pty;
+mod report;
+mod study;
+mod workbench;
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use hopscope::analysis::{
+    run::Run,
+    study::{Change, Study},
+};
+use pty::Pty;
+use serde_json::json;
+
+use crate::Desk;
+
+const GOLD: &str = include_str!("../../fixtures/analysis/gold.jsonl");
+const PREDICTIONS: &str = include_str!("../../fixtures/analysis/predictions.jsonl");
+
+impl Desk {
+    fn with_run() -> Self {
+        Self::with(&[("p", PREDICTIONS), ("g", GOLD)])
+    }
+
+    /// Claim number i, from 1, has the words, gold label and predicted label that `claim` gives.
+    fn with_many(count: usize, claim: impl Fn(usize) -> (String, &'static str, &'static str)) -> Self {
+        let lines = (1..=count).map(|id| {
+            let (words, gold, predicted) = claim(id);
+            json!({"id": id, "claim": words, "label": gold, "predicted_label": predicted}).to_string() + "\n"
+        });
+        let lines: String = lines.collect();
+        Self::with(&[("p", &lines), ("g", &lines)])
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::write(self.path(name), bytes).unwrap();
+    }
+
+    fn study(&self, tagger: &str) -> Study {
+        Study::open(Run::open(&self.path("p"), &self.path("g")).unwrap(), self.path("s"), tagger).unwrap()
+    }
+
+    /// Runs `hopscope analyze p g` for the tagger "a" in a terminal, after `prelude` in the same shell.
+    fn analyze(&self, prelude: &str, options: &str, size: (u16, u16)) -> Pty {
+        let script = format!("cd \"$1\"; {prelude} exec \"$0\" analyze p g --study s --tagger a --theme dark {options}");
+        let arguments = ["-c", &script, env!("CARGO_BIN_EXE_hopscope"), self.0.path().to_str().unwrap()];
+        let mut pty = Pty::spawn(Path::new("sh"), &arguments, &self.path("home"), size);
+        pty.wait_for("? help");
+        pty
+    }
+}
+
+impl Pty {
+    fn press(&mut self, keys: &str, shown: &str) {
+        self.send(keys);
+        self.wait_for(shown);
+    }
+}
+
+fn tag(study: &mut Study, id: usize, tag: &str) -> Vec<Change> {
+    study.record(id - 1, vec![Change::Add { tag: tag.to_owned(), pointer: None }]).unwrap()
+}
+
+fn ids(study: &Study, filter: &str) -> Vec<usize> {
+    study.select(filter).unwrap().into_iter().map(|row| study.run.rows[row].key.parse().unwrap()).collect()
+}

@@ -1,0 +1,107 @@
+//! Tags, the codebook, and several taggers.
+
+use std::process::Command;
+
+use hopscope::analysis::study::{Change, Revision, Study};
+
+use super::{PREDICTIONS, ids, tag};
+use crate::Desk;
+
+fn rename(study: &mut Study, tag: &str, to: &str) {
+    study.revise(Revision::Rename { tag: tag.to_owned(), to: to.to_owned() }).unwrap();
+}
+
+#[test]
+fn a_rename_or_merge_covers_earlier_work_and_rewrites_no_tag() {
+    let desk = Desk::with_run();
+    let mut study = desk.study("a");
+    for (id, name) in [(3, "hop"), (4, "pooling"), (7, "hop"), (7, "pooling")] {
+        tag(&mut study, id, name);
+    }
+    study.record(6, vec![Change::Remove { tag: "hop".to_owned() }]).unwrap();
+    let journal = desk.read("s/tags/a.jsonl");
+    desk.write("s/codebook.toml", desk.read("s/codebook.toml").replace("key = \"o\"", "key = \"o\" # mine"));
+
+    rename(&mut study, "pooling", "graph");
+    assert_eq!((ids(&study, "tag:graph"), ids(&study, "revisit")), (vec![4, 7], vec![]));
+    rename(&mut study, "hop", "graph");
+    assert_eq!([ids(&study, "tag:graph"), ids(&desk.study("a"), "revisit")], [[3, 4, 7]; 2]);
+    assert_eq!(desk.read("s/tags/a.jsonl"), journal);
+    assert!(desk.read("s/codebook.toml").contains("# mine"));
+
+    study.record(2, study.my_judgement(2).unwrap().removal("graph", &study.codebook)).unwrap();
+    study.record(3, vec![Change::Seen]).unwrap();
+    assert_eq!((ids(&study, "tag:graph"), ids(&study, "revisit")), (vec![4, 7], vec![7]));
+    let reused = study.revise(Revision::Add { name: "hop".into(), key: None, definition: String::new() });
+    assert!(reused.unwrap_err().to_string().contains("hop is or was a name of graph"));
+}
+
+#[test]
+fn tags_follow_a_run_however_its_file_is_saved_and_outlive_their_codebook_entry() {
+    let desk = Desk::with_run();
+    tag(&mut desk.study("a"), 3, "negation");
+    desk.write("p", PREDICTIONS.lines().rev().collect::<Vec<_>>().join("\r\n"));
+    desk.write("s/codebook.toml", "\u{feff}[[tag]]\r\nname = 'other'\r\n");
+    assert_eq!(ids(&desk.study("A"), "tag:negation"), [3]);
+}
+
+#[test]
+fn two_taggers_get_a_kappa_and_a_queue_of_disagreements() {
+    let desk = Desk::with_run();
+    let (mut first, mut second) = (desk.study("a"), desk.study("b"));
+    for (study, tagged) in [(&mut first, &[3, 4, 9][..]), (&mut second, &[3])] {
+        tagged.iter().for_each(|id| drop(tag(study, *id, "negation")));
+        for id in [4, 7, 10] {
+            study.record(id - 1, vec![Change::Seen]).unwrap();
+        }
+    }
+    // Of four shared claims they agree on three, and would on half by chance.
+    assert_eq!(second.pairs()[0].kappa("negation"), Some(0.5));
+    assert_eq!(second.pairs()[0].kappa("hop"), None);
+    assert_eq!((ids(&second, "disputed"), ids(&second, "by:a untagged")), (vec![4], vec![9]));
+}
+
+#[test]
+fn one_taggers_work_on_two_branches_merges_in_git() {
+    let desk = Desk::with_run();
+    let git = |arguments: &str| {
+        let mut command = Command::new("git");
+        command.env_clear().args(["-c", "user.name=test", "-c", "user.email=test@example.invalid"]);
+        let output = command.args(arguments.split(' ')).current_dir(desk.path("s")).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+    };
+    let mut study = desk.study("a");
+    let undo = tag(&mut study, 3, "hop");
+    ["init -b one", "add .", "commit -m first", "checkout -b two"].map(git);
+    tag(&mut study, 4, "hop");
+    study.record(2, vec![Change::Note { text: "older".into() }]).unwrap();
+    ["commit -am second", "checkout one"].map(git);
+    study.record(2, [undo, vec![Change::Note { text: "newer".into() }]].concat()).unwrap();
+    tag(&mut study, 7, "hop");
+    ["commit -am third", "merge two -m both"].map(git);
+
+    study.refresh().unwrap();
+    assert_eq!((ids(&study, "tag:hop"), ids(&study, "note:newer")), (vec![4, 7], vec![3]));
+    assert!(study.skipped.is_empty());
+}
+
+#[test]
+fn a_newer_format_or_a_bad_file_is_refused_and_left_untouched() {
+    let cases = [
+        ("s/tags/a.jsonl", "{\"format\": 2, \"other\": []}\n", "a.jsonl:1 has format 2"),
+        ("s/codebook.toml", "format = 2\ntag = 1", "codebook.toml has format 2"),
+        ("s/slices.toml", "format = 3", "slices.toml has format 3"),
+        ("s/codebook.toml", "\n[[tag]]\nname = 'a'\nkye = 'b'", "codebook.toml:4: unknown field `kye`"),
+        ("s/codebook.toml", "[[tag]]\nname = 'a'\nkey = 'q'", "none of gjknqu"),
+        ("s/codebook.toml", "[[tag]]\nname = 'a'\nkey = 'b'\n[[tag]]\nname = 'c'\nkey = 'b'", "a and c have one key"),
+    ];
+    for (name, text, cause) in cases {
+        let desk = Desk::with_run();
+        let mut study = desk.study("a");
+        tag(&mut study, 3, "hop");
+        desk.write(name, text);
+        let fault = format!("{:#}", study.record(3, vec![Change::Seen]).unwrap_err());
+        assert!(fault.contains(cause), "{fault}");
+        assert_eq!(desk.read(name), text);
+    }
+}
