@@ -94,7 +94,9 @@ fn median(measure: impl FnMut() -> Duration) -> Duration {
 fn write_run(size: usize, predictions: &Path, gold: &Path) -> Result<()> {
     let (mut predictions, mut gold) = (BufWriter::new(File::create(predictions)?), BufWriter::new(File::create(gold)?));
     let vocabulary: Vec<_> = WORDS.split(' ').collect();
-    let words = |count, between| (0..count).filter_map(|_| fastrand::choice(&vocabulary).copied()).collect::<Vec<_>>().join(between);
+    let words = |count, between| {
+        (0..count).filter_map(|_| fastrand::choice(&vocabulary).copied()).collect::<Vec<_>>().join(between)
+    };
     fastrand::seed(1);
     for id in 0..size {
         let (label, sure) = (Label::ALL[id % 3], 0.34 + 0.66 * fastrand::f32());

@@ -1,5 +1,6 @@
 //! The commands, as a script would use them.
 
+mod analysis;
 #[cfg(feature = "torch")]
 mod corpus;
 #[cfg(feature = "torch")]

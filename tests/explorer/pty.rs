@@ -43,7 +43,7 @@ impl Pty {
                 && sender.send(chunk[..length].to_vec()).is_ok()
             {}
         });
-        let emulator = vt100::Parser::new(rows, cols, 0);
+        let emulator = vt100::Parser::new(rows.try_into().unwrap(), cols.try_into().unwrap(), 0);
         Self { child, master: pair.master, output, emulator, keyboard, mid_frame: false }
     }
 

@@ -37,7 +37,8 @@ fn random_input_at_any_size_never_crashes_or_draws_a_control_code() {
     let mut explorer = App::new(Options::default(), Config::default(), ThemeName::Dark, Vec::new());
     for _ in 0..2_000 {
         let (column, row) = (random.u16(..80), random.u16(..24));
-        let mouse = |kind| Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyEvent::from(KeyCode::Null).modifiers });
+        let mouse =
+            |kind| Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyEvent::from(KeyCode::Null).modifiers });
         let event = match random.u8(..12) {
             0 => mouse(MouseEventKind::Down(MouseButton::Left)),
             1 => mouse(MouseEventKind::ScrollDown),

@@ -18,7 +18,9 @@ fn claims(ids: &[usize]) -> String {
 #[test]
 fn blame_names_the_stage_in_which_a_fault_was_planted() {
     let table = checked(&claims(&[1, 2, 8, 9, 10])).run(&["blame", "p", "g", "--plant"]).done();
-    let counts = |column| table.lines().skip(1).map(move |line| line.split_whitespace().nth(column).unwrap().parse::<usize>().unwrap());
+    let counts = |column| {
+        table.lines().skip(1).map(move |line| line.split_whitespace().nth(column).unwrap().parse::<usize>().unwrap())
+    };
     assert!(counts(1).filter(|broke| *broke > 0).count() >= 5, "{table}");
     assert!(10 * counts(2).sum::<usize>() >= 9 * counts(1).sum::<usize>(), "{table}");
 }
@@ -57,7 +59,10 @@ fn rewrites_change_the_verdict_and_a_suite_sets_the_exit_status() {
     let desk = checked(&claims(&[8, 10]));
     let outcomes = json_lines(&desk.run(&["rewrite", "p", "g", "--json", "--by", "negate,number"]).done());
     let passed = |words: &str| outcomes.iter().any(|own| own["rewritten"] == words && own["passed"] == true);
-    assert!(passed("Marie Curie was not born in Warsaw.") && passed("Mount Everest was first climbed in 1936."), "{outcomes:?}");
+    assert!(
+        passed("Marie Curie was not born in Warsaw.") && passed("Mount Everest was first climbed in 1936."),
+        "{outcomes:?}"
+    );
 
     desk.run(&["suite", "add", "suite.jsonl", "p", "g", "--where", "id:8"]).done();
     assert_eq!(desk.run(&["suite", "run", "suite.jsonl"]).done(), "1 of 1 passed\n");

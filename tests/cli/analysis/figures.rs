@@ -17,7 +17,10 @@ use crate::{Desk, json_lines};
 fn the_summary_matches_a_count_on_paper() {
     let summary = Summary::of(Desk::with_run().study("a").run.rows.iter());
     assert_eq!(summary.confusion, [[3, 0, 1], [1, 2, 1], [0, 1, 1]]);
-    assert_eq!([summary.precision(Label::Refutes), summary.recall(Label::Refutes)], [Share::new(2, 3), Share::new(2, 4)]);
+    assert_eq!(
+        [summary.precision(Label::Refutes), summary.recall(Label::Refutes)],
+        [Share::new(2, 3), Share::new(2, 4)]
+    );
     assert_eq!(summary.bins[9].right, Share::new(3, 4));
     // The gaps of the bins from 0.4 up are .46, .56, .6, .3, .34 and .75.
     assert!((summary.calibration_error().unwrap() - 0.301).abs() < 1e-6);
@@ -42,10 +45,15 @@ fn the_search_finds_a_planted_weakness_and_nothing_in_noise() {
 #[test]
 fn a_sample_depends_on_its_seed_alone_and_is_never_replaced() {
     let desk = Desk::with_run();
-    let draw = |name, size, seed| desk.run(&["sample", "p", "g", "--study", "s", "--name", name, "--size", size, "--seed", seed]);
+    let draw = |name, size, seed| {
+        desk.run(&["sample", "p", "g", "--study", "s", "--name", name, "--size", size, "--seed", seed])
+    };
     // The order of `printf 1:ID | sha256sum` over the five failures.
     assert_eq!(draw("all", "9", "1").done(), "7\n4\n5\n3\n10\n");
-    assert_eq!(ids(&desk.study("a"), "sample:all").iter().map(|id| format!("{id}\n")).collect::<String>(), "7\n4\n5\n3\n10\n");
+    assert_eq!(
+        ids(&desk.study("a"), "sample:all").iter().map(|id| format!("{id}\n")).collect::<String>(),
+        "7\n4\n5\n3\n10\n"
+    );
     assert!("7\n4\n5\n3\n10\n".starts_with(&draw("two", "2", "1").done()));
     draw("two", "2", "2").failed_with("another sample is named two");
     draw("../up", "2", "2").failed_with("cannot name a sample");
@@ -54,7 +62,8 @@ fn a_sample_depends_on_its_seed_alone_and_is_never_replaced() {
 #[test]
 fn weighted_intervals_cover_the_truth_of_a_lopsided_population() {
     // A tenth of the 900 and all of the 100 have the property: 19% of the whole.
-    let study = Desk::with_many(1_000, |id| (String::new(), if id <= 900 { "supports" } else { "refutes" }, "nei")).study("a");
+    let study =
+        Desk::with_many(1_000, |id| (String::new(), if id <= 900 { "supports" } else { "refutes" }, "nei")).study("a");
     let has = |key: &str| key.parse::<usize>().ok().map(|id| id > 900 || id % 10 == 0);
     let covered = (0..100).filter(|seed| {
         let sample = Sample::draw(&study, "wrong", 100, *seed, Some(Stratify::Gold)).unwrap();
@@ -66,7 +75,10 @@ fn weighted_intervals_cover_the_truth_of_a_lopsided_population() {
     });
     assert!(covered.count() >= 93);
     let uneven = Sample::draw(&study, "wrong", 300, 1, Some(Stratify::Gold)).unwrap();
-    assert_eq!(uneven.strata.iter().map(|own| (own.claims.len(), own.population)).collect::<Vec<_>>(), [(100, 100), (200, 900)]);
+    assert_eq!(
+        uneven.strata.iter().map(|own| (own.claims.len(), own.population)).collect::<Vec<_>>(),
+        [(100, 100), (200, 900)]
+    );
 }
 
 #[test]
@@ -87,7 +99,8 @@ fn a_new_run_shows_what_was_fixed_and_broken_and_keeps_the_old_tags_apart() {
     assert!(desk.run(&["compare", "p", "new", "g", "--study", "s"]).done().contains("negation: 1 of 2 now fixed"));
 
     let listed = |filter| {
-        let arguments = ["analyze", "new", "g", "--study", "s", "--tagger", "a", "--against", "p", "--list", "--where", filter];
+        let arguments =
+            ["analyze", "new", "g", "--study", "s", "--tagger", "a", "--against", "p", "--list", "--where", filter];
         json_lines(&desk.run(&arguments).done()).iter().map(|line| line["id"].clone()).collect::<Vec<_>>()
     };
     assert_eq!(listed("was:negation fixed or broken or tagged"), ["3", "8"]);

@@ -20,7 +20,7 @@ fn each_condition_picks_the_claims_counted_on_paper() {
         ("disagree loren:r glaf:s", &[3]),
         ("negation", &[3, 4]),
         ("number -date", &[6]),
-        ("quantifier or comparison", &[5, 7]),
+        ("quantifier or comparison", &[3, 5, 7]),
         ("wrong negation or date", &[2, 3, 4, 10]),
         ("wrong (negation or date)", &[3, 4, 10]),
         ("\"WAS BORN\"", &[8]),
@@ -69,7 +69,8 @@ fn a_fault_points_at_its_words_and_says_what_to_do() {
 /// A random filter, and the claims that plain set logic gives for it.
 fn expression(random: &mut fastrand::Rng, depth: usize) -> (String, u16) {
     if depth == 0 {
-        let (word, ids) = random.choice([("wrong", &[3, 4, 7, 10][..]), ("date", &[2, 10]), ("missed", &[4, 5, 10])]).unwrap();
+        let (word, ids) =
+            random.choice([("wrong", &[3, 4, 7, 10][..]), ("date", &[2, 10]), ("missed", &[4, 5, 10])]).unwrap();
         return (word.to_owned(), ids.iter().map(|id| 1 << id).sum());
     }
     let ((first, a), (second, b)) = (expression(random, depth - 1), expression(random, depth - 1));

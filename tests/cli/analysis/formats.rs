@@ -42,18 +42,24 @@ fn every_form_of_claim_file_reads_alike() {
     for (name, bytes) in files {
         desk.write(name, bytes);
         let read = read_labelled(&desk.path(name)).unwrap().into_iter();
-        let read: Vec<_> = read.map(|(claim, gold)| (serde_json::json!(claim.id), claim.query.claim, gold.label)).collect();
-        let wanted = [(7.into(), FIRST.into(), Some(Label::Supports)), ("b".into(), SECOND.into(), Some(Label::NotEnoughInfo))];
+        let read: Vec<_> =
+            read.map(|(claim, gold)| (serde_json::json!(claim.id), claim.query.claim, gold.label)).collect();
+        let wanted =
+            [(7.into(), FIRST.into(), Some(Label::Supports)), ("b".into(), SECOND.into(), Some(Label::NotEnoughInfo))];
         assert_eq!(read, wanted, "{name}");
     }
 }
 
 #[test]
 fn claims_one_to_a_line_are_known_by_their_line_and_have_no_label() {
-    let desk = Desk::with(&[("plain.txt", &format!("\n{FIRST}\r\n\r\n {SECOND}")), ("one.csv", &format!("Claim\n{FIRST}\n\n{SECOND}"))]);
+    let desk = Desk::with(&[
+        ("plain.txt", &format!("\n{FIRST}\r\n\r\n {SECOND}")),
+        ("one.csv", &format!("Claim\n{FIRST}\n\n{SECOND}")),
+    ]);
     for name in ["plain.txt", "one.csv"] {
         let read = read_labelled(&desk.path(name)).unwrap();
-        let read: Vec<_> = read.iter().map(|(claim, gold)| (claim.id.to_string(), &*claim.query.claim, gold.label)).collect();
+        let read: Vec<_> =
+            read.iter().map(|(claim, gold)| (claim.id.to_string(), &*claim.query.claim, gold.label)).collect();
         assert_eq!(read, [("2".into(), FIRST, None), ("4".into(), SECOND, None)]);
     }
     desk.write("p", PREDICTIONS);
@@ -65,8 +71,16 @@ fn a_broken_row_names_its_line_and_spoils_no_other() {
     let desk = Desk::with(&[]);
     desk.write("a.csv", b"id,claim\n1,\"two\nlines\"\n\n2,a, b\n3,caf\xe9\n4,fine\n5\n\"6,open\n7,lost\n");
     let read = claim_lines(&desk.path("a.csv")).unwrap().map(|line| Claim::read(&line.unwrap()));
-    let read: Vec<_> = read.map(|claim| claim.map_or_else(|fault| fault.to_string(), |claim| claim.query.claim)).collect();
-    let wanted = ["two\nlines", ":5: the row has more cells", ":6: the line is not UTF-8", "fine", ":8: missing field `claim`", ":9: a quote opens"];
+    let read: Vec<_> =
+        read.map(|claim| claim.map_or_else(|fault| fault.to_string(), |claim| claim.query.claim)).collect();
+    let wanted = [
+        "two\nlines",
+        ":5: the row has more cells",
+        ":6: the line is not UTF-8",
+        "fine",
+        ":8: missing field `claim`",
+        ":9: a quote opens",
+    ];
     assert!(read.len() == wanted.len() && read.iter().zip(wanted).all(|(own, part)| own.contains(part)), "{read:?}");
 }
 

@@ -63,7 +63,8 @@ impl Desk {
 
     /// Runs `hopscope analyze p g` for the tagger "a" in a terminal, after `prelude` in the same shell.
     fn analyze(&self, prelude: &str, options: &str, size: (u16, u16)) -> Pty {
-        let script = format!("cd \"$1\"; {prelude} exec \"$0\" analyze p g --study s --tagger a --theme dark {options}");
+        let script =
+            format!("cd \"$1\"; {prelude} exec \"$0\" analyze p g --study s --tagger a --theme dark {options}");
         let arguments = ["-c", &script, env!("CARGO_BIN_EXE_hopscope"), self.0.path().to_str().unwrap()];
         let mut pty = Pty::spawn(Path::new("sh"), &arguments, &self.path("home"), size);
         pty.wait_for("? help");

@@ -72,13 +72,13 @@ fn one_taggers_work_on_two_branches_merges_in_git() {
     };
     let mut study = desk.study("a");
     let undo = tag(&mut study, 3, "hop");
-    ["init -b one", "add .", "commit -m first", "checkout -b two"].map(git);
+    ["init -b one", "add .", "commit -m first", "checkout -b two"].into_iter().for_each(git);
     tag(&mut study, 4, "hop");
     study.record(2, vec![Change::Note { text: "older".into() }]).unwrap();
-    ["commit -am second", "checkout one"].map(git);
+    ["commit -am second", "checkout one"].into_iter().for_each(git);
     study.record(2, [undo, vec![Change::Note { text: "newer".into() }]].concat()).unwrap();
     tag(&mut study, 7, "hop");
-    ["commit -am third", "merge two -m both"].map(git);
+    ["commit -am third", "merge two -m both"].into_iter().for_each(git);
 
     study.refresh().unwrap();
     assert_eq!((ids(&study, "tag:hop"), ids(&study, "note:newer")), (vec![4, 7], vec![3]));

@@ -16,14 +16,23 @@ fn every_view_fits_a_small_window_and_a_large_one() {
     for (tagger, id, name) in [("b", 3, "negation"), ("b", 4, "hop"), ("a", 4, "negation"), ("a", 3, "negation")] {
         tag(&mut desk.study(tagger), id, name);
     }
-    for (claim, stage, right) in [("3", Stage::Verifier, false), ("4", Stage::Sentence, true), ("10", Stage::Page, true)] {
+    for (claim, stage, right) in
+        [("3", Stage::Verifier, false), ("4", Stage::Sentence, true), ("10", Stage::Page, true)]
+    {
         let trials = vec![Trial { with: Repair::GoldSentences, right }];
         let finding = Finding { claim: claim.into(), stage: Some(stage), why: "This is why.".into(), trials };
         desk.study("a").save_finding(&finding).unwrap();
     }
     for (width, height) in [(80, 24), (120, 40)] {
         let mut pty = desk.analyze("", "--where ''", (width, height));
-        let steps = [("", "Confusion"), ("2jjj", "4: Eminem"), ("3", "Your tags"), ("4", "Queues"), ("5", "Built in"), ("6", "put right")];
+        let steps = [
+            ("", "Confusion"),
+            ("2jjj", "4: Eminem"),
+            ("3", "Your tags"),
+            ("4", "Queues"),
+            ("5", "Built in"),
+            ("6", "put right"),
+        ];
         let screens = steps.map(|(keys, shown)| {
             pty.press(keys, shown);
             pty.emulator.screen().rows(0, width).map(|row| row.trim_end().to_owned() + "\n").collect::<String>()
@@ -65,12 +74,19 @@ fn a_sample_is_tagged_resumed_and_reported() {
     drop(pty);
 
     let mut pty = desk.analyze("", "", (80, 24));
-    assert!(pty.text().contains("sample:s1") && pty.text().contains(&format!("2/2 · id {}", order[1])), "{}", pty.text());
+    assert!(
+        pty.text().contains("sample:s1") && pty.text().contains(&format!("2/2 · id {}", order[1])),
+        "{}",
+        pty.text()
+    );
     pty.press("4Aalias z Another name.\r", "z alias");
     pty.press("3zR", "suite.jsonl");
     pty.press("W", "Wrote report.html");
     let study = desk.study("a");
-    assert_eq!([ids(&study, "tag:negation note:see -tag:hop"), ids(&study, "tag:alias tag:commonsense")].concat(), order);
+    assert_eq!(
+        [ids(&study, "tag:negation note:see -tag:hop"), ids(&study, "tag:alias tag:commonsense")].concat(),
+        order
+    );
     assert!(desk.read("s/report/report.md").contains("Tags in the sample s1"));
     pty.send("q");
     assert!(pty.child.wait().unwrap().success());

@@ -43,11 +43,7 @@ pub fn fill(workbench: &Workbench, panel: &mut Panel) {
         let cells = [
             theme.muted.paint(&row.key),
             short(theme, row.label),
-            if row.is_wrong() {
-                theme.strong.underlined().paint(predicted)
-            } else {
-                text![predicted]
-            },
+            if row.is_wrong() { theme.strong.underlined().paint(predicted) } else { text![predicted] },
             text![row.confidence.map(number)],
             text![row.found.map(|found| if found {
                 theme.muted.paint("found")

@@ -107,8 +107,7 @@ impl<'a> Panel<'a> {
         let (head, lines) = (self.sheet.head.len(), self.sheet.rows.len());
         let room = self.height.saturating_sub(head + self.foot.len());
         // The foot stays put from claim to claim, and one row is given up to say that there is more.
-        let height =
-            if lines <= room { (lines + 1).max(USUAL_LINES).min(room) } else { room.saturating_sub(1) };
+        let height = if lines <= room { (lines + 1).max(USUAL_LINES).min(room) } else { room.saturating_sub(1) };
         let overflow = lines.saturating_sub(height);
         let selected = self.selected(cursor);
         let offset = selected.map_or(scroll, |spot| spot.line.saturating_sub(height / 2)).min(overflow);
