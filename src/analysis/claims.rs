@@ -102,7 +102,10 @@ pub fn read_labelled(path: &Path) -> Result<Vec<(Claim, Gold)>> {
 
 /// Any usual spelling of a label. HoVer's NOT_SUPPORTED is read as REFUTES.
 pub fn read_label(text: &str) -> Result<Label, String> {
-    text.trim().parse().or_else(|cause| if is_not_supported(text) { Ok(Label::Refutes) } else { Err(cause) })
+    text.trim()
+        .trim_end_matches('.')
+        .parse()
+        .or_else(|cause| if is_not_supported(text) { Ok(Label::Refutes) } else { Err(cause) })
 }
 
 fn is_not_supported(label: &str) -> bool {
@@ -112,7 +115,8 @@ fn is_not_supported(label: &str) -> bool {
 impl fmt::Display for Id {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Number(number) => number.fmt(f),
+            // Data frames write 7 as 7.0.
+            Self::Number(number) => f.pad(number.to_string().trim_end_matches(".0")),
             Self::Text(text) => text.fmt(f),
         }
     }

@@ -24,7 +24,7 @@ pub fn prediction_lines(path: &Path) -> Result<Records> {
     records(path, "predicted_label")
 }
 
-fn records(path: &Path, column: &str) -> Result<Records> {
+fn records(path: &Path, column: &'static str) -> Result<Records> {
     let mut lines = Lines::open(path)?;
     let head: Vec<Line> = lines.by_ref().take(LINES_ABOVE_HEADER).collect::<Result<_>>()?;
     let unpacked = if has_extension(path, "gz") { path.with_extension("") } else { path.to_owned() };

@@ -228,6 +228,14 @@ fn warn_of_oddities(rows: &[Row], gold: &Path, two_way: bool, warnings: &mut Vec
     if rows.len() > 1 && rows.iter().all(|row| row.label == rows[0].label) {
         warnings.push(format!("every label in {} is the same: is it a blind test file?", gold.display()));
     }
+    if rows.iter().any(|row| row.confidence.is_some()) {
+        let unsure = rows.iter().filter(|row| row.confidence.is_none());
+        list(
+            warnings,
+            unsure.map(|row| format!("claim {} has no confidence from 0 to 1", row.key)),
+            "not in the calibration",
+        );
+    }
     let misspelt = rows.iter().flat_map(|row| {
         let only_looks_alike = |place: &&Place| {
             !place.0.is_ascii() && row.gold.has(place) && !row.gold.evidence.iter().any(|group| group.contains(place))

@@ -30,18 +30,25 @@ const FIELDS: [(&str, &[&str]); 10] = [
 pub struct Header {
     number: usize,
     separator: u8,
+    /// The field that every row must have.
+    required: &'static str,
     /// The field that each column holds, if it is one that we read.
     columns: Vec<Option<&'static str>>,
 }
 
 impl Header {
     /// The row that has a column for `field`. Of several, the one with most known columns: a title may say "Claims".
-    pub fn find(lines: &[Line], field: &str) -> Option<Self> {
+    pub fn find(lines: &[Line], field: &'static str) -> Option<Self> {
         let readings = lines.iter().flat_map(|line| {
             SEPARATORS.into_iter().filter_map(|separator| {
                 let cells = reader(line.text().ok()?, separator).into_records().next()?.ok()?;
                 let separator = if cells.len() == 1 { NO_SEPARATOR } else { separator };
-                Some(Self { number: line.number, separator, columns: cells.iter().map(field_named).collect() })
+                Some(Self {
+                    number: line.number,
+                    separator,
+                    required: field,
+                    columns: cells.iter().map(field_named).collect(),
+                })
             })
         });
         let headers = readings.filter(|header| header.columns.contains(&Some(field)));
@@ -82,7 +89,12 @@ impl Header {
         }
         let cells = self.columns.iter().zip(record).filter(|(_, cell)| !cell.is_empty());
         let fields = cells.filter_map(|(field, cell)| Some(((*field)?.to_owned(), value((*field)?, cell)?)));
-        Ok(Value::Object(fields.collect::<Map<_, _>>()).to_string())
+        let object: Map<_, _> = fields.collect();
+        match self.required {
+            field if object.contains_key(field) => Ok(Value::Object(object).to_string()),
+            "claim" => Err("the row has no claim"),
+            _ => Err("the row has no predicted label"),
+        }
     }
 }
 
@@ -101,8 +113,14 @@ fn value(field: &str, cell: &str) -> Option<Value> {
     let text = || Value::from(cell);
     match field {
         // "007" stays text, so that it is written back as it was.
-        "id" => Some(cell.parse::<i64>().ok().filter(|id| id.to_string() == cell).map_or_else(text, Value::from)),
-        "confidence" => cell.replace(',', ".").parse::<f64>().ok().map(Value::from),
+        "id" => {
+            let digits = cell.strip_suffix(".0").unwrap_or(cell);
+            Some(digits.parse::<i64>().ok().filter(|id| id.to_string() == digits).map_or_else(text, Value::from))
+        }
+        "confidence" => {
+            let (digits, scale) = cell.strip_suffix('%').map_or((cell, 1.0), |digits| (digits.trim(), 100.0));
+            digits.replace(',', ".").parse::<f64>().ok().map(|number| Value::from(number / scale))
+        }
         "sentences" => list().or_else(|| Some(json!([{ "text": cell }]))),
         // Words under "evidence" are somebody's notes, which name no sentence of a corpus.
         "evidence" if !cell.starts_with("[[") => None,

@@ -123,7 +123,7 @@ fn tags(study: &Study, title: &str, basis: &str, rows: &[usize], sample: Option<
     let weighted = sample.is_some_and(|sample| sample.by.is_some());
     let taggers = study.taggers.keys().filter(|name| rows.iter().any(|row| study.taggers[*name].contains_key(row)));
     let note = format!(
-        "{basis} {judged} were judged, by {}. A claim may have several tags, and has each that half or more of its \
+        "{basis} {judged} were judged (taggers: {}). A claim may have several tags, and has each that half or more of its \
          taggers gave it. The shares are {}weighted.",
         taggers.cloned().collect::<Vec<_>>().join(", "),
         if weighted { "" } else { "not " }

@@ -78,7 +78,7 @@ fn a_broken_row_names_its_line_and_spoils_no_other() {
         ":5: the row has more cells",
         ":6: the line is not UTF-8",
         "fine",
-        ":8: missing field `claim`",
+        ":8: the row has no claim",
         ":9: a quote opens",
     ];
     assert!(read.len() == wanted.len() && read.iter().zip(wanted).all(|(own, part)| own.contains(part)), "{read:?}");

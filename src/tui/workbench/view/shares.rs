@@ -12,7 +12,7 @@ use crate::{
 pub fn slices(workbench: &Workbench, panel: &mut Panel) {
     let theme = panel.theme;
     let name_width = (panel.width / 3).clamp(12, 36);
-    let width = panel.width.saturating_sub(name_width + 36).min(61);
+    let width = panel.width.saturating_sub(name_width + 37).min(61);
     let highs = workbench
         .slices
         .iter()
@@ -20,7 +20,7 @@ pub fn slices(workbench: &Workbench, panel: &mut Panel) {
         .map(|(_, slice)| slice.inside.estimate().high);
     let top = (highs.fold(0.1, f64::max) * 10.0).ceil() / 10.0;
     let scale = text![fit("0%", width.saturating_sub(4)), right(format!("{:.0}%", 100.0 * top), 4)];
-    let columns = text![right("claims", 7), right("wrong ● (95%)", 19), right("rest │", 7), " ", scale];
+    let columns = text![right("claims", 7), right("wrong ● (95%)", 20), right("rest │", 7), " ", scale];
 
     for group in workbench.slices.chunk_by(|a, b| a.0 == b.0) {
         panel.heading(group[0].0, name_width + 2, columns.clone());
@@ -29,7 +29,7 @@ pub fn slices(workbench: &Workbench, panel: &mut Panel) {
                 0 => theme.muted.paint("  no claim of this run"),
                 claims => text![
                     right(claims.to_string(), 7),
-                    right(slice.inside.estimate().to_string(), 19),
+                    right(slice.inside.estimate().to_string(), 20),
                     right((slice.outside.total > 0).then(|| percent(slice.outside.value())), 7),
                     " ",
                     panel.gauge(slice.inside.estimate(), slice.outside.value(), top, width),
@@ -76,14 +76,14 @@ pub fn funnel(workbench: &Workbench, panel: &mut Panel) {
         panel.width,
         "",
     );
-    let width = panel.width.saturating_sub(52).clamp(4, 70);
+    let width = panel.width.saturating_sub(53).clamp(4, 70);
     let columns = text![
         fit("  stage", 11),
         right("reach", 6),
         " ",
         fit("█ go on  ░ lost", width),
         right("lost", 5),
-        right("share (95%)", 19)
+        right("share (95%)", 20)
     ];
     panel.sheet.line(theme.muted.paint(text![columns, right("put right", 10)]));
     for step in steps {
@@ -95,7 +95,7 @@ pub fn funnel(workbench: &Workbench, panel: &mut Panel) {
             " ",
             fit(text![theme.accent.paint("█".repeat(kept)), theme.warning.paint("░".repeat(whole - kept))], width),
             right(step.lost.count.to_string(), 5),
-            right(step.lost.estimate().to_string(), 19),
+            right(step.lost.estimate().to_string(), 20),
             right(format!("{}/{}", step.repaired.count, step.repaired.total), 10),
         ];
         let filter = both(&workbench.place.filter, &format!("blame:{}", step.stage.name()));
