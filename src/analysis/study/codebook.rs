@@ -4,12 +4,16 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
-use toml_edit::{Array, ArrayOfTables, DocumentMut, Table, value};
+use toml::Value;
 
-use super::{check_name, document::Document};
+use super::{
+    check_name,
+    document::{Document, Fields, Splice, lines_of, set},
+};
 
 /// The workbench moves, undoes and quits with these.
 const RESERVED_KEYS: &str = "gjknqu";
+const HEADER: &str = "[[tag]]";
 
 #[derive(Debug, Default, Deserialize)]
 pub struct Codebook {
@@ -64,42 +68,51 @@ impl Codebook {
     }
 
     pub(super) fn revise(folder: &Path, revision: Revision, now: i64) -> Result<()> {
-        Self::edit(folder, |book, document| book.apply(revision, now, document))
+        Self::edit(folder, |book, text| book.splices(revision, now, text))
     }
 
-    fn apply(&self, revision: Revision, now: i64, document: &mut DocumentMut) -> Result<()> {
-        let tables = document.entry("tag").or_insert(ArrayOfTables::new().into()).as_array_of_tables_mut();
-        let tables = tables.context("write each tag of the codebook under its own [[tag]]")?;
+    fn splices(&self, revision: Revision, now: i64, text: &str) -> Result<Vec<Splice>> {
+        #[derive(Deserialize)]
+        struct Tables {
+            #[serde(default)]
+            tag: Vec<Fields>,
+        }
+        let tables = toml::from_str::<Tables>(text)?.tag;
+        let headers: Vec<_> =
+            text.match_indices(HEADER).filter(|(at, _)| lines_of(text, *at..*at).start == *at).collect();
+        ensure!(headers.len() == tables.len(), "write each tag of the codebook under its own {HEADER}");
         let index = |name: &str| {
             self.tags.iter().position(|tag| tag.name == name).with_context(|| format!("{name} is not in the codebook"))
         };
-        let mut set = |at: usize, field: &str, item| tables.get_mut(at).map(|table| table[field] = item);
-        match revision {
+        Ok(match revision {
             Revision::Add { name, key, definition } => {
                 let is_free = |key: &char| is_key(*key) && self.tags.iter().all(|tag| tag.key != Some(*key));
                 let key = key.or_else(|| name.chars().chain('a'..='z').find(is_free));
                 let fields = [("name", Some(name)), ("key", key.map(String::from)), ("definition", Some(definition))];
-                tables.push(Table::from_iter(fields.into_iter().filter_map(|(field, text)| Some((field, text?)))));
+                let lines =
+                    fields.into_iter().filter_map(|(field, own)| Some(format!("{field} = {}\n", Value::from(own?))));
+                vec![(text.len()..text.len(), format!("\n{HEADER}\n{}", lines.collect::<String>()))]
             }
-            Revision::Define { tag, definition } => drop(set(index(&tag)?, "definition", value(definition))),
-            Revision::Revisit { tag } => drop(set(index(&tag)?, "revised", value(now))),
+            Revision::Define { tag, definition } => vec![set(text, &tables[index(&tag)?], "definition", definition)],
+            Revision::Revisit { tag } => vec![set(text, &tables[index(&tag)?], "revised", now)],
             Revision::Rename { tag, to } => {
                 ensure!(tag != to, "that is its name already");
                 let (from, target) = (index(&tag)?, index(&to).ok());
-                let names = self.tags[from].formerly.iter().chain([&tag]);
-                let names =
-                    target.iter().flat_map(|at| &self.tags[*at].formerly).chain(names).filter(|old| **old != to);
-                set(target.unwrap_or(from), "formerly", value(Array::from_iter(names)));
-                match target {
-                    None => drop(set(from, "name", value(to))),
-                    Some(target) => {
-                        set(target, "revised", value(now));
-                        tables.remove(from);
-                    }
+                let names = target.iter().flat_map(|at| self.tags[*at].names()).chain(self.tags[from].names());
+                let names: Vec<_> = names.filter(|old| *old != to).collect();
+                let table = &tables[target.unwrap_or(from)];
+                let mut splices = vec![set(text, table, "formerly", names)];
+                if target.is_some() {
+                    let end = tables[from].values().map(|field| field.span().end).max().unwrap_or(headers[from].0);
+                    // Before the others, which may start where it does.
+                    splices.insert(0, (lines_of(text, headers[from].0..end), String::new()));
+                    splices.push(set(text, table, "revised", now));
+                } else {
+                    splices.push(set(text, table, "name", to));
                 }
+                splices
             }
-        }
-        Ok(())
+        })
     }
 }
 

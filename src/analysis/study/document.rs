@@ -1,18 +1,26 @@
 //! The study's TOML files, which people edit too. A change by the program keeps their comments.
 
 use std::{
+    collections::BTreeMap,
     fs::{self, File},
+    ops::Range,
     path::Path,
 };
 
 use anyhow::{Context, Result, anyhow};
 use serde::de::DeserializeOwned;
-use toml_edit::DocumentMut;
+use toml::{Spanned, Value};
 
 use crate::{
     analysis::journal::{Version, read_text},
     files::write_atomically,
 };
+
+/// A table's values, with where each stands in the file.
+pub type Fields = BTreeMap<String, Spanned<Value>>;
+
+/// Some bytes of a file, and what replaces them.
+pub type Splice = (Range<usize>, String);
 
 pub trait Document: DeserializeOwned {
     const FILE: &str;
@@ -26,14 +34,14 @@ pub trait Document: DeserializeOwned {
     }
 
     /// Changes the file as it is now, while no other program can, unless the result would not be valid.
-    fn edit(folder: &Path, change: impl FnOnce(&Self, &mut DocumentMut) -> Result<()>) -> Result<()> {
+    fn edit(folder: &Path, change: impl FnOnce(&Self, &str) -> Result<Vec<Splice>>) -> Result<()> {
         let lock =
             fs::create_dir_all(folder).and_then(|()| File::open(folder)).and_then(|own| own.lock().map(|()| own));
         let _lock = lock.with_context(|| format!("cannot write in {}", folder.display()))?;
-        let (path, text) = (folder.join(Self::FILE), Self::text(folder)?);
-        let (before, mut document) = (Self::parse(&path, &text)?, text.parse()?);
-        change(&before, &mut document)?;
-        let text = document.to_string();
+        let (path, mut text) = (folder.join(Self::FILE), Self::text(folder)?);
+        let mut splices = change(&Self::parse(&path, &text)?, &text)?;
+        splices.sort_by_key(|(bytes, _)| std::cmp::Reverse(bytes.start));
+        splices.into_iter().for_each(|(bytes, replacement)| text.replace_range(bytes, &replacement));
         toml::from_str::<Self>(&text)?.validate()?;
         write_atomically(&path, text.as_bytes())
     }
@@ -53,4 +61,21 @@ pub trait Document: DeserializeOwned {
         document.validate().with_context(|| path.display().to_string())?;
         Ok(document)
     }
+}
+
+/// Gives a key of a table a value, in place or on a new last line.
+pub fn set(text: &str, fields: &Fields, key: &str, value: impl Into<Value>) -> Splice {
+    match fields.get(key) {
+        Some(old) => (old.span(), value.into().to_string()),
+        None => {
+            let end = fields.values().map(|field| lines_of(text, field.span()).end).max().unwrap_or(text.len());
+            (end..end, toml::Table::from_iter([(key.to_owned(), value.into())]).to_string())
+        }
+    }
+}
+
+/// The whole lines that these bytes lie in.
+pub fn lines_of(text: &str, bytes: Range<usize>) -> Range<usize> {
+    let start = text[..bytes.start].rfind('\n').map_or(0, |newline| newline + 1);
+    start..text[bytes.end..].find('\n').map_or(text.len(), |newline| bytes.end + newline + 1)
 }

@@ -2,6 +2,7 @@
 
 mod codebook;
 mod document;
+mod saved_slices;
 mod tags;
 
 use std::{
@@ -12,12 +13,12 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use serde::Deserialize;
 
 use super::{blame::Finding, journal, run::Run, sample::Sample};
 use crate::files::{has_extension, write_atomically};
 pub use codebook::{Codebook, Revision, Tag, is_key};
 use document::Document;
+use saved_slices::Slices;
 use tags::Event;
 pub use tags::{Change, Judgement, Pointer};
 
@@ -46,12 +47,6 @@ pub struct Study {
     /// The time of the last change that was read, which a new one must follow even if the clock is behind.
     latest: i64,
     stamps: Option<Vec<(PathBuf, u64, SystemTime)>>,
-}
-
-#[derive(Deserialize)]
-struct Slices {
-    #[serde(default)]
-    slices: BTreeMap<String, String>,
 }
 
 impl Study {
@@ -111,7 +106,7 @@ impl Study {
         } else {
             Vec::new()
         };
-        self.slices = Slices::load(&self.folder)?.slices;
+        self.slices = Slices::load(&self.folder)?.filters;
 
         (self.taggers, self.earlier) = Default::default();
         for ((tagger, run, row), judgement) in judgements {
@@ -175,12 +170,7 @@ impl Study {
     /// With no filter, the slice is deleted.
     pub fn save_slice(&mut self, name: &str, filter: Option<&str>) -> Result<()> {
         self.prepare()?;
-        Slices::edit(&self.folder, |before, document| {
-            let slices = document.entry("slices").or_insert(toml_edit::table());
-            ensure!(filter.is_none() || !before.slices.contains_key(name), "there is a slice named {name} already");
-            slices[name] = filter.map_or(toml_edit::Item::None, toml_edit::value);
-            Ok(())
-        })?;
+        Slices::save(&self.folder, name, filter)?;
         self.read()
     }
 
@@ -211,7 +201,7 @@ impl Study {
     fn prepare(&mut self) -> Result<()> {
         self.refresh()?;
         if !self.folder.join(Codebook::FILE).exists() {
-            Codebook::edit(&self.folder, |_, _| Ok(()))?;
+            Codebook::edit(&self.folder, |_, _| Ok(Vec::new()))?;
         }
         let attributes = self.folder.join(".gitattributes");
         if attributes.exists() { Ok(()) } else { write_atomically(&attributes, GIT_ATTRIBUTES.as_bytes()) }
@@ -227,15 +217,6 @@ impl Study {
         let mut paths: Vec<_> = paths.filter(|path| extension.is_none_or(|own| has_extension(path, own))).collect();
         paths.sort();
         paths
-    }
-}
-
-impl Document for Slices {
-    const FILE: &str = "slices.toml";
-    const DEFAULT: &str = "format = 1\n\n# Each line is: name = 'filter'\n[slices]\n";
-
-    fn validate(&self) -> Result<()> {
-        self.slices.keys().try_for_each(|name| check_name("slice", name))
     }
 }
 
