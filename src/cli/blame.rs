@@ -28,7 +28,7 @@ pub fn run(args: Args) -> Result<()> {
     if args.plant {
         return test_with_faults(&study, &args.rerun);
     }
-    let drawn = args.rerun.draw(&study, Row::has_failed)?;
+    let drawn = args.rerun.draw(&study, "a failure", Row::has_failed)?;
     let is_blamed = |study: &Study, row: &usize| study.findings.get(row).is_some_and(|own| own.stage.is_some());
     let pending: Vec<_> = drawn.iter().copied().filter(|row| !is_blamed(&study, row)).collect();
     if !pending.is_empty() {
@@ -51,7 +51,8 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn test_with_faults(study: &Study, args: &RerunArgs) -> Result<()> {
-    let rows = args.draw(study, |row| row.grade.right && row.found == Some(true))?;
+    let rows =
+        args.draw(study, "right with its gold evidence found", |row| row.grade.right && row.found == Some(true))?;
     let mut planted = Vec::new();
     args.load(&study.run)?.each(&study.run, &rows, plant, |own| {
         planted.extend(own);

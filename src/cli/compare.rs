@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{
     output::{note, print, print_json},
-    study::{FolderArgs, open_run},
+    study::{FilterArgs, FolderArgs, open_run},
 };
 use crate::analysis::{compare::Comparison, run::Run, score::CAVEAT, stats::percent};
 
@@ -20,15 +20,8 @@ pub struct Args {
     gold: PathBuf,
     #[command(flatten)]
     folder: FolderArgs,
-    /// Compare only the claims that match in the old run
-    #[arg(
-        long = "where",
-        value_name = "FILTER",
-        default_value = "",
-        hide_default_value = true,
-        allow_hyphen_values = true
-    )]
-    filter: String,
+    #[command(flatten)]
+    only: FilterArgs,
     /// How many claims of each kind to list
     #[arg(long, value_name = "N", default_value_t = 10)]
     list: usize,
@@ -39,7 +32,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let (old, new) = (args.folder.open(&args.old, &args.gold)?, open_run(&args.new, &args.gold)?);
-    let comparison = Comparison::new(&old, &old.rows_where(&args.filter)?, &new)?;
+    let comparison = Comparison::new(&old, &old.rows_where(&args.only.filter)?, &new)?;
     note(CAVEAT);
     if args.json {
         return print_json(&comparison);

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::{
     output::{note, print},
-    study::StudyArgs,
+    study::{FilterArgs, StudyArgs},
 };
 use crate::{
     analysis::report::{Format, Report},
@@ -23,20 +23,13 @@ pub struct Args {
     /// Write just this form [default: Markdown on stdout]
     #[arg(long, value_enum)]
     format: Option<Format>,
-    /// Cover only the claims that match
-    #[arg(
-        long = "where",
-        value_name = "FILTER",
-        default_value = "",
-        hide_default_value = true,
-        allow_hyphen_values = true
-    )]
-    filter: String,
+    #[command(flatten)]
+    only: FilterArgs,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let study = args.study.open()?;
-    let report = Report::new(&study, &args.filter)?;
+    let report = Report::new(&study, &args.only.filter)?;
     let Some(path) = args.output else {
         return report.written(args.format.unwrap_or(Format::Markdown))?.lines().try_for_each(print);
     };

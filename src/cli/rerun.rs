@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{models::ModelArgs, output::note};
+use super::{models::ModelArgs, output::note, study::FilterArgs};
 use crate::{
     analysis::{
         run::{Row, Run},
@@ -18,15 +18,8 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct RerunArgs {
-    /// Take only the claims that match
-    #[arg(
-        long = "where",
-        value_name = "FILTER",
-        default_value = "",
-        hide_default_value = true,
-        allow_hyphen_values = true
-    )]
-    filter: String,
+    #[command(flatten)]
+    only: FilterArgs,
     /// Take a seeded sample of this many
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
@@ -48,10 +41,10 @@ pub struct Rerun {
 
 impl RerunArgs {
     /// In the order of the draw, so that a command that is stopped has still covered a random sample.
-    pub fn draw(&self, study: &Study, suits: impl Fn(&Row) -> bool) -> Result<Vec<usize>> {
-        let mut rows = study.rows_where(&self.filter)?;
+    pub fn draw(&self, study: &Study, kind: &str, suits: impl Fn(&Row) -> bool) -> Result<Vec<usize>> {
+        let mut rows = study.rows_where(&self.only.filter)?;
         rows.retain(|row| suits(&study.run.rows[*row]));
-        ensure!(!rows.is_empty(), "no claim that matches is of the kind that this command needs");
+        ensure!(!rows.is_empty(), "no claim that matches is {kind}");
         rows.sort_by_cached_key(|row| lot(self.seed, &study.run.rows[*row].key));
         rows.truncate(self.limit.unwrap_or(usize::MAX));
         Ok(rows)

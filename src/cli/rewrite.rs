@@ -35,7 +35,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let study = args.study.open()?;
     let rewrites: Vec<_> = Rewrite::ALL.into_iter().filter(|own| args.by.is_empty() || args.by.contains(own)).collect();
-    let rows = args.rerun.draw(&study, |row| row.grade.right && rewrites.iter().any(|rewrite| rewrite.suits(row)))?;
+    let rows = args.rerun.draw(&study, "both right and open to such a rewrite", |row| {
+        row.grade.right && rewrites.iter().any(|rewrite| rewrite.suits(row))
+    })?;
     let names = names(&study);
     let stand_ins = |row: &Row| {
         let start =

@@ -33,6 +33,13 @@ pub struct FolderArgs {
     tagger: Option<String>,
 }
 
+#[derive(clap::Args)]
+pub struct FilterArgs {
+    /// Take only the claims that match
+    #[arg(long = "where", default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+    pub filter: String,
+}
+
 impl StudyArgs {
     pub fn open(&self) -> Result<Study> {
         self.folder.open(&self.predictions, &self.gold)

@@ -10,7 +10,9 @@ use super::{
 };
 use crate::{
     analysis::{blame::Stage, features::folded, run::Row},
-    trace::{Edit, Evidence, Label, Node, POOL_SIZES, Page, Place, Probs, Query, Sentence, Status, Trace, Verifiers},
+    trace::{
+        Edit, Evidence, Label, Node, POOL_SIZES, Page, Phrase, Place, Probs, Query, Sentence, Status, Trace, Verifiers,
+    },
 };
 
 /// What became of one fault in one claim.
@@ -41,10 +43,20 @@ pub fn plant(checker: &mut impl Checker, row: &Row, verifiers: Verifiers) -> Res
     let gold_texts: Vec<_> = gold.map(|sentence| sentence.text).collect();
     let mut planted = Vec::new();
     for stage in Stage::ALL {
+        // The other verifier often outvotes a fault in just one, which is then tried alone.
+        let alone = match stage {
+            Stage::Pooling => sound.glaf.as_ref().map(|glaf| (Verifiers::Glaf, glaf.probs)),
+            Stage::Reader => sound.loren.as_ref().map(|loren| (Verifiers::Loren, loren.probs)),
+            _ => None,
+        };
+        let alone = alone.filter(|(_, probs)| row.gold.accepts(probs.label())).map(|(alone, _)| alone);
         let mut faulty = Faulty { sound: checker, stage, row, gold_texts: &gold_texts };
-        let broken = faulty.check(&query)?;
-        if !row.gold.accepts(headline(&broken)) {
-            planted.push(Planted { fault: stage, blamed: diagnose(&mut faulty, row, &broken)?.stage });
+        for verifiers in [verifiers].into_iter().chain(alone) {
+            let broken = faulty.check(&Query { verifiers, ..query.clone() })?;
+            if !row.gold.accepts(headline(&broken)) {
+                planted.push(Planted { fault: stage, blamed: diagnose(&mut faulty, row, &broken)?.stage });
+                break;
+            }
         }
     }
     Ok(planted)
@@ -99,12 +111,17 @@ impl<C: Checker> Faulty<'_, C> {
         Ok(edits)
     }
 
-    /// For a true claim each question gets the next one's answer, and for a false claim the reader agrees with it.
+    /// The reader answers a true claim's questions with the titles of other pages, and agrees with a false claim.
     fn answer_badly(&self, sound: &Trace) -> Vec<Edit> {
         let phrases = sound.loren.as_ref().map_or(&[][..], |loren| &loren.phrases);
-        let shift = usize::from(self.row.label == Label::Supports);
-        let asked = (0..phrases.len()).filter(|at| !phrases[*at].probe.is_operator());
-        asked.map(|at| Edit::Answer(at, Some(phrases[(at + shift) % phrases.len()].probe.text.clone()))).collect()
+        let titles = sound.retrieval.iter().flat_map(|retrieval| &retrieval.pages).map(|hit| &hit.title);
+        let mut others = titles.filter(|title| !words_lacking(title, &self.row.words).is_empty()).rev().cycle();
+        let mut answer = |phrase: &Phrase| match self.row.label {
+            Label::Supports => others.next().cloned(),
+            _ => Some(phrase.probe.text.clone()),
+        };
+        let asked = phrases.iter().enumerate().filter(|(_, phrase)| !phrase.probe.is_operator());
+        asked.map(|(at, phrase)| Edit::Answer(at, answer(phrase))).collect()
     }
 
     /// Leaves the trace as a pipeline with a real fault would have written it.

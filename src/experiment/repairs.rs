@@ -22,20 +22,14 @@ pub fn words_in_no_triple(trace: &Trace, needed: &[usize]) -> Option<Loss> {
         let sentence = &retrieval.sentences[index];
         let nodes: Vec<_> =
             graph.nodes.iter().filter(|node| node.id.second.is_none() && is_from(node, &[index])).collect();
-        let held = folded(
-            &nodes
-                .iter()
-                .map(|node| node.triple.to_string())
-                .chain([sentence.title.clone()])
-                .collect::<Vec<_>>()
-                .join(" "),
-        );
-        let missing = words_lacking(&sentence.text, &held);
-        if let Some(node) = nodes.first().filter(|_| !missing.is_empty()) {
-            edits.push(Edit::RewordTriple(
-                node.id.first,
-                [format!("{}:", sentence.title), sentence.text.clone(), String::new()],
-            ));
+        let held: String = nodes.iter().map(|node| node.triple.to_string()).collect();
+        let missing = words_lacking(&sentence.text, &folded(&(held + &sentence.title)));
+        if let Some((first, others)) = nodes.split_first().filter(|_| !missing.is_empty()) {
+            let whole = [sentence.title.clone(), ":".to_owned(), sentence.text.trim_end_matches('.').to_owned()];
+            edits.push(Edit::RewordTriple(first.id.first, whole));
+            // The whole sentence stands in for its other triples too, unless a chain runs through them.
+            let is_chained = graph.nodes.iter().any(|node| node.id.second.is_some() && is_from(node, &[index]));
+            edits.extend(others.iter().filter(|_| !is_chained).map(|node| Edit::DropTriple(node.id.first)));
         }
         lost.extend(missing);
     }

@@ -12,6 +12,7 @@ p { color: var(--muted); margin: 0 0 .8rem; overflow-wrap: anywhere; }
 section { overflow-x: auto; }
 table { border-collapse: collapse; }
 th, td { padding: .25rem .7rem; border-bottom: 1px solid var(--line); text-align: left; vertical-align: top; }
+td:first-child { white-space: nowrap; }
 td:last-child { overflow-wrap: anywhere; }
 .number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums; }
 svg { display: block; max-width: 100%; height: auto; margin-bottom: 1rem; fill: currentColor; font-size: 13px; }
