@@ -12,6 +12,7 @@ pub mod journal;
 pub mod manifest;
 pub mod prediction;
 pub mod report;
+mod row;
 pub mod run;
 pub mod sample;
 pub mod score;
