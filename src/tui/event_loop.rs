@@ -11,7 +11,7 @@ use tokio::{
 
 use super::{
     history::History,
-    state::{App, Effect, Input},
+    state::{App, Effect, Input, Stage},
     terminal::{self, Screen},
     view,
 };
@@ -59,7 +59,10 @@ impl EventLoop {
                 }
             }
             if self.wants_frame(!events.is_empty(), !replies.is_empty()) {
-                self.screen.draw(|frame| self.app.drawn = view::draw(&self.app, frame))?;
+                self.screen.draw(|frame| match self.app.stage {
+                    Stage::Workbench => self.app.in_workbench(|workbench, explorer| workbench.draw(explorer, frame)),
+                    _ => self.app.drawn = view::draw(&self.app, frame),
+                })?;
             }
             let input = tokio::select! {
                 biased;
