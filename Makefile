@@ -1,7 +1,7 @@
 PREFIX ?= $(HOME)/.local
 BINARY := target/release/hopscope
 
-.PHONY: run build test install libtorch
+.PHONY: run build test sessions install libtorch
 
 run: build
 	@$(BINARY)
@@ -15,6 +15,11 @@ test: libtorch
 	cargo test --release --locked --no-run
 	$(BINARY) setup
 	cargo test --release --locked
+
+# Records the shipped sessions again, and draws the README's picture from one.
+sessions: build
+	$(BINARY) record sessions/*.toml
+	$(BINARY) export sessions/rodney-king.json --at "round 1 fission" --format screen --size 120x40 -o docs/explorer.svg
 
 install: build
 	install -d "$(PREFIX)/bin"

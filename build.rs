@@ -9,6 +9,7 @@ fn main() {
     };
     // Resolved, so that the binary outlives the checkout and its `.libtorch` link.
     let libraries = fs::canonicalize(libraries).expect("libtorch is missing: run `make build`");
+    println!("cargo:rustc-env=HOPSCOPE_LIBTORCH={}", libraries.display());
     println!("cargo:rustc-link-arg=-Wl,-rpath,$ORIGIN/../lib");
     println!("cargo:rustc-link-arg=-Wl,-rpath,{}", libraries.display());
 }

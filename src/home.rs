@@ -22,6 +22,21 @@ impl Home {
         self.0.join("corpora")
     }
 
+    /// What `corpus add` has fetched and not yet indexed.
+    pub fn downloads(&self) -> PathBuf {
+        self.0.join("downloads")
+    }
+
+    /// The pages that live wikis have sent.
+    pub fn wikis(&self) -> PathBuf {
+        self.0.join("wikis")
+    }
+
+    /// The explorations that saved themselves.
+    pub fn sessions(&self) -> PathBuf {
+        self.0.join("sessions")
+    }
+
     /// Tags, slices and samples, in a folder for each gold file.
     pub fn studies(&self) -> PathBuf {
         self.0.join("studies")

@@ -2,99 +2,57 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow, bail, ensure};
-use serde_json::{Deserializer, Value, json};
+use anyhow::Result;
+use serde_json::{Value, json};
 
-use super::spreadsheet::Header;
-use crate::files::{Line, Lines, has_extension};
+pub use crate::files::records::Records;
+use crate::files::{
+    Lines,
+    records::{Schema, records},
+};
 
-/// A table may have a title, a date and the like above its header.
-const LINES_ABOVE_HEADER: usize = 20;
-
-/// An `Err` item means that the rest cannot be read. A broken record is a `Line` without text.
-pub type Records = Box<dyn Iterator<Item = Result<Line>>>;
+const FIELDS: [(&str, &[&str]); 10] = [
+    ("id", &["id", "uid", "claimid"]),
+    ("claim", &["claim", "claims", "claimtext", "statement"]),
+    ("label", &["label", "gold", "goldlabel", "verdict"]),
+    ("evidence", &["evidence"]),
+    ("supporting_facts", &["supportingfacts"]),
+    ("sentences", &["sentences"]),
+    ("phrases", &["phrases"]),
+    ("predicted_label", &["predictedlabel", "predicted", "prediction"]),
+    ("predicted_evidence", &["predictedevidence"]),
+    ("confidence", &["confidence"]),
+];
 
 /// Reads JSON lines, a JSON array, a table with a `claim` column, or one claim to a line.
-pub fn claim_lines(path: &Path) -> Result<Records> {
-    records(path, "claim")
+pub fn claim_lines(path: &Path) -> Result<Records<'static>> {
+    let required = ("claim", "the row has no claim");
+    records(path, Lines::open(path)?, Schema { fields: &FIELDS, required, value, takes_plain_lines: true })
 }
 
 /// Reads JSON lines, a JSON array, or a table with a `predicted_label` column.
-pub fn prediction_lines(path: &Path) -> Result<Records> {
-    records(path, "predicted_label")
+pub fn prediction_lines(path: &Path) -> Result<Records<'static>> {
+    let required = ("predicted_label", "the row has no predicted label");
+    records(path, Lines::open(path)?, Schema { fields: &FIELDS, required, value, takes_plain_lines: false })
 }
 
-fn records(path: &Path, column: &'static str) -> Result<Records> {
-    let mut lines = Lines::open(path)?;
-    let head: Vec<Line> = lines.by_ref().take(LINES_ABOVE_HEADER).collect::<Result<_>>()?;
-    let unpacked = if has_extension(path, "gz") { path.with_extension("") } else { path.to_owned() };
-    let is_named = |extensions: &[&str]| extensions.iter().any(|extension| has_extension(&unpacked, extension));
-    let workbooks = ["xlsx", "xls", "ods", "numbers"];
-    ensure!(!is_named(&workbooks), "{} is a workbook: save the sheet as CSV (UTF-8)", path.display());
-
-    let mut texts = head.iter().filter_map(|line| line.text().ok()).map(str::trim);
-    let opening: String = texts.clone().flat_map(str::chars).filter(|c| !c.is_whitespace()).take(2).collect();
-    let is_json = is_named(&["jsonl", "json", "ndjson"]) || texts.any(|text| text.starts_with("{\""));
-    let header = Header::find(&head, column).filter(|_| !is_json);
-    let is_empty = head.is_empty();
-    let lines = head.into_iter().map(Ok).chain(lines);
-
-    if opening == "[{" || opening == "[]" {
-        Ok(Box::new(array(path, &whole_text(lines)?)?.into_iter().map(Ok)))
-    } else if let Some(header) = header {
-        Ok(Box::new(header.rows(path, lines.collect::<Result<_>>()?)?.into_iter().map(Ok)))
-    } else if is_named(&["csv", "tsv"]) && !is_json && !is_empty {
-        let with_cause = whole_text(lines.take(LINES_ABOVE_HEADER)).err();
-        let cause = with_cause.map_or_else(|| "add a header row".to_owned(), |cause| cause.to_string());
-        bail!("{} has no column named {column:?} in its first {LINES_ABOVE_HEADER} rows: {cause}", path.display())
-    } else if is_json || column != "claim" {
-        Ok(Box::new(lines))
-    } else {
-        let path = path.to_owned();
-        Ok(Box::new(lines.map(move |line| line.map(|line| plain_claim(&path, line)))))
-    }
-}
-
-fn plain_claim(path: &Path, line: Line) -> Line {
-    match line.text().map(str::trim) {
-        Ok(text) if text.contains('\r') => {
-            Line::new(path, line.number, Err("the lines end in a bare CR: save the file with LF or CRLF"))
+fn value(field: &str, cell: &str) -> Option<Value> {
+    let list = || serde_json::from_str::<Vec<Value>>(cell).ok().map(Value::Array);
+    let text = || Value::from(cell);
+    match field {
+        // "007" stays text, so that it is written back as it was.
+        "id" => {
+            let digits = cell.strip_suffix(".0").unwrap_or(cell);
+            Some(digits.parse::<i64>().ok().filter(|id| id.to_string() == digits).map_or_else(text, Value::from))
         }
-        Ok(text) => Line::new(path, line.number, Ok(json!({ "claim": text }).to_string())),
-        Err(_) => line,
+        "confidence" => {
+            let (digits, scale) = cell.strip_suffix('%').map_or((cell, 1.0), |digits| (digits.trim(), 100.0));
+            digits.replace(',', ".").parse::<f64>().ok().map(|number| Value::from(number / scale))
+        }
+        "sentences" => list().or_else(|| Some(json!([{ "text": cell }]))),
+        // Words under "evidence" are somebody's notes, which name no sentence of a corpus.
+        "evidence" if !cell.starts_with("[[") => None,
+        "claim" | "label" | "predicted_label" => Some(text()),
+        _ => Some(list().unwrap_or_else(text)),
     }
-}
-
-/// With each line on its own number, so that positions in the text are those of the file.
-pub(super) fn whole_text(lines: impl IntoIterator<Item = Result<Line>>) -> Result<String> {
-    let (mut text, mut number) = (String::new(), 1);
-    for line in lines {
-        let line = line?;
-        text.extend(std::iter::repeat_n('\n', line.number - number));
-        text += line.text()?;
-        number = line.number;
-    }
-    Ok(text)
-}
-
-fn array(path: &Path, text: &str) -> Result<Vec<Line>> {
-    let items: Vec<Value> = serde_json::from_str(text).map_err(|error| anyhow!("{}: {error}", path.display()))?;
-    // The text is sound, so a second pass can find the line on which each item starts.
-    let (mut rest, mut number) = (text, 1);
-    let mut lines = Vec::new();
-    for (index, item) in items.iter().enumerate() {
-        let before = rest.find(if index == 0 { '[' } else { ',' }).map_or(0, |mark| mark + 1);
-        let start = rest.len() - rest[before..].trim_start().len();
-        let mut stream = Deserializer::from_str(&rest[start..]).into_iter::<serde::de::IgnoredAny>();
-        stream.next();
-        let end = start + stream.byte_offset();
-        let mut line = Line::new(path, number + rest[..start].matches('\n').count(), Ok(item.to_string()));
-        // Items may share a line, so one without an id is known by its position.
-        line.place += &format!(" (item {})", index + 1);
-        line.number = index + 1;
-        lines.push(line);
-        number += rest[..end].matches('\n').count();
-        rest = &rest[end..];
-    }
-    Ok(lines)
 }

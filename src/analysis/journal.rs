@@ -10,8 +10,7 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::formats::whole_text;
-use crate::files::{Lines, write_atomically};
+use crate::files::{Lines, whole_text, write_atomically};
 
 pub const FORMAT: u32 = 1;
 

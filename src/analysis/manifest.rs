@@ -1,14 +1,12 @@
 //! The record of how a run was made, which lies beside its predictions as `NAME.run.json`.
 
 use std::{
-    fs::{self, File},
-    io,
+    fs,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::journal::{read_json, write_json};
 use crate::trace::{Setup, Verifiers};
@@ -54,12 +52,4 @@ impl Manifest {
     fn path(predictions: &Path) -> PathBuf {
         predictions.with_added_extension("run.json")
     }
-}
-
-/// What `sha256sum` prints.
-pub fn sha256(path: &Path) -> Result<String> {
-    let mut hash = Sha256::new();
-    let copied = File::open(path).and_then(|mut file| io::copy(&mut file, &mut hash));
-    copied.with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(format!("{:x}", hash.finalize()))
 }

@@ -17,7 +17,6 @@ pub mod run;
 pub mod sample;
 pub mod score;
 pub mod slices;
-mod spreadsheet;
 pub mod stats;
 pub mod study;
 pub mod suite;

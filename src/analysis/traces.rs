@@ -60,7 +60,9 @@ impl Traces {
         file.take(MAX_LINE_BYTES as u64).read_line(&mut line)?;
         let format = serde_json::from_str::<Traced<Version>>(&line)?.trace.map_or(0, |trace| trace.format);
         ensure!(format <= TRACE_FORMAT, "it has format {format}, which is newer than this hopscope: upgrade it");
-        Ok(serde_json::from_str::<Traced<Trace>>(&line)?.trace)
+        let trace = serde_json::from_str::<Traced<Trace>>(&line)?.trace;
+        trace.iter().try_for_each(Trace::check_soundness)?;
+        Ok(trace)
     }
 }
 

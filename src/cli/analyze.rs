@@ -8,12 +8,12 @@ use serde_json::json;
 
 use super::{
     output::print_json,
+    screen::ScreenArgs,
     study::{StudyArgs, open_run},
 };
 use crate::{
     analysis::{study::Study, traces::Traces},
-    home::Home,
-    tui::{self, ThemeName, Workbench},
+    tui::{self, Workbench},
 };
 
 /// Open the workbench on a run: its figures, slices and blame, and the tagging of its failures
@@ -34,19 +34,8 @@ pub struct Args {
     /// The file from `run --traces` [default: the one on record]
     #[arg(long, value_name = "FILE")]
     traces: Option<PathBuf>,
-    /// Where the evidence's words come from, and what new checks search [default: the one on record]
-    #[cfg(feature = "torch")]
-    #[arg(long, value_name = "NAME")]
-    corpus: Option<String>,
-    /// [default: the config file's, or the one that suits the terminal]
-    #[arg(long, value_enum)]
-    theme: Option<ThemeName>,
-    /// Leave the mouse to the terminal
-    #[arg(long)]
-    no_mouse: bool,
-    #[cfg(feature = "torch")]
     #[command(flatten)]
-    models: super::models::ModelArgs,
+    screen: ScreenArgs,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -68,42 +57,23 @@ pub fn run(args: Args) -> Result<()> {
         // The predictions may be a file of traces themselves.
         None => Traces::open(run.predictions.clone()).ok(),
     };
-    let options =
-        tui::Options { home: Home::find()?.0, theme: args.theme, no_mouse: args.no_mouse, ..Default::default() };
-    open(args, study, traces, options)
+    let recorded = run.manifest.as_ref().map(|manifest| manifest.setup.corpus.clone());
+    let pages = pages(args.screen.corpus.as_deref(), recorded.as_deref())?;
+    let workbench = Some(Workbench::new(study, args.filter.as_deref(), traces, pages)?);
+    args.screen.open(tui::Options { workbench, ..tui::Options::default() }, recorded)
 }
 
+/// Where the evidence's words come from. A colleague may have the run and not its corpus.
 #[cfg(feature = "torch")]
-fn open(args: Args, study: Study, traces: Option<Traces>, mut options: tui::Options) -> Result<()> {
-    use crate::corpus::{BUILT_IN, Library};
-
-    let library = Library::new(&Home::find()?);
-    let recorded = study.run.manifest.as_ref().map(|manifest| manifest.setup.corpus.clone());
-    // A colleague may have the run and not its corpus.
-    let corpus = match &args.corpus {
-        Some(name) => Some(library.open(name)?),
-        None => recorded.as_ref().and_then(|name| library.open(name).ok()),
-    };
-    let pages = corpus.map(|corpus| Box::new(move |id: &str| corpus.page(id).ok()?) as tui::Pages);
-    options.workbench = Some(Workbench::new(study, args.filter.as_deref(), traces, pages)?);
-    options.corpus = args.corpus.or(recorded).unwrap_or(BUILT_IN.to_owned());
-    options.checkpoint = args.models.checkpoint.clone();
-    super::explore::open(options, args.models)
+fn pages(chosen: Option<&str>, recorded: Option<&str>) -> Result<Option<tui::Pages>> {
+    let library = crate::corpus::Library::new(&crate::home::Home::find()?);
+    let corpus = chosen.map(|name| library.open(name)).transpose()?.or_else(|| library.open_recorded(recorded?).ok());
+    Ok(corpus.map(|corpus| Box::new(move |id: &str| corpus.page(id).ok()?) as tui::Pages))
 }
 
 #[cfg(not(feature = "torch"))]
-fn open(args: Args, study: Study, traces: Option<Traces>, mut options: tui::Options) -> Result<()> {
-    use crate::trace::messages::{Event, Reply, Request};
-
-    options.workbench = Some(Workbench::new(study, args.filter.as_deref(), traces, None)?);
-    let ((requests, waiting), (sender, replies)) = (std::sync::mpsc::channel(), tokio::sync::mpsc::unbounded_channel());
-    std::thread::spawn(move || {
-        let event = || Event::Failed("This build has no libtorch, so it can show only recorded traces.".to_owned());
-        waiting
-            .into_iter()
-            .try_for_each(|Request { revision, .. }| sender.send(Reply { revision, event: event() }).ok())
-    });
-    tui::run(options, requests, replies)
+fn pages(_: Option<&str>, _: Option<&str>) -> Result<Option<tui::Pages>> {
+    Ok(None)
 }
 
 fn list(study: &Study, filter: &str) -> Result<()> {

@@ -1,12 +1,14 @@
+use std::path::PathBuf;
+
 use anyhow::Result;
 
 use super::{
     models::EngineArgs,
     output::{print, print_json},
-    summary::summary,
 };
 use crate::{
     analysis::{claims::Id, prediction::Prediction},
+    export::text::summary,
     neural::use_threads,
     trace::{EDIT_SYNTAX, Edit, Evidence, Passage, Place, Query},
 };
@@ -14,12 +16,16 @@ use crate::{
 /// Check one claim, and print how the verdict came about
 #[derive(clap::Args)]
 #[command(after_help = format!(
-    "Examples:\n  hopscope check \"Microsoft was founded by Steve Jobs.\"\n  \
+    "Examples:\n  hopscope check \"Microsoft was founded by Steve Jobs.\"\n  hopscope check --file draft.md --corpus notes\n  \
      hopscope check \"Ada wrote it.\" --evidence \"Ada wrote it in 1843.\" --edit \"drop 1.1\"\n\nEdits:\n  {}",
     EDIT_SYNTAX.replace('\n', "\n  ")
 ))]
 pub struct Args {
-    claim: String,
+    #[arg(required_unless_present = "file")]
+    claim: Option<String>,
+    /// Check each sentence of this text, Markdown, HTML or PDF file; - is stdin
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["claim", "edits", "gold"])]
+    file: Option<PathBuf>,
     /// Check against this sentence, and not the corpus. Repeat it for more
     #[arg(long, value_name = "TEXT")]
     evidence: Vec<String>,
@@ -51,7 +57,15 @@ pub fn run(args: Args) -> Result<()> {
         _ if args.no_evidence || !given.is_empty() => Evidence::Given(given),
         _ => Evidence::Retrieved,
     };
-    let query = Query { evidence, edits: args.edits, verifiers: args.engine.verifier, ..Query::new(args.claim) };
+    let query = Query {
+        evidence,
+        edits: args.edits,
+        verifiers: args.engine.verifier,
+        ..Query::new(args.claim.unwrap_or_default())
+    };
+    if let Some(path) = &args.file {
+        return super::draft::check(path, &query, args.json, &args.engine);
+    }
     query.validate()?;
     let mut engine = args.engine.load()?;
     use_threads(args.engine.models.threads());

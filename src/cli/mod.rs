@@ -8,15 +8,21 @@ mod check;
 mod compare;
 #[cfg(feature = "torch")]
 mod corpus;
+mod demo;
 #[cfg(feature = "torch")]
 mod destination;
+mod doctor;
 #[cfg(feature = "torch")]
+mod draft;
 mod explore;
+mod export;
 #[cfg(feature = "torch")]
 mod models;
 mod output;
 #[cfg(feature = "torch")]
 mod parse;
+#[cfg(feature = "torch")]
+mod record;
 mod report;
 #[cfg(feature = "torch")]
 mod rerun;
@@ -26,12 +32,11 @@ mod rewrite;
 mod run;
 mod sample;
 mod score;
+mod screen;
 #[cfg(feature = "torch")]
 mod setup;
 mod study;
 mod suite;
-#[cfg(feature = "torch")]
-mod summary;
 #[cfg(feature = "torch")]
 mod train;
 
@@ -46,7 +51,6 @@ use clap::{Parser, Subcommand};
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
-    #[cfg(feature = "torch")]
     #[command(flatten)]
     explore: explore::Args,
 }
@@ -57,6 +61,10 @@ enum Command {
     Check(check::Args),
     #[cfg(feature = "torch")]
     Run(run::Args),
+    Demo(demo::Args),
+    #[cfg(feature = "torch")]
+    Record(record::Args),
+    Export(export::Args),
     Score(score::Args),
     Analyze(analyze::Args),
     Sample(sample::Args),
@@ -78,6 +86,7 @@ enum Command {
     Setup,
     #[cfg(feature = "torch")]
     Train(train::Args),
+    Doctor(doctor::Args),
 }
 
 /// Exits with 0 when done, 1 on a failure and 2 on wrong usage.
@@ -97,12 +106,12 @@ pub fn main() -> ExitCode {
 
 fn dispatch(cli: Cli) -> Result<()> {
     match cli.command {
-        #[cfg(feature = "torch")]
         None => explore::run(cli.explore),
-        #[cfg(not(feature = "torch"))]
-        None => {
-            anyhow::bail!("this build has no libtorch, and the explorer needs it: see `hopscope --help` for what works")
-        }
+        Some(Command::Demo(args)) => demo::run(args),
+        #[cfg(feature = "torch")]
+        Some(Command::Record(args)) => record::run(args),
+        Some(Command::Export(args)) => export::run(args),
+        Some(Command::Doctor(args)) => doctor::run(args),
         #[cfg(feature = "torch")]
         Some(Command::Check(args)) => check::run(args),
         #[cfg(feature = "torch")]

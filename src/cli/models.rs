@@ -32,7 +32,7 @@ pub struct ModelArgs {
 /// The options of the commands that check claims.
 #[derive(clap::Args)]
 pub struct EngineArgs {
-    /// The corpus to retrieve evidence from
+    /// A corpus's name, "wikipedia", or a wiki's api.php
     #[arg(long, value_name = "NAME", default_value = BUILT_IN)]
     corpus: String,
     #[arg(long, value_enum, default_value_t)]

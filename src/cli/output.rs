@@ -20,14 +20,17 @@ pub fn note(line: impl AsRef<str>) {
     let _ = writeln!(stderr(), "{}", printable(line.as_ref()));
 }
 
-/// JSON leaves the C1 controls and direction marks bare, and terminals obey them, so they are escaped too.
 pub fn json_line(value: &impl Serialize) -> Result<String> {
-    let json = serde_json::to_string(value)?;
+    Ok(inert_json(&serde_json::to_string(value)?))
+}
+
+/// JSON leaves the C1 controls and direction marks bare, and terminals obey them, so they are escaped too.
+pub fn inert_json(json: &str) -> String {
     let mut line = String::with_capacity(json.len() + 1);
-    for (own, shown) in json.chars().zip(printable(&json).chars()) {
+    for (own, shown) in json.chars().zip(printable(json).chars()) {
         if own == shown { line.push(own) } else { line += &format!("\\u{:04x}", u32::from(own)) }
     }
-    Ok(line + "\n")
+    line + "\n"
 }
 
 #[cfg(test)]

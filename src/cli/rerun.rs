@@ -1,6 +1,6 @@
 //! What the commands share that run the models again on a run's claims.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{models::ModelArgs, output::note, study::FilterArgs};
@@ -52,10 +52,13 @@ impl RerunArgs {
 
     pub fn load(&self, run: &Run) -> Result<Rerun> {
         let recorded = run.manifest.as_ref();
-        let corpus = self.corpus.as_ref().or(recorded.map(|manifest| &manifest.setup.corpus));
-        let corpus = corpus.context("there is no record of how this run was made: name its corpus with --corpus")?;
+        let library = Library::new(&Home::find()?);
+        let corpus = match (&self.corpus, recorded) {
+            (Some(name), _) => library.open(name)?,
+            (None, Some(manifest)) => library.open_recorded(&manifest.setup.corpus)?,
+            (None, None) => bail!("there is no record of how this run was made: name its corpus with --corpus"),
+        };
         let verifiers = recorded.map_or(Verifiers::Both, |manifest| manifest.verifiers);
-        let corpus = Library::new(&Home::find()?).open(corpus)?;
         let engine = Engine::load(&self.models.checkpoint()?, self.models.backend()?, verifiers, corpus)?;
         Ok(Rerun { engine, verifiers, threads: self.models.threads() })
     }

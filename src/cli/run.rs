@@ -1,10 +1,9 @@
 use std::{
-    panic::{AssertUnwindSafe, catch_unwind},
     path::{Path, PathBuf},
     time::Instant,
 };
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use sha2::{Digest, Sha256};
 
 use super::{
@@ -164,8 +163,7 @@ fn resume(
 
 fn check(engine: &mut Engine, (place, Claim { id, query }): &Placed, args: &Args) -> Result<Outcome> {
     let query = Query { verifiers: args.engine.verifier, ..query.clone() };
-    let checked = catch_unwind(AssertUnwindSafe(|| engine.check(&query)));
-    let checked = checked.unwrap_or_else(|_| Err(anyhow!("a model failed on it, which is a bug")));
+    let checked = engine.check(&query);
     let (prediction, fault) = match &checked {
         Ok(trace) => (Prediction::new(id.clone(), trace), None),
         Err(error) => {

@@ -22,8 +22,8 @@ pub struct Args {
     model: Model,
     /// A CoNLL-U treebank for the parser, and FEVER's claim lines for the others
     data: PathBuf,
-    /// Data of the same kind, on which the parser is scored and the verifiers are calibrated
-    #[arg(long, value_name = "FILE", required_if_eq_any = [("model", "parser"), ("model", "verifiers")])]
+    /// Data of the same kind, on which a model is scored, and the verifiers are calibrated
+    #[arg(long, value_name = "FILE", required_if_eq_any = [("model", "parser"), ("model", "entailment"), ("model", "verifiers")])]
     held_out: Option<PathBuf>,
     /// The corpus that holds the claims' evidence
     #[arg(long, value_name = "NAME", default_value = BUILT_IN)]
@@ -48,6 +48,8 @@ enum Model {
     Parser,
     Ranker,
     Reader,
+    /// The adapters of the encoder that GLAF and LOREN share. Train the verifiers again after it
+    Entailment,
     /// GLAF and LOREN, which share their encoded examples
     Verifiers,
 }
@@ -77,6 +79,7 @@ pub fn run(args: Args) -> Result<()> {
     match args.model {
         Model::Parser => train::parser::train(&job, &args.data, held_out()?),
         Model::Ranker => train::ranker::train(&job, &claims()?),
+        Model::Entailment => train::entailment::train(&job, &claims()?, &read_labelled(held_out()?)?),
         Model::Verifiers => {
             train::verifiers::train(&job, &claims()?, &read_labelled(held_out()?)?, &args.models.checkpoint()?)
         }

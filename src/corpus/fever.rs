@@ -1,16 +1,16 @@
 //! The pages of FEVER's Wikipedia dump.
 
-use serde::Deserialize;
-
 use crate::trace::{
     Line, Page,
     spelling::{BRACKETS, decode, title},
 };
 
-#[derive(Deserialize)]
+/// Where FEVER's authors publish the June 2017 dump.
+pub const FEVER_DUMP: &str = "https://fever.ai/download/fever/wiki-pages.zip";
+
 pub struct Record {
-    id: String,
-    lines: String,
+    pub id: String,
+    pub lines: String,
 }
 
 impl Record {
@@ -27,11 +27,20 @@ impl Record {
             // The rest are pairs of a link's words and its target.
             let links = columns.skip(1).step_by(2).map(|target| title(target.split('#').next().unwrap_or_default()));
             if !text.is_empty() {
-                lines.push(Line { number, text, links: links.filter(|link| !link.is_empty()).collect() });
+                lines.push(Line {
+                    number,
+                    text,
+                    links: links.filter(|link| !link.is_empty()).collect(),
+                    position: None,
+                });
             }
         }
-        let page =
-            (!self.id.is_empty() && !lines.is_empty()).then(|| Page { title: title(&self.id), id: self.id, lines });
+        let page = (!self.id.is_empty() && !lines.is_empty()).then(|| Page {
+            title: title(&self.id),
+            id: self.id,
+            lines,
+            source: None,
+        });
         (page, unnumbered)
     }
 }
@@ -77,9 +86,13 @@ mod tests {
             number,
             text: text.into(),
             links: links.iter().map(|&l| l.into()).collect(),
+            position: None,
         };
         let lines = vec![line(0, "\"Zoë\" (1990–91) isn't Ann's [sic].", &["ann Lee"]), line(3, "It cost $5.", &[])];
-        assert_eq!(page, Some(Page { id: "Zoe\u{308}_-LRB-film-RRB-".into(), title: "Zoë (film)".into(), lines }));
+        assert_eq!(
+            page,
+            Some(Page { id: "Zoe\u{308}_-LRB-film-RRB-".into(), title: "Zoë (film)".into(), lines, source: None })
+        );
         assert_eq!(unnumbered, 1);
     }
 

@@ -1,36 +1,50 @@
-//! Streams FEVER's wiki-pages, from zips, folders or JSONL files, into an index writer.
+//! Brings an index in line with some files, folders and addresses. The index itself records which files it holds.
 
 use std::{
-    collections::HashSet,
-    fs::File,
+    collections::{HashMap, HashSet},
+    fs,
     hash::{BuildHasher, RandomState},
-    path::Path,
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
+    sync::Arc,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow, ensure};
 use rayon::prelude::*;
-use tantivy::IndexWriter;
+use tantivy::{IndexWriter, Term};
 use walkdir::WalkDir;
 
 use super::{
     Corpus,
-    fever::Record,
-    index::{ID, document, id_key},
+    index::{FILE, ID, document, id_key},
+    pieces::Piece,
+    sources::{Sink, or_skip, read_file, refuse_web_page},
 };
-use crate::files::{Line, Lines, has_extension};
+use crate::{files::hashed_name, net::download, trace::Page};
 
 const BATCH_BYTES: usize = 2 << 20;
+/// A file that is no corpus at all would otherwise fill the screen.
+const FAULTS_TOLD_PER_FILE: usize = 10;
 
 pub struct Import<'a> {
     writer: &'a IndexWriter,
-    /// The index as it was, whose pages are replaced by new ones with the same id.
     before: Corpus,
+    /// The files that the index held, each with its version. Those that turn out to be gone or changed are deleted.
+    held: HashMap<String, String>,
+    visited: HashSet<String>,
     /// Hashes of the ids so far. Asking tantivy to delete every id would hold them all in memory.
-    seen: HashSet<u64>,
+    ids: HashSet<u64>,
     hasher: RandomState,
+    /// The last number that was put after each id that several records have.
+    repeats: HashMap<String, usize>,
+    /// The current file's name and version.
+    file: Arc<str>,
+    batch: Vec<(Arc<str>, Piece)>,
+    batch_bytes: usize,
+    pieces: usize,
+    faults: HashMap<PathBuf, usize>,
     report: &'a dyn Fn(Progress),
-    pub pages: usize,
-    pub unnumbered_rows: usize,
+    summary: Summary,
 }
 
 pub enum Progress {
@@ -38,83 +52,177 @@ pub enum Progress {
     Skipped(String),
 }
 
+#[derive(Default)]
+pub struct Summary {
+    pub added: usize,
+    pub unchanged_files: usize,
+    pub removed_files: usize,
+    pub unnumbered_rows: usize,
+}
+
 impl<'a> Import<'a> {
-    pub fn new(writer: &'a IndexWriter, before: Corpus, report: &'a dyn Fn(Progress)) -> Self {
-        Self { writer, before, seen: HashSet::new(), hasher: RandomState::new(), report, pages: 0, unnumbered_rows: 0 }
+    pub fn new(writer: &'a IndexWriter, before: Corpus, report: &'a dyn Fn(Progress)) -> Result<Self> {
+        let held = before.files()?.into_iter().filter_map(|key| Some((key.rsplit_once('\0')?.0.to_owned(), key)));
+        Ok(Self {
+            writer,
+            held: held.collect(),
+            before,
+            visited: HashSet::new(),
+            ids: HashSet::new(),
+            hasher: RandomState::new(),
+            repeats: HashMap::new(),
+            file: "".into(),
+            batch: Vec::new(),
+            batch_bytes: 0,
+            pieces: 0,
+            faults: HashMap::new(),
+            report,
+            summary: Summary::default(),
+        })
     }
 
-    pub fn add(&mut self, source: &Path) -> Result<()> {
-        for entry in WalkDir::new(source).follow_links(true).sort_by_file_name() {
-            let entry = entry?;
-            let path = entry.path();
-            if entry.file_type().is_dir() {
-                continue;
-            } else if has_extension(path, "zip") {
-                self.add_zip(path).with_context(|| format!("cannot read {}", path.display()))?;
-            } else if entry.depth() == 0 || self.holds_pages(path) {
-                self.add_lines(Lines::open(path)?)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn add_zip(&mut self, path: &Path) -> Result<()> {
-        let mut archive = zip::ZipArchive::new(File::open(path)?)?;
-        for index in 0..archive.len() {
-            let member = archive.by_index(index)?;
-            let name = path.join(member.mangled_name());
-            if member.is_file() && self.holds_pages(&name) {
-                self.add_lines(Lines::decoded(&name, member))?;
-            }
-        }
-        Ok(())
-    }
-
-    fn holds_pages(&self, path: &Path) -> bool {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        // FEVER's own zip has macOS's hidden "._wiki-001.jsonl" beside each file.
-        let hidden = name.starts_with('.');
-        let is_jsonl = [".jsonl", ".ndjson", ".json"].iter().any(|end| name.trim_end_matches(".gz").ends_with(end));
-        if !hidden && !is_jsonl {
-            (self.report)(Progress::Skipped(format!("{}: not a JSONL file", path.display())));
-        }
-        is_jsonl && !hidden
-    }
-
-    fn add_lines(&mut self, lines: Lines) -> Result<()> {
-        let (mut batch, mut bytes) = (Vec::new(), 0);
-        for line in lines {
-            let line = line?;
-            bytes += line.text().map_or(0, str::len) + size_of::<Line>();
-            batch.push(line);
-            if bytes > BATCH_BYTES {
-                self.add_batch(&std::mem::take(&mut batch))?;
-                bytes = 0;
-            }
-        }
-        self.add_batch(&batch)
-    }
-
-    fn add_batch(&mut self, lines: &[Line]) -> Result<()> {
-        let convert = |line: &Line| -> Result<_> {
-            let (page, unnumbered) = line.json::<Record>()?.into_page();
-            Ok((page.map(|page| document(&page).map(|document| (id_key(&page.id), document))).transpose()?, unnumbered))
-        };
-        for converted in lines.par_iter().map(convert).collect::<Vec<_>>() {
-            let (page, unnumbered) = converted.unwrap_or_else(|error| {
-                (self.report)(Progress::Skipped(format!("{error:#}")));
-                (None, 0)
-            });
-            self.unnumbered_rows += unnumbered;
-            if let Some((id, document)) = page {
-                if !self.seen.insert(self.hasher.hash_one(&id)) || self.before.count(ID, &id)? > 0 {
-                    self.writer.delete_term(tantivy::Term::from_field_text(ID, &id));
+    pub fn add_path(&mut self, source: &Path) -> Result<()> {
+        let root = source.canonicalize().or_else(|_| std::path::absolute(source))?;
+        let walk = WalkDir::new(&root).follow_links(true).sort_by_file_name().into_iter();
+        for entry in
+            walk.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."))
+        {
+            match entry {
+                Ok(entry) if entry.file_type().is_dir() => {}
+                Ok(entry) if entry.depth() == 0 => self.add_file(source, &root, true)?,
+                Ok(entry) if entry.file_type().is_file() => {
+                    or_skip(self, |import| import.add_file(entry.path(), entry.path(), false))?;
                 }
-                self.writer.add_document(document)?;
-                self.pages += 1;
+                Ok(entry) => self.skip(format!("{}: it is no regular file", entry.path().display())),
+                Err(fault) => self.skip(fault.to_string()),
             }
         }
-        (self.report)(Progress::Pages(self.pages));
+        let is_gone =
+            |name: &String, _: &mut String| Path::new(name).starts_with(&root) && !self.visited.contains(name);
+        for (_, key) in self.held.extract_if(is_gone) {
+            self.writer.delete_term(Term::from_field_text(FILE, &key));
+            self.summary.removed_files += 1;
+        }
         Ok(())
+    }
+
+    /// The download stays in `downloads` only if this is cut short, to resume from.
+    pub fn add_url(&mut self, url: &str, downloads: &Path) -> Result<()> {
+        // A password or a query may be a secret, which a hit should not show.
+        let (scheme, rest) = url.split(['?', '#']).next().and_then(|url| url.split_once("://")).unwrap_or_default();
+        let host_ends = rest.find('/').unwrap_or(rest.len());
+        let name = format!("{scheme}://{}", &rest[rest[..host_ends].rfind('@').map_or(0, |at| at + 1)..]);
+        let name = if url.contains('?') { name_with_query(&name, url) } else { name };
+        let folder = downloads.join(hashed_name(url));
+        download(url, &folder.join("file"), None)
+            .with_context(|| format!("cannot fetch {name}: try again to resume"))?;
+        let (file, name) = (folder.join("file"), Path::new(&name));
+        let added = refuse_web_page(&file, name).and_then(|()| self.add_file(&file, name, true));
+        fs::remove_dir_all(folder)?;
+        added
+    }
+
+    fn add_file(&mut self, path: &Path, name: &Path, is_named: bool) -> Result<()> {
+        let shown = name.display().to_string();
+        let metadata = fs::metadata(path).context(shown.clone())?;
+        // Unlike the time of modification, that of change cannot be set back.
+        let key = format!("{shown}\0{} {} {}", metadata.len(), metadata.ctime(), metadata.ctime_nsec());
+        if !self.visited.insert(shown.clone()) {
+            return Ok(());
+        }
+        match self.held.get(&shown) {
+            Some(old) if *old == key && metadata.is_file() => {
+                self.summary.unchanged_files += 1;
+                return Ok(());
+            }
+            Some(old) => drop(self.writer.delete_term(Term::from_field_text(FILE, old))),
+            None => {}
+        }
+        self.file = key.into();
+        read_file(path, name, is_named, self)
+    }
+
+    pub fn finish(mut self) -> Result<Summary> {
+        self.index_batch()?;
+        let Summary { added, unchanged_files, .. } = self.summary;
+        ensure!(added + unchanged_files > 0, "found no pages: `hopscope corpus add --help` lists what it reads");
+        Ok(self.summary)
+    }
+
+    fn index_batch(&mut self) -> Result<()> {
+        let batch = std::mem::take(&mut self.batch);
+        self.batch_bytes = 0;
+        let convert = |(file, piece): &(Arc<str>, Piece)| -> Result<_> {
+            let found = piece.pages()?;
+            let documents = found.pages.iter().map(|page| document(page, &[], file)).collect::<Result<Vec<_>>>()?;
+            Ok((found, documents))
+        };
+        for ((file, piece), converted) in batch.iter().zip(batch.par_iter().map(convert).collect::<Vec<_>>()) {
+            let Ok((found, documents)) = converted.map_err(|fault| self.tell(piece.path(), fault)) else { continue };
+            self.summary.unnumbered_rows += found.unnumbered_rows;
+            for (mut page, mut indexed) in found.pages.into_iter().zip(documents) {
+                let id = id_key(&page.id);
+                let is_repeated = !self.ids.insert(self.hasher.hash_one(&id));
+                if found.may_share_ids && (is_repeated || self.is_anothers(&page)?) {
+                    self.renumber(&mut page)?;
+                    indexed = document(&page, &[], file)?;
+                } else if is_repeated || self.before.count(ID, &id)? > 0 {
+                    self.writer.delete_term(Term::from_field_text(ID, &id));
+                }
+                self.writer.add_document(indexed)?;
+                self.summary.added += 1;
+            }
+        }
+        (self.report)(Progress::Pages(self.summary.added));
+        Ok(())
+    }
+
+    /// A page of another file, which is still there, has this page's id.
+    fn is_anothers(&self, page: &Page) -> Result<bool> {
+        Ok(self.before.count(ID, &id_key(&page.id))? > 0
+            && self.before.page(&page.id)?.is_some_and(|old| old.source != page.source))
+    }
+
+    fn renumber(&mut self, page: &mut Page) -> Result<()> {
+        let shared = page.id.clone();
+        loop {
+            let number = self.repeats.entry(shared.clone()).and_modify(|last| *last += 1).or_insert(2);
+            page.id = format!("{shared}#{number}");
+            if self.ids.insert(self.hasher.hash_one(id_key(&page.id))) && !self.is_anothers(page)? {
+                return Ok(());
+            }
+        }
+    }
+
+    fn tell(&mut self, path: &Path, fault: anyhow::Error) {
+        let fault = match *self.faults.entry(path.to_owned()).and_modify(|count| *count += 1).or_insert(0) {
+            ..FAULTS_TOLD_PER_FILE => fault,
+            FAULTS_TOLD_PER_FILE => anyhow!("more lines of {}", path.display()),
+            _ => return,
+        };
+        self.skip(format!("{fault:#}"));
+    }
+}
+
+/// Tells "view.php?page=1" from "view.php?page=2" without showing either, and keeps the extension last.
+fn name_with_query(name: &str, url: &str) -> String {
+    let (start, last) = name.rsplit_once('/').unwrap_or(("", name));
+    format!("{start}/[{:.6}]/{last}", hashed_name(url))
+}
+
+impl Sink for Import<'_> {
+    fn take(&mut self, piece: Piece) -> Result<()> {
+        self.pieces += 1;
+        self.batch_bytes += piece.size();
+        self.batch.push((self.file.clone(), piece));
+        if self.batch_bytes > BATCH_BYTES { self.index_batch() } else { Ok(()) }
+    }
+
+    fn count(&self) -> usize {
+        self.pieces
+    }
+
+    fn skip(&mut self, reason: String) {
+        (self.report)(Progress::Skipped(reason));
     }
 }

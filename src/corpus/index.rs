@@ -1,9 +1,11 @@
 //! The tantivy index, which has one document for each page.
 
+use std::{collections::BTreeSet, sync::Arc};
+
 use anyhow::{Context, Result};
 use tantivy::{
-    DocAddress, Index, ReloadPolicy, Searcher, TantivyDocument,
-    collector::TopDocs,
+    DocAddress, Index, IndexWriter, ReloadPolicy, Searcher, TantivyDocument,
+    collector::{Count, TopDocs},
     query::{BooleanQuery, Occur, Query, TermQuery},
     schema::{Field, IndexRecordOption, STORED, STRING, Schema, TextFieldIndexing, TextOptions, Value},
 };
@@ -12,6 +14,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::{
     terms::{Term, fold, joined, terms},
     titles::names,
+    wiki::{Article, Wiki},
 };
 use crate::trace::Page;
 
@@ -20,16 +23,20 @@ pub const ID: Field = Field::from_field_id(0);
 pub const NAME: Field = Field::from_field_id(1);
 /// The folded title, for completing what the user types.
 pub const TITLE: Field = Field::from_field_id(2);
-const WORDS: Field = Field::from_field_id(3);
-const PAGE: Field = Field::from_field_id(4);
+/// The name and version of the file that the page came from.
+pub const FILE: Field = Field::from_field_id(3);
+const WORDS: Field = Field::from_field_id(4);
+const PAGE: Field = Field::from_field_id(5);
 
 /// A title's words count this many times in BM25.
 const TITLE_WEIGHT: usize = 3;
+/// A little more than the least that tantivy takes.
+const SMALL_WRITER_BYTES: usize = 20 << 20;
 
 pub fn schema() -> Schema {
     let stems = TextFieldIndexing::default().set_tokenizer("whitespace").set_index_option(IndexRecordOption::WithFreqs);
     let mut schema = Schema::builder();
-    for key in ["id", "name", "title"] {
+    for key in ["id", "name", "title", "file"] {
         schema.add_text_field(key, STRING);
     }
     schema.add_text_field("words", TextOptions::default().set_indexing_options(stems));
@@ -37,12 +44,14 @@ pub fn schema() -> Schema {
     schema.build()
 }
 
-pub fn document(page: &Page) -> Result<TantivyDocument> {
+pub fn document(page: &Page, aliases: &[String], file: &str) -> Result<TantivyDocument> {
     let searchable = |text: &str| joined(terms(text).iter().filter(|term| !term.is_stop_word()));
     let mut document = TantivyDocument::new();
     document.add_text(ID, id_key(&page.id));
     document.add_text(TITLE, fold(&page.title));
-    names(page).into_iter().for_each(|name| document.add_text(NAME, name));
+    document.add_text(FILE, file);
+    let aliases = aliases.iter().map(|alias| joined(&terms(alias)));
+    names(page).into_iter().chain(aliases).for_each(|name| document.add_text(NAME, name));
     document.add_text(WORDS, (searchable(&page.title) + " ").repeat(TITLE_WEIGHT));
     page.lines.iter().for_each(|line| document.add_text(WORDS, searchable(&line.text)));
     document.add_bytes(PAGE, &postcard::to_stdvec(page)?);
@@ -57,7 +66,11 @@ pub fn id_key(id: &str) -> String {
 #[derive(Clone)]
 pub struct Corpus {
     pub name: String,
+    /// The day on which pages were last added.
+    pub date: Option<String>,
     pub(super) searcher: Searcher,
+    /// For a live wiki: it, and the articles of it that the index holds.
+    pub(super) wiki: Option<(Arc<Wiki>, Arc<[Article]>)>,
 }
 
 pub struct Hit {
@@ -68,11 +81,42 @@ pub struct Hit {
 impl Corpus {
     pub(super) fn new(name: &str, index: &Index) -> Result<Self> {
         let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
-        Ok(Self { name: name.to_owned(), searcher: reader.searcher() })
+        let date = index.load_metas()?.payload.and_then(|payload| Some(payload.split_once(' ')?.1.to_owned()));
+        Ok(Self { name: name.to_owned(), date, searcher: reader.searcher(), wiki: None })
     }
 
+    pub(super) fn in_memory(name: &str, documents: impl Iterator<Item = Result<TantivyDocument>>) -> Result<Self> {
+        let index = Index::create_in_ram(schema());
+        let mut writer: IndexWriter = index.writer_with_num_threads(1, SMALL_WRITER_BYTES)?;
+        for document in documents {
+            writer.add_document(document?)?;
+        }
+        writer.commit()?;
+        Self::new(name, &index)
+    }
+
+    pub fn page_count(&self) -> u64 {
+        self.searcher.num_docs()
+    }
+
+    /// Of a wiki, it gives only a page that has been fetched already.
     pub fn page(&self, id: &str) -> Result<Option<Page>> {
-        self.first(ID, &id_key(id))
+        Ok(self.first(ID, &id_key(id))?.or_else(|| self.wiki.as_ref()?.0.fetched_page(id)))
+    }
+
+    /// Each value of `FILE` that some page has.
+    pub(super) fn files(&self) -> Result<BTreeSet<String>> {
+        let mut files = BTreeSet::new();
+        for segment in self.searcher.segment_readers() {
+            let index = segment.inverted_index(FILE)?;
+            let mut stream = index.terms().stream()?;
+            while let Some((key, _)) = stream.next() {
+                // A term outlives its pages until their segment is merged.
+                let key = String::from_utf8_lossy(key);
+                files.extend((self.searcher.search(&has(FILE, &key), &Count)? > 0).then(|| key.into_owned()));
+            }
+        }
+        Ok(files)
     }
 
     /// The page with this title, in any letter case.

@@ -10,75 +10,83 @@ use tantivy::{Index, IndexSettings, IndexWriter, directory::MmapDirectory};
 
 use super::{
     Corpus,
-    import::{Import, Progress},
+    import::{Import, Progress, Summary},
     index::{document, schema},
+    wiki::Wiki,
 };
 use crate::{
     home::Home,
-    trace::{Line, Page},
+    trace::{BUILT_IN, Line, Page, WIKIPEDIA, is_remote, is_url},
 };
 
-pub const BUILT_IN: &str = "built-in";
-
-/// Stored with each commit, so an index without it never finished its first import.
+/// Stored with the date in each commit, so an index without it never finished its first import.
 const FORMAT: u32 = 1;
 const WRITER_BYTES: usize = 400 << 20;
 /// Pages are read a few at a time from all over the index, so small blocks waste less.
 const STORE_BLOCK_BYTES: usize = 4096;
 
-pub struct Library(PathBuf);
-
-pub struct Summary {
-    pub added: usize,
-    pub pages: u64,
-    pub unnumbered_rows: usize,
-}
+pub struct Library(Home);
 
 impl Library {
     pub fn new(home: &Home) -> Self {
-        Self(home.corpora())
+        Self(home.clone())
     }
 
+    /// The corpora on this machine.
     pub fn names(&self) -> Vec<String> {
-        let folders = fs::read_dir(&self.0).into_iter().flatten().flatten();
+        let folders = fs::read_dir(self.0.corpora()).into_iter().flatten().flatten();
         let mut names: Vec<_> = folders.filter_map(|folder| folder.file_name().into_string().ok()).collect();
         names.retain(|name| !matches!(self.index(name), Ok(None)));
         names.sort();
         [vec![BUILT_IN.to_owned()], names].concat()
     }
 
+    /// Opens the corpus that a file names. A file must not make us contact a host.
+    pub fn open_recorded(&self, name: &str) -> Result<Corpus> {
+        ensure!(!is_remote(name), "the corpus on record is a live wiki: to contact it, give --corpus {name}");
+        self.open(name)
+    }
+
+    /// A wiki is not contacted until a claim is searched for.
     pub fn open(&self, name: &str) -> Result<Corpus> {
         if name == BUILT_IN {
             return built_in();
+        } else if is_remote(name) {
+            return Wiki::open(name, &self.0.wikis());
         }
         let index = self.index(name)?.with_context(|| self.unknown(name))?;
         Corpus::new(name, &index).with_context(|| damaged(name))
     }
 
     /// Adds pages to a corpus, creating it if need be. Until the import has succeeded, the corpus stays as it was.
-    pub fn add(&self, name: &str, sources: &[PathBuf], report: &dyn Fn(Progress)) -> Result<Summary> {
-        for source in sources {
-            fs::metadata(source).with_context(|| format!("cannot open {}", source.display()))?;
+    pub fn add(&self, name: &str, sources: &[String], report: &dyn Fn(Progress)) -> Result<Summary> {
+        for source in sources.iter().filter(|source| !is_url(source)) {
+            fs::metadata(source).with_context(|| format!("cannot open {source}"))?;
         }
         let index = match self.index(name)? {
             Some(index) => index,
             None => create(&self.folder(name)?)
-                .with_context(|| format!("cannot create a corpus in {}", self.0.display()))?,
+                .with_context(|| format!("cannot create a corpus in {}", self.0.corpora().display()))?,
         };
         // One thread numbers the pages in file order, so that ties in a search always break alike.
         let writer = index.writer_with_num_threads(1, WRITER_BYTES);
         let mut writer: IndexWriter =
             writer.with_context(|| format!("cannot write to the corpus {name}: is another import running?"))?;
-        let mut import = Import::new(&writer, Corpus::new(name, &index)?, report);
-        sources.iter().try_for_each(|source| import.add(source))?;
-        let Import { pages: added, unnumbered_rows, .. } = import;
-        ensure!(added > 0, "found no pages: each line must be one of FEVER's wiki-pages, with an \"id\" and \"lines\"");
+        let mut import = Import::new(&writer, Corpus::new(name, &index)?, report)?;
+        for source in sources {
+            if is_url(source) {
+                import.add_url(source, &self.0.downloads())?
+            } else {
+                import.add_path(Path::new(source))?
+            }
+        }
+        let summary = import.finish()?;
 
         let mut commit = writer.prepare_commit()?;
-        commit.set_payload(&FORMAT.to_string());
+        commit.set_payload(&format!("{FORMAT} {}", time::OffsetDateTime::now_utc().date()));
         commit.commit()?;
         writer.wait_merging_threads()?;
-        Ok(Summary { added, pages: Corpus::new(name, &index)?.page_count(), unnumbered_rows })
+        Ok(summary)
     }
 
     pub fn remove(&self, name: &str) -> Result<()> {
@@ -93,7 +101,7 @@ impl Library {
             return Ok(None);
         }
         let index = Index::open_in_dir(folder).with_context(|| damaged(name))?;
-        match index.load_metas()?.payload.map(|format| format.parse::<u32>()) {
+        match index.load_metas()?.payload.map(|payload| payload.split(' ').next().unwrap_or_default().parse::<u32>()) {
             None => Ok(None),
             Some(Ok(FORMAT)) => Ok(Some(index)),
             Some(_) => bail!("the corpus {name} was made by a newer hopscope: upgrade to use it"),
@@ -101,24 +109,18 @@ impl Library {
     }
 
     fn folder(&self, name: &str) -> Result<PathBuf> {
-        ensure!(name != BUILT_IN, "the {BUILT_IN} corpus cannot be changed: choose another name");
+        ensure!(![BUILT_IN, WIKIPEDIA].contains(&name), "the {name} corpus cannot be changed: choose another name");
         let is_plain =
             name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
         ensure!(is_plain, "{name:?} is not a corpus name: use letters, digits, '-', '_' and '.'");
-        Ok(self.0.join(name))
+        Ok(self.0.corpora().join(name))
     }
 
     fn unknown(&self, name: &str) -> String {
         format!(
-            "there is no corpus {name}: use one of {}, or `hopscope corpus add {name} PATH`",
+            "there is no corpus {name}: use one of {}, {WIKIPEDIA}, or `hopscope corpus add {name} PATH`",
             self.names().join(", ")
         )
-    }
-}
-
-impl Corpus {
-    pub fn page_count(&self) -> u64 {
-        self.searcher.num_docs()
     }
 }
 
@@ -134,18 +136,12 @@ fn create(folder: &Path) -> Result<Index> {
 
 /// Indexed in memory at each start. A page is its title and then a sentence on each line.
 fn built_in() -> Result<Corpus> {
-    let index = Index::create_in_ram(schema());
-    let mut writer: IndexWriter = index.writer_with_num_threads(1, WRITER_BYTES / 20)?;
-    for (title, text) in include_str!("../../assets/corpus.txt").split("\n\n").filter_map(|page| page.split_once('\n'))
-    {
+    let pages = include_str!("../../assets/corpus.txt").split("\n\n").filter_map(|page| page.split_once('\n'));
+    let documents = pages.map(|(title, text)| {
         let lines =
-            text.lines().zip(0..).map(|(text, number)| Line { number, text: text.to_owned(), links: Vec::new() });
-        writer.add_document(document(&Page {
-            id: title.replace(' ', "_"),
-            title: title.to_owned(),
-            lines: lines.collect(),
-        })?)?;
-    }
-    writer.commit()?;
-    Corpus::new(BUILT_IN, &index)
+            text.lines().zip(0..).map(|(text, number)| Line { number, text: text.to_owned(), ..Line::default() });
+        let page = Page { id: title.replace(' ', "_"), title: title.to_owned(), lines: lines.collect(), source: None };
+        document(&page, &[], BUILT_IN)
+    });
+    Corpus::in_memory(BUILT_IN, documents)
 }

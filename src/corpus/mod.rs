@@ -1,14 +1,21 @@
-//! Pages: importing them, keeping them in a tantivy index, and finding them by title or by BM25.
+//! Pages: importing them, keeping them in a tantivy index or fetching them from a wiki, and finding them by title or by BM25.
 
 mod fever;
 mod import;
 mod index;
 mod library;
+mod pieces;
+mod records;
+mod sources;
 mod terms;
 mod titles;
+mod wiki;
 
-pub use import::Progress;
+pub use fever::FEVER_DUMP;
+pub use import::{Progress, Summary};
 pub use index::{Corpus, Hit};
-pub use library::{BUILT_IN, Library, Summary};
+pub use library::Library;
 pub use terms::{Term, base_title, coverage, matches, terms};
 pub use titles::Mention;
+
+pub use crate::trace::BUILT_IN;

@@ -2,6 +2,8 @@
 
 pub mod blame;
 pub mod faults;
+#[cfg(feature = "torch")]
+pub mod record;
 mod repairs;
 pub mod rewrite;
 

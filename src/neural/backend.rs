@@ -75,6 +75,13 @@ impl Backend {
     }
 }
 
+/// Where the libtorch that was linked lies, and what it was built with.
+pub fn libtorch() -> String {
+    let parts = [("oneDNN", tch::utils::has_mkldnn()), ("MKL", tch::utils::has_mkl()), ("CUDA", cuda().is_ok())];
+    let parts = parts.map(|(name, has)| format!("{}{name}", if has { "" } else { "no " }));
+    format!("{} ({})", env!("HOPSCOPE_LIBTORCH"), parts.join(", "))
+}
+
 /// glibc hands large blocks back to the kernel as they are freed, and each layer would fault them in anew.
 fn keep_freed_memory() {
     #[cfg(target_env = "gnu")]

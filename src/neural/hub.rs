@@ -2,17 +2,12 @@
 
 use std::{
     env,
-    fs::{self, File, OpenOptions},
-    io::{self, Seek},
     path::{Path, PathBuf},
-    sync::Arc,
-    time::Duration,
 };
 
-use anyhow::{Context, Result, bail, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
-use sha2::{Digest, Sha256};
-use ureq::tls::{RootCerts, TlsConfig};
+use anyhow::{Context, Result, ensure};
+
+use crate::{files::sha256, net::download};
 
 const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
 
@@ -78,6 +73,15 @@ impl Pretrained {
         Ok(folder)
     }
 
+    /// Reads every file of the model, to see that none is damaged.
+    pub fn verify(self) -> Result<()> {
+        let folder = self.folder()?;
+        for (path, hash) in FILES.map(|file| folder.join(file)).iter().zip(self.hashes) {
+            ensure!(sha256(path)? == hash, "{} is damaged: delete it, and run `hopscope setup`", path.display());
+        }
+        Ok(())
+    }
+
     /// Downloads the files that are missing, showing progress on stderr.
     pub fn fetch(self) -> Result<()> {
         let folder = self.snapshot()?;
@@ -93,7 +97,7 @@ impl Pretrained {
             );
             let url = format!("{}/{}/resolve/{}/{file}", endpoint.trim_end_matches('/'), self.name, self.revision);
             eprintln!("Fetching {file} of {}", self.name);
-            download(&url, &folder.join(file), hash).with_context(|| {
+            download(&url, &folder.join(file), Some(hash)).with_context(|| {
                 format!("cannot fetch {url}: check the network, and run `hopscope setup` again to resume")
             })?;
         }
@@ -113,103 +117,4 @@ impl Pretrained {
 
 fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
-}
-
-/// Continues `path`'s partial file, and gives it its name only once its hash is right.
-fn download(url: &str, path: &Path, hash: &str) -> Result<()> {
-    let partial = path.with_added_extension("partial");
-    fs::create_dir_all(path.parent().unwrap_or(path))?;
-    let mut file = OpenOptions::new().read(true).append(true).create(true).open(&partial)?;
-    file.lock()?;
-    if path.is_file() {
-        return Ok(()); // Another process finished it while we waited for the lock.
-    }
-    if sha256(&mut file)? != hash {
-        let had = file.metadata()?.len();
-        let response = agent().get(url).header("Range", format!("bytes={had}-")).call()?;
-        match response.status().as_u16() {
-            206 => {}
-            200 | 416 => file.set_len(0)?,
-            _ => bail!("the server answered {}", response.status()),
-        }
-        let had = file.metadata()?.len();
-        let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes} {eta}")?;
-        let bar =
-            ProgressBar::new(had + response.body().content_length().unwrap_or(0)).with_style(style).with_position(had);
-        io::copy(&mut bar.wrap_read(response.into_body().into_reader()), &mut file)?;
-        bar.finish_and_clear();
-        if sha256(&mut file)? != hash {
-            fs::remove_file(&partial)?;
-            bail!("the server sent something else than the file with SHA-256 {hash}");
-        }
-    }
-    file.sync_all()?;
-    Ok(fs::rename(partial, path)?)
-}
-
-fn agent() -> ureq::Agent {
-    // The system's certificates, so that a company's proxy or mirror works.
-    #[expect(deprecated, reason = "ring builds in seconds, and files are checked by hash anyway")]
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
-    ureq::Agent::config_builder()
-        .tls_config(tls.build())
-        .http_status_as_error(false)
-        .timeout_connect(Some(Duration::from_secs(30)))
-        .timeout_recv_response(Some(Duration::from_secs(300)))
-        .build()
-        .into()
-}
-
-fn sha256(file: &mut File) -> io::Result<String> {
-    let mut hasher = Sha256::new();
-    file.rewind()?;
-    io::copy(file, &mut hasher)?;
-    Ok(format!("{:x}", hasher.finalize()))
-}
-
-#[cfg(test)]
-mod tests {
-    use std::{
-        io::{BufRead, BufReader, Write},
-        net::TcpListener,
-        thread,
-    };
-
-    use super::*;
-
-    /// Gives each reply to one connection, and returns the Range headers that it was sent.
-    fn serve(replies: &'static [&'static str]) -> (String, thread::JoinHandle<Vec<String>>) {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let url = format!("http://{}/model", listener.local_addr().unwrap());
-        let answer = move |reply: &&str| {
-            let (mut stream, _) = listener.accept().unwrap();
-            let headers: Vec<_> =
-                BufReader::new(&stream).lines().map(Result::unwrap).take_while(|l| !l.is_empty()).collect();
-            stream.write_all(reply.as_bytes()).unwrap();
-            headers.iter().find_map(|header| header.strip_prefix("range: ")).unwrap().to_owned()
-        };
-        (url, thread::spawn(move || replies.iter().map(answer).collect()))
-    }
-
-    #[test]
-    fn an_error_page_is_never_kept_and_a_cut_download_resumes() {
-        let (url, server) = serve(&[
-            "HTTP/1.1 200 OK\r\nContent-Length: 6\r\n\r\n<html>",
-            "HTTP/1.1 200 OK\r\nContent-Length: 7\r\n\r\nwei",
-            "HTTP/1.1 503 Service Unavailable\r\nContent-Length: 0\r\n\r\n",
-            "HTTP/1.1 206 Partial Content\r\nContent-Length: 4\r\n\r\nghts",
-        ]);
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("model");
-        let hash = format!("{:x}", Sha256::digest("weights"));
-        for _ in 0..3 {
-            assert!(download(&url, &path, &hash).is_err());
-            assert!(!path.exists());
-        }
-        download(&url, &path, &hash).unwrap();
-        assert_eq!(fs::read_to_string(&path).unwrap(), "weights");
-        assert_eq!(server.join().unwrap(), ["bytes=0-", "bytes=0-", "bytes=3-", "bytes=3-"]);
-    }
 }

@@ -17,7 +17,7 @@ mod tensors;
 pub mod verifier;
 mod weights;
 
-pub use backend::{Backend, Device, Precision};
+pub use backend::{Backend, Device, Precision, libtorch};
 pub use cores::{train_with_threads, use_threads};
 pub use heads::CALIBRATION;
 pub use hub::Pretrained;

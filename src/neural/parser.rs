@@ -5,7 +5,7 @@ use tch::{Kind, Tensor};
 
 use super::{
     Loss, Pretrained, Weights,
-    encoder::{Encoder, Rows, Tokens},
+    encoder::{Adapters, Encoder, Rows, Tokens},
     projective::best_tree,
     tensors::{Shared, group_means, indices, only, pad, rows},
     weights::{Dense, Init},
@@ -66,7 +66,11 @@ struct Scores {
 
 impl Parser {
     pub fn new(weights: &Weights) -> Result<Self> {
-        let encoder = Encoder::load(Pretrained::PARSER, weights.backend, Some((weights, ADAPTER_RANK)))?;
+        let encoder = Encoder::load(
+            Pretrained::PARSER,
+            weights.backend,
+            Some(Adapters { weights, rank: ADAPTER_RANK, first_layer: 0 }),
+        )?;
         let width = encoder.width();
         Ok(Self {
             encoder,

@@ -5,7 +5,7 @@ use tch::Tensor;
 
 use super::{
     Loss, Pretrained, Weights,
-    encoder::{Encoder, Rows},
+    encoder::{Adapters, Encoder, Rows},
     tensors::{floats, indices},
     weights::Dense,
 };
@@ -22,7 +22,11 @@ pub struct Ranker {
 
 impl Ranker {
     pub fn new(weights: &Weights) -> Result<Self> {
-        let encoder = Encoder::load(Pretrained::RANKER, weights.backend, Some((weights, ADAPTER_RANK)))?;
+        let encoder = Encoder::load(
+            Pretrained::RANKER,
+            weights.backend,
+            Some(Adapters { weights, rank: ADAPTER_RANK, first_layer: 0 }),
+        )?;
         Ok(Self {
             pooler: encoder.head("pooler.dense")?,
             pretrained: encoder.head("classifier")?,

@@ -5,7 +5,7 @@ use tch::Tensor;
 
 use super::{
     Loss, Pretrained, Weights,
-    encoder::{Encoder, Rows, Tokens},
+    encoder::{Adapters, Encoder, Rows, Tokens},
     tensors::{indices, only, pad, rows},
     weights::Dense,
 };
@@ -35,7 +35,11 @@ pub fn question(probe: &Probe) -> String {
 
 impl Reader {
     pub fn new(weights: &Weights) -> Result<Self> {
-        let encoder = Encoder::load(Pretrained::READER, weights.backend, Some((weights, ADAPTER_RANK)))?;
+        let encoder = Encoder::load(
+            Pretrained::READER,
+            weights.backend,
+            Some(Adapters { weights, rank: ADAPTER_RANK, first_layer: 0 }),
+        )?;
         Ok(Self { ends: encoder.head("qa_outputs")?, encoder })
     }
 

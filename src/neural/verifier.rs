@@ -1,21 +1,26 @@
-//! The frozen inference model that GLAF and LOREN share, and the vectors that they take from it.
+//! The inference model that GLAF and LOREN share, and the vectors that they take from it.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use tch::{Device, Kind, Tensor};
 
 use super::{
-    Backend, Pretrained,
-    encoder::{Encoder, Rows, Tokens},
+    Loss, Pretrained, Weights,
+    encoder::{Adapters, Encoder, Rows, Tokens},
     tensors::{Shared, indices, rows, to_bytes},
     weights::Dense,
 };
-use crate::trace::{Probs, Span};
+use crate::trace::{Label, Probs, Span};
 
 /// The length of a `Vector`.
 pub(super) const WIDTH: i64 = 768;
 /// Where supports, refutes and not enough info stand among the model's entailment, neutral and contradiction.
 const LABEL_ORDER: [usize; 3] = [0, 2, 1];
+
+const ADAPTER_RANK: i64 = 16;
+const FIRST_ADAPTED_LAYER: usize = 6;
+/// FEVER's labels, and those of the changed pairs, are wrong about this often.
+const LABEL_NOISE: f64 = 0.05;
 
 pub struct Verifier {
     encoder: Encoder,
@@ -42,8 +47,9 @@ pub struct Gist {
 pub struct Vector(Vec<u8>);
 
 impl Verifier {
-    pub fn new(backend: Backend) -> Result<Self> {
-        let encoder = Encoder::load(Pretrained::VERIFIER, backend, None)?;
+    pub fn new(weights: &Weights) -> Result<Self> {
+        let adapters = Adapters { weights, rank: ADAPTER_RANK, first_layer: FIRST_ADAPTED_LAYER };
+        let encoder = Encoder::load(Pretrained::VERIFIER, weights.backend, Some(adapters))?;
         Ok(Self { pooler: encoder.head("pooler.dense")?, classifier: encoder.head("classifier")?, encoder })
     }
 
@@ -57,12 +63,22 @@ impl Verifier {
         let passes = self.encoder.forward(&batch, Rows::All, None)?.split_with_sizes(lengths, 0);
         let encoded = |(tokens, vectors): (Tokens, Tensor)| {
             let first = vectors.get(0);
-            let logits = rows(&self.classifier.of(&self.pooler.of(&first).gelu("none"))).remove(0);
+            let logits = rows(&self.logits(&first)).remove(0);
             let gist = Gist { vector: Vector::new(&first), logits: LABEL_ORDER.map(|label| logits[label]) };
             // A copy, so that remembering one pass does not keep its whole batch.
             Encoded { tokens, vectors: Shared(vectors.copy()), gist }
         };
         Ok(batch.into_iter().zip(passes).map(encoded).collect())
+    }
+
+    pub fn loss(&self, pairs: &[(&str, &str)], labels: &[Label]) -> Result<Loss> {
+        let logits = self.logits(&self.encoder.forward(&self.encoder.tokenize(pairs)?, Rows::First, None)?);
+        let labels = indices(labels.iter().map(|label| LABEL_ORDER[*label as usize]), logits.device());
+        Ok(Loss(logits.cross_entropy_loss::<Tensor>(&labels, None, tch::Reduction::Mean, -1, LABEL_NOISE)))
+    }
+
+    fn logits(&self, first: &Tensor) -> Tensor {
+        self.classifier.of(&self.pooler.of(first).gelu("none"))
     }
 
     /// The mean of a text's word embeddings, which is the same wherever the words stand.

@@ -16,12 +16,13 @@ pub enum Trained {
     Parser,
     Ranker,
     Reader,
+    Entailment,
     Glaf,
     Loren,
 }
 
 impl Trained {
-    pub const ALL: [Self; 5] = [Self::Parser, Self::Ranker, Self::Reader, Self::Glaf, Self::Loren];
+    pub const ALL: [Self; 6] = [Self::Parser, Self::Ranker, Self::Reader, Self::Entailment, Self::Glaf, Self::Loren];
 }
 
 macro_rules! built_in {
@@ -31,7 +32,7 @@ macro_rules! built_in {
 }
 
 /// In the order of `Trained`.
-static BUILT_IN: [(&str, &[u8]); 5] = built_in!("parser", "ranker", "reader", "glaf", "loren");
+static BUILT_IN: [(&str, &[u8]); 6] = built_in!("parser", "ranker", "reader", "entailment", "glaf", "loren");
 
 /// A model that the folder lacks keeps its built-in weights.
 pub struct Checkpoint {

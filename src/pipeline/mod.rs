@@ -4,6 +4,7 @@ mod checkpoint;
 mod graph;
 mod hops;
 mod memo;
+mod paragraph;
 mod parallel;
 pub mod parse;
 mod phrases;
@@ -57,6 +58,7 @@ impl Engine {
         let loren = checkpoint.load(Trained::Loren, backend, LorenHead::new)?;
         let setup = Setup {
             corpus: corpus.name.clone(),
+            corpus_date: corpus.date.clone(),
             encoder: Pretrained::VERIFIER_NICKNAME.to_owned(),
             checkpoint: checkpoint.name.clone(),
             weights: checkpoint.hash(&Trained::ALL),
@@ -75,7 +77,7 @@ impl Engine {
     }
 
     pub fn use_corpus(&mut self, corpus: Corpus) {
-        self.setup.corpus = corpus.name.clone();
+        (self.setup.corpus, self.setup.corpus_date) = (corpus.name.clone(), corpus.date.clone());
         self.stages.corpus = corpus;
     }
 

@@ -149,6 +149,7 @@ impl Premise {
             lag: ((best - own) / 3.0).tanh(),
             has_claim: coverage(claim, &self.text),
             has_subject: coverage(subject, &self.text),
+            is_untitled: self.sentences.iter().any(|&at| retrieval.sentences[at].title.is_empty()),
             is_chain: self.is_chain,
             is_joined: self.sentences.len() > 1,
             any_chain: graph.nodes.iter().any(|node| node.id.second.is_some()),

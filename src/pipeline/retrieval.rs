@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use super::{
     Stages,
     parse::title_spans,
-    search::{Candidate, Search, windows},
+    search::{Candidate, Search, windows, windows_of_line},
 };
 use crate::{
     corpus::matches,
@@ -22,8 +22,9 @@ const SECOND_HOP_SOURCES: usize = 2;
 
 impl Stages {
     pub fn retrieve(&mut self, query: &Query) -> Result<Retrieval> {
-        let corpus = self.corpus.clone();
-        let mut search = Search::new(&corpus, &query.claim)?;
+        let is_searched = query.evidence == Evidence::Retrieved;
+        let corpus = if is_searched { self.corpus.about(&query.claim)? } else { self.corpus.clone() };
+        let mut search = Search::new(corpus, &query.claim)?;
         let mut sentences = match &query.evidence {
             Evidence::Retrieved => self.both_hops(&query.claim, &mut search)?,
             Evidence::Given(passages) => {
@@ -39,12 +40,12 @@ impl Stages {
             }
         };
         let demanded = self.apply_edits(query, &mut sentences)?;
-        choose(&mut sentences, &demanded, query.evidence == Evidence::Retrieved);
+        choose(&mut sentences, &demanded, is_searched);
         for sentence in &mut sentences {
             sentence.matched = matches(&sentence.text, &query.claim);
         }
         let mut names = search.names;
-        if query.evidence != Evidence::Retrieved {
+        if !is_searched {
             names =
                 sentences.iter().take(KEPT).flat_map(|sentence| title_spans(&query.claim, &sentence.title)).collect();
             names.retain(|name| name.of(&query.claim).starts_with(|c: char| !c.is_lowercase()));
@@ -86,7 +87,7 @@ impl Stages {
             if let Some(line) = page.lines.iter().find(|line| line.number == place.1)
                 && sentences.iter().all(|known| known.place != place)
             {
-                sentences.extend(windows(place, &page.title, &line.text, &Origin::Gold));
+                sentences.extend(windows_of_line(&page, line, &page.title, &Origin::Gold));
             }
             if pages.iter().all(|known| known.id != page.id) {
                 pages.push(PageHit {

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::{
     corpus::{Corpus, Mention, Term, coverage, terms},
-    trace::{Origin, Page, PageHit, Place, Sentence, Span, Status},
+    trace::{Line, Origin, Page, PageHit, Place, Sentence, Span, Status},
 };
 
 const BM25_PAGES: usize = 10;
@@ -22,7 +22,7 @@ const WINDOW_CHARS: usize = 700;
 
 /// One claim's search of a corpus.
 pub struct Search<'a> {
-    corpus: &'a Corpus,
+    corpus: Corpus,
     claim: &'a str,
     words: Vec<Term>,
     /// Each word's share of the claim's rarity.
@@ -47,7 +47,7 @@ impl Candidate {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(corpus: &'a Corpus, claim: &'a str) -> Result<Self> {
+    pub fn new(corpus: Corpus, claim: &'a str) -> Result<Self> {
         let words = terms(claim);
         let rarities = words.iter().map(|word| corpus.rarity(word)).collect::<Result<Vec<_>>>()?;
         let total = rarities.iter().sum::<f32>().max(f32::EPSILON);
@@ -107,6 +107,7 @@ impl<'a> Search<'a> {
     pub fn second_hop(&mut self, sources: &[&Sentence]) -> Result<Vec<Candidate>> {
         let mut candidates = Vec::new();
         let mut visited = HashSet::new();
+        self.corpus = self.corpus.around(sources.iter().map(|source| &*source.text))?;
         for source in sources {
             let known = self.has_words(&source.titled());
             if self.share(|word| !known[word]) == 0.0 {
@@ -190,8 +191,7 @@ impl<'a> Search<'a> {
             Origin::Title { phrase } if coverage(phrase, &page.title) < 1.0 => format!("{} ({phrase})", page.title),
             _ => page.title.clone(),
         };
-        let split =
-            page.lines.iter().flat_map(|line| windows(Place(page.id.clone(), line.number), &title, &line.text, origin));
+        let split = page.lines.iter().flat_map(|line| windows_of_line(page, line, &title, origin));
         split
             .map(|sentence| (self.has_words(&sentence.titled()), sentence))
             .map(|(has, sentence)| (sentence, has))
@@ -220,6 +220,17 @@ fn words_within(text: &str, span: Span) -> &str {
     if span.start == 0 { words } else { words.split_once(' ').map_or(words, |(_, rest)| rest) }
 }
 
+pub fn windows_of_line(
+    page: &Page,
+    line: &Line,
+    title: &str,
+    origin: &Origin,
+) -> impl Iterator<Item = Sentence> + use<> {
+    let (found, location) =
+        (windows(Place(page.id.clone(), line.number), title, &line.text, origin), page.location(line));
+    found.into_iter().map(move |sentence| Sentence { location: location.clone(), ..sentence })
+}
+
 /// One unscored sentence, or several windows of one that is too long for the encoder.
 pub fn windows(place: Place, title: &str, text: &str, origin: &Origin) -> Vec<Sentence> {
     let mut pieces = Vec::new();
@@ -243,6 +254,7 @@ pub fn windows(place: Place, title: &str, text: &str, origin: &Origin) -> Vec<Se
         place: place.clone(),
         title: Span::new(0, WINDOW_CHARS / 3).of(title.trim()).to_owned(),
         text: (*piece).to_owned(),
+        location: None,
         origin: origin.clone(),
         score: 0.0,
         matched: Vec::new(),

@@ -54,7 +54,7 @@ impl Encoders {
         thread::scope(|scope| {
             let verifier = scope.spawn(|| {
                 use_threads(1);
-                Verifier::new(backend)
+                checkpoint.load(Trained::Entailment, backend, Verifier::new)
             });
             let others = scope.spawn(|| -> Result<_> {
                 use_threads(1);

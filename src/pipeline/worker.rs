@@ -60,6 +60,10 @@ impl Worker {
                 })?;
                 step.say(Event::Trace(Box::new(trace)));
             }
+            Job::Resolve(sentences) => step.say(Event::Claims(self.engine()?.claims_of(sentences)?)),
+            Job::CheckAside(query) => {
+                step.say(Event::Trace(Box::new(self.engine()?.check_in_steps(query, |_| go_on())?)))
+            }
             Job::WhatIf(queries) => {
                 let Some(query) = queries.get(step.index) else { return Ok(()) };
                 if let Some(verdict) = self.engine()?.check_in_steps(query, |_| go_on())?.verdict {

@@ -27,14 +27,39 @@ pub struct Page {
     pub id: String,
     pub title: String,
     pub lines: Vec<Line>,
+    /// The file or address that it came from, unless its id says all.
+    pub source: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+impl Page {
+    /// Where a person would look a sentence up: "notes/mill.md, line 12".
+    pub fn location(&self, line: &Line) -> Option<String> {
+        let source = self.source.as_ref()?;
+        Some(match line.position {
+            Some(Position::Line(number)) => format!("{source}, line {number}"),
+            Some(Position::Page(number)) => format!("{source}, page {number}"),
+            Some(Position::Paragraph(number)) => format!("{source}, paragraph {number}"),
+            None => source.clone(),
+        })
+    }
+}
+
+/// A place in a file, counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Position {
+    Line(usize),
+    Page(usize),
+    Paragraph(usize),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Line {
     pub number: u32,
     pub text: String,
     /// Titles of the pages that this sentence links to.
     pub links: Vec<String>,
+    pub position: Option<Position>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -91,12 +116,27 @@ pub enum Origin {
     Added,
 }
 
+impl Origin {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Title { .. } => "title",
+            Self::Bm25 => "BM25",
+            Self::SecondHop { .. } => "2nd hop",
+            Self::Given => "given",
+            Self::Gold => "gold",
+            Self::Added => "added",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sentence {
     /// For a given or added sentence: its title, and its position among them.
     pub place: Place,
     pub title: String,
     pub text: String,
+    /// Its file and place, or its address and revision.
+    pub location: Option<String>,
     pub origin: Origin,
     /// The ranker's logit.
     pub score: f32,

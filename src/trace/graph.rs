@@ -109,6 +109,38 @@ pub struct Node {
     pub reworded: bool,
 }
 
+impl NodeId {
+    /// The node's one triple, unless it is a chain.
+    pub fn triple(self) -> Option<TripleId> {
+        self.second.is_none().then_some(self.first)
+    }
+
+    pub fn triples(self) -> impl Iterator<Item = TripleId> {
+        [self.first].into_iter().chain(self.second)
+    }
+}
+
+impl Graph {
+    pub fn node_named(&self, id: NodeId) -> Option<&Node> {
+        self.nodes.iter().find(|node| node.id == id)
+    }
+
+    /// A node's triple, even if an edit has dropped it.
+    pub fn triple_named(&self, id: NodeId) -> Option<&Triple> {
+        let dropped = || self.dropped.iter().find(|(other, _)| NodeId::from(*other) == id).map(|(_, triple)| triple);
+        self.node_named(id).map(|node| &node.triple).or_else(dropped)
+    }
+
+    /// The nodes that are single triples: the edges of the drawn graph.
+    pub fn edges(&self) -> Vec<&Node> {
+        self.nodes.iter().filter(|node| node.id.second.is_none()).collect()
+    }
+
+    pub fn chains(&self) -> impl Iterator<Item = &Node> {
+        self.nodes.iter().filter(|node| node.id.second.is_some())
+    }
+}
+
 impl From<TripleId> for NodeId {
     fn from(first: TripleId) -> Self {
         Self { first, second: None }

@@ -31,6 +31,10 @@ pub enum Job {
     Pages(Vec<String>),
     /// Replies with a `Trace` after each stage, each fuller than the last.
     Check(Query),
+    /// Replies with the `Claims` that these sentences of one text make.
+    Resolve(Vec<String>),
+    /// Replies with the finished `Trace` alone.
+    CheckAside(Query),
     /// Replies with a `WhatIf` for each query in turn. Other jobs run between them.
     WhatIf(Vec<Query>),
 }
@@ -53,6 +57,7 @@ pub enum Event {
         replaces: usize,
     },
     Pages(Vec<Page>),
+    Claims(Vec<String>),
     Trace(Box<Trace>),
     WhatIf {
         index: usize,

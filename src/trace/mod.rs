@@ -6,8 +6,11 @@ mod graph;
 mod hops;
 mod logic;
 pub mod messages;
+mod moments;
+mod outline;
 mod phrases;
 mod query;
+mod soundness;
 pub mod spelling;
 mod text;
 
@@ -16,6 +19,8 @@ pub use evidence::*;
 pub use graph::*;
 pub use hops::*;
 pub use logic::*;
+pub use moments::*;
+pub use outline::*;
 pub use phrases::*;
 pub use query::*;
 pub use text::*;
@@ -23,6 +28,8 @@ pub use text::*;
 use serde::{Deserialize, Serialize};
 
 pub const TRACE_FORMAT: u32 = 1;
+pub const BUILT_IN: &str = "built-in";
+pub const WIKIPEDIA: &str = "wikipedia";
 
 /// Everything that led to a verdict. A stage is `None` until it has run, or if it was not asked for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,6 +65,8 @@ impl Trace {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Setup {
     pub corpus: String,
+    /// The day on which pages were last added to it.
+    pub corpus_date: Option<String>,
     /// The verifier's encoder, such as "deberta-v3-base".
     pub encoder: String,
     /// "built-in", or the folder that the trained weights came from.
@@ -66,6 +75,22 @@ pub struct Setup {
     pub weights: String,
     pub device: String,
     pub precision: String,
+}
+
+impl Setup {
+    /// Both find the same sentences in the same order, so an edit that names one by its number holds for either.
+    pub fn numbers_like(&self, other: &Self) -> bool {
+        (&self.corpus, &self.corpus_date, &self.weights) == (&other.corpus, &other.corpus_date, &other.weights)
+    }
+}
+
+/// Whether a corpus is a wiki on the network. Only the user may choose such a one: a file never does.
+pub fn is_remote(corpus: &str) -> bool {
+    corpus == WIKIPEDIA || is_url(corpus)
+}
+
+pub fn is_url(text: &str) -> bool {
+    text.split_once("://").is_some_and(|(scheme, _)| ["http", "https"].contains(&&*scheme.to_lowercase()))
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{Edit, Place, Span};
+use super::{Edit, Place, Span, TripleId};
 
 pub const MAX_CLAIM_CHARS: usize = 2_000;
 pub const MAX_GIVEN_SENTENCES: usize = 1_000;
@@ -48,9 +48,28 @@ pub enum Verifiers {
     Loren,
 }
 
+/// Something to leave out of a rerun, to see what it is worth.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Removal {
+    Sentence(usize),
+    Triple(TripleId),
+    AllEvidence,
+}
+
 impl Query {
     pub fn new(claim: impl Into<String>) -> Self {
         Self { claim: claim.into(), ..Self::default() }
+    }
+
+    pub fn without(&self, removal: Removal) -> Query {
+        let mut query = self.clone();
+        match removal {
+            Removal::Sentence(sentence) => query.edits.push(Edit::DropSentence(sentence)),
+            Removal::Triple(triple) => query.edits.push(Edit::DropTriple(triple)),
+            Removal::AllEvidence => query = Query { evidence: Evidence::Given(Vec::new()), edits: Vec::new(), ..query },
+        }
+        query
     }
 
     /// Refuses what is empty or past a limit, before any model runs.

@@ -1,7 +1,7 @@
 //! What all training shares: a seeded loop that resumes after a kill, and the checkpoint that it leaves.
 
 use std::{
-    fs::{self, File},
+    fs,
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::{
-    files::write_atomically,
+    files::{sha256, write_atomically},
     home::Home,
     neural::{Backend, Loss, Optimiser, Pretrained, Weights},
 };
@@ -123,10 +123,8 @@ impl Job {
 
 impl DataFile {
     pub fn new(path: &Path) -> Result<Self> {
-        let mut hasher = Sha256::new();
-        std::io::copy(&mut File::open(path).with_context(|| format!("cannot open {}", path.display()))?, &mut hasher)?;
         let file = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Self { file, sha256: format!("{:x}", hasher.finalize()) })
+        Ok(Self { file, sha256: sha256(path)? })
     }
 }
 

@@ -1,9 +1,13 @@
 //! Makes every weight that hopscope ships: examples, the training loop and model cards.
 
+mod chains;
+pub mod entailment;
 mod job;
+mod pairs;
 pub mod parser;
 pub mod ranker;
 pub mod reader;
+mod variations;
 pub mod verifiers;
 
 pub use job::{DataFile, Job};

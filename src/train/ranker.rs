@@ -49,7 +49,7 @@ pub fn train(job: &Job, claims: &Claims) -> Result<()> {
     let mut ranks = Vec::new();
     for (claim, gold) in &held_out {
         let claim = &claim.query.claim;
-        let candidates = Search::new(&claims.corpus, claim)?.first_hop()?;
+        let candidates = Search::new(claims.corpus.clone(), claim)?.first_hop()?;
         let scores =
             ranker.score(&candidates.iter().map(|candidate| (&**claim, &*candidate.passage)).collect::<Vec<_>>())?;
         let gold_scores = candidates.iter().zip(&scores).filter(|(candidate, _)| gold.has(&candidate.sentence.place));
@@ -67,7 +67,7 @@ fn example<'a>(
     gold: &Gold,
     random: &mut fastrand::Rng,
 ) -> Result<Option<Example<'a>>> {
-    let mut search = Search::new(corpus, claim)?;
+    let mut search = Search::new(corpus.clone(), claim)?;
     let first = search.first_hop()?;
     let is_gold = |candidate: &&Candidate| gold.has(&candidate.sentence.place);
     let is_named = |candidate: &&Candidate| matches!(candidate.sentence.origin, Origin::Title { .. });

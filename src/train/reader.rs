@@ -74,7 +74,7 @@ fn example(
     gold: &Gold,
     random: &mut fastrand::Rng,
 ) -> Result<Option<Example>> {
-    let mut search = Search::new(corpus, claim)?;
+    let mut search = Search::new(corpus.clone(), claim)?;
     let (good, others): (Vec<_>, Vec<_>) = search
         .first_hop()?
         .into_iter()

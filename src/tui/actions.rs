@@ -9,12 +9,14 @@ pub enum Group {
     WhatIf,
     Look,
     Switch,
+    Session,
     Typing,
     Anywhere,
 }
 
 impl Group {
-    pub const ALL: [Self; 6] = [Self::Move, Self::Anywhere, Self::WhatIf, Self::Look, Self::Switch, Self::Typing];
+    pub const ALL: [Self; 7] =
+        [Self::Move, Self::Anywhere, Self::Typing, Self::WhatIf, Self::Look, Self::Switch, Self::Session];
 
     pub fn title(self) -> &'static str {
         match self {
@@ -22,6 +24,7 @@ impl Group {
             Self::WhatIf => "What if",
             Self::Look => "Look",
             Self::Switch => "Switch",
+            Self::Session => "Session",
             Self::Typing => "While typing",
             Self::Anywhere => "Anywhere",
         }
@@ -108,12 +111,25 @@ commands! {
     }
     Switch {
         EditClaim     "edit-claim"      "i"                "claim"    "Edit the claim"
-        NextClaim     "next-claim"      "]"                ""         "Check the claim file's next claim"
-        LastClaim     "previous-claim"  "["                ""         "Check its claim before"
+        NextClaim     "next-claim"      "]"                ""         "Go to the next claim of the file or session"
+        LastClaim     "previous-claim"  "["                ""         "Go to the one before"
         Corpus        "corpus"          "C"                ""         "Switch the corpus"
+        Wikipedia     "wikipedia"       "w"                ""         "Send the claim to live Wikipedia"
         Checkpoint    "checkpoint"      "W"                ""         "Switch the trained weights"
         Theme         "theme"           "T"                ""         "Switch the theme"
         Mouse         "mouse"           "M"                ""         "Turn the mouse off or on"
+    }
+    Session {
+        Records       "session"         "S"                ""         "List the session's traces"
+        Note          "note"            "m"                ""         "Write a note on this step"
+        Rerun         "rerun"           "R"                "rerun"    "Rerun a replay, and show what has changed"
+        Paragraph     "paragraph"       "L"                "paragraph" "Show the pasted paragraph"
+        Earlier       "earlier"         "<"                ""         "Move this trace up the running order"
+        Later         "later"           ">"                ""         "Move it down"
+        Forget        "forget"          "D"                ""         "Take it out of the session"
+        Autoplay      "autoplay"        "A"                "autoplay" "Start or stop a demo's autoplay"
+        SaveAs        "save-as"         "ctrl-s"           ""         "Save the session under a new name"
+        Export        "export"          "E"                ""         "Export this trace to a file"
     }
     Typing {
         Submit        "submit"          "enter"            "check"    "Check the claim, or accept a dialog"

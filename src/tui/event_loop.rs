@@ -11,7 +11,8 @@ use tokio::{
 
 use super::{
     history::History,
-    state::{App, Effect, Input, Stage},
+    scribe::{Errand, Scribe},
+    state::{App, Effect, Input, Message, Stage},
     terminal::{self, Screen},
     view,
 };
@@ -22,22 +23,34 @@ const TYPING_PAUSE: Duration = Duration::from_millis(60);
 /// An edit that needs no encoder is answered within this time, so its old trace need not flash up as stale.
 const QUICK_CHECK: Duration = Duration::from_millis(10);
 
-pub struct EventLoop {
-    app: App,
+pub struct EventLoop<'a> {
+    app: &'a mut App,
+    scribe: &'a Scribe,
     screen: Screen,
     history: History,
     requests: Sender<Request>,
     pause_ends: Option<Instant>,
+    wakes: Option<Instant>,
     /// No frame is drawn before then, unless the check ends or the user does something.
     quick_check_ends: Option<Instant>,
 }
 
-impl EventLoop {
-    pub fn new(app: App, screen: Screen, history: History, requests: Sender<Request>) -> Self {
-        Self { app, screen, history, requests, pause_ends: None, quick_check_ends: None }
+impl<'a> EventLoop<'a> {
+    pub fn new(
+        app: &'a mut App,
+        scribe: &'a Scribe,
+        screen: Screen,
+        history: History,
+        requests: Sender<Request>,
+    ) -> Self {
+        Self { app, scribe, screen, history, requests, pause_ends: None, wakes: None, quick_check_ends: None }
     }
 
-    pub async fn run(mut self, mut replies: UnboundedReceiver<Reply>) -> Result<()> {
+    pub async fn run(
+        mut self,
+        mut replies: UnboundedReceiver<Reply>,
+        mut told: UnboundedReceiver<Message>,
+    ) -> Result<()> {
         let mut hang_up = signal(SignalKind::hangup())?;
         let mut terminate = signal(SignalKind::terminate())?;
         let mut interrupt = signal(SignalKind::interrupt())?;
@@ -49,6 +62,12 @@ impl EventLoop {
                     Effect::Quit => return Ok(()),
                     Effect::Send(request) => self.send(request),
                     Effect::AwaitPause => self.pause_ends = Some(Instant::now() + TYPING_PAUSE),
+                    Effect::Wake(time) => self.wakes = time.map(|time| Instant::now() + time),
+                    Effect::Save(session) => self.scribe.send(Errand::Save(session)),
+                    Effect::SaveAs(session, path) => self.scribe.send(Errand::SaveAs(session, path)),
+                    Effect::Export(session, path) => {
+                        self.scribe.send(Errand::Export(session, path, self.app.theme.name))
+                    }
                     Effect::Copy(text) => self.screen.copy(&text)?,
                     Effect::Mouse(on) => self.screen.set_mouse(on)?,
                     Effect::Repaint => self.screen.repaint()?,
@@ -61,7 +80,7 @@ impl EventLoop {
             if self.wants_frame(!events.is_empty(), !replies.is_empty()) {
                 self.screen.draw(|frame| match self.app.stage {
                     Stage::Workbench => self.app.in_workbench(|workbench, explorer| workbench.draw(explorer, frame)),
-                    _ => self.app.drawn = view::draw(&self.app, frame),
+                    _ => self.app.drawn = view::draw(self.app, frame),
                 })?;
             }
             let input = tokio::select! {
@@ -80,6 +99,8 @@ impl EventLoop {
                     worker_runs = reply.is_some();
                     reply.map_or(Input::WorkerGone, Input::Reply)
                 }
+                Some(message) = told.recv() => Input::Told(message),
+                () = expiry(&mut self.wakes) => Input::Woken,
                 () = expiry(&mut self.pause_ends) => Input::Paused,
                 () = expiry(&mut self.quick_check_ends) => continue,
             };

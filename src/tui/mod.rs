@@ -1,15 +1,17 @@
 //! The explorer. An event becomes an `Action`, `state` changes and asks for effects, and `view` draws.
-//! Only `event_loop` and `terminal` touch the outside world, and the models are reached only by messages.
+//! Only `event_loop`, `terminal` and `scribe` touch the outside world, and the models are reached only by messages.
 
 #[macro_use]
 mod text;
 
 mod actions;
+pub mod camera;
 mod config;
 mod event_loop;
 mod field;
 mod history;
 mod keys;
+mod scribe;
 mod sheet;
 mod state;
 mod terminal;
@@ -30,13 +32,18 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 use tokio::sync::mpsc::UnboundedReceiver;
 
-use crate::trace::{
-    Query,
-    messages::{Reply, Request},
+use crate::{
+    home::Home,
+    session::{Session, Store},
+    trace::{
+        Query,
+        messages::{Reply, Request},
+    },
 };
 use config::Config;
 use event_loop::EventLoop;
 use history::History;
+use scribe::{Errand, Scribe};
 use state::App;
 pub use state::Claim;
 use terminal::Screen;
@@ -56,10 +63,21 @@ pub struct Options {
     pub claims: Vec<(Claim, Query)>,
     /// With one, it has the screen first, and the models are loaded only when a trace needs them.
     pub workbench: Option<Workbench>,
+    /// If it holds a trace, that is replayed, and the models are loaded only when they are needed.
+    pub session: Session,
+    /// Where the session came from.
+    pub store: Option<Store>,
+    /// Play the session as a demo, which saves nothing unasked.
+    pub talk: bool,
+    pub autoplay: bool,
 }
 
-/// Runs the explorer until the user quits.
-pub fn run(options: Options, requests: Sender<Request>, replies: UnboundedReceiver<Reply>) -> Result<()> {
+/// Runs the explorer until the user quits. Returns the file that the session was saved to, if it was.
+pub fn run(
+    mut options: Options,
+    requests: Sender<Request>,
+    replies: UnboundedReceiver<Reply>,
+) -> Result<Option<PathBuf>> {
     ensure!(
         stdin().is_terminal() && stdout().is_terminal(),
         "the explorer needs a terminal; in a script, use `hopscope check \"CLAIM\"`"
@@ -69,13 +87,22 @@ pub fn run(options: Options, requests: Sender<Request>, replies: UnboundedReceiv
     let history = History(config.history.unwrap_or(true).then(|| options.home.join("history.txt")));
     let log = options.home.join("explorer.log");
     let theme = options.theme.or(config.theme).unwrap_or_else(terminal::suitable_theme);
-    let app = App::new(options, config, theme, history.read());
+    let store = options.store.take().unwrap_or_else(|| Store::new(Home(options.home.clone()).sessions()));
+    let (messages, told) = tokio::sync::mpsc::unbounded_channel();
+    let scribe = Scribe::start(store, history.0.is_some() && !options.talk, messages);
+    let mut app = App::new(options, config, theme, history.read());
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     // Unwinding drops the screen, which gives the terminal back before the failure is reported.
     let explore = AssertUnwindSafe(|| {
         let screen = Screen::open(app.mouse, &log)?;
-        runtime.block_on(EventLoop::new(app, screen, history, requests).run(replies))
+        runtime.block_on(EventLoop::new(&mut app, &scribe, screen, history, requests).run(replies, told))
     });
-    catch_unwind(explore).map_err(|_| anyhow!("the explorer crashed, which is a bug; see {}", log.display()))?
+    let explored = catch_unwind(explore);
+    if explored.is_ok() {
+        let errand = if app.recorder.has_changed { Errand::Save } else { Errand::SavePosition };
+        scribe.send(errand(app.session()));
+    }
+    let saved = scribe.finish();
+    explored.map_err(|_| anyhow!("the explorer crashed, which is a bug; see {}", log.display()))?.and(saved)
 }

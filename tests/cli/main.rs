@@ -4,10 +4,17 @@ mod analysis;
 #[cfg(feature = "torch")]
 mod corpus;
 #[cfg(feature = "torch")]
+mod documents;
+#[cfg(feature = "torch")]
 mod models;
 mod score;
 #[cfg(feature = "torch")]
+mod server;
+mod sessions;
+#[cfg(feature = "torch")]
 mod train;
+#[cfg(feature = "torch")]
+mod wiki;
 
 use std::{env, fs, process::Command};
 

@@ -47,11 +47,11 @@ fn the_parser_learns_its_treebank_and_a_seed_repeats() {
 fn trained_weights_load_as_a_checkpoint() {
     let desk = Desk::with(&[("pages.jsonl", PAGES), ("claims.jsonl", CLAIMS)]);
     desk.run(&["corpus", "add", "films", "pages.jsonl"]).done();
-    for model in ["ranker", "reader", "verifiers"] {
+    for model in ["ranker", "reader", "entailment", "verifiers"] {
         desk.run(&["train", model, "claims.jsonl", "--held-out", "claims.jsonl", "--corpus", "films", "--out", "own"])
             .done();
     }
-    for model in ["ranker", "reader", "glaf", "loren"] {
+    for model in ["ranker", "reader", "entailment", "glaf", "loren"] {
         assert_eq!(card(&desk, &format!("own/{model}.json"))["data"][0]["file"], "claims.jsonl");
     }
     let check = |more: &[&str]| {

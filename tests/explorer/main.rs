@@ -63,6 +63,37 @@ fn a_typed_claim_gets_a_verdict_that_can_be_stepped_through_and_changed() {
 }
 
 #[test]
+fn a_session_outlives_a_kill_and_reopens_without_the_models() {
+    let (mut pty, home) = explorer();
+    pty.send(&format!("{RODNEY_KING}\r"));
+    pty.wait_for_verdict(RODNEY_KING);
+    let page = home.path().join("trace.html");
+    // Errands are run in order, so the note is on the disk when the export is.
+    pty.send(&format!("5mA note of mine.\rE{}\r", page.display()));
+    pty.wait_for("Wrote ");
+    kill_process(Pid::from_raw(pty.child.process_id().unwrap().cast_signed()).unwrap(), Signal::KILL).unwrap();
+    assert!(fs::read_to_string(page).unwrap().contains("A note of mine."));
+
+    let mut pty = Pty::spawn(Path::new("env"), &["HF_HUB_CACHE=nowhere", BINARY, "--resume"], home.path(), (80, 24));
+    pty.wait_for_verdict("A note of mine.");
+    assert!(pty.text().contains("replay"));
+    pty.send("q");
+    assert_exits_cleanly(&mut pty);
+}
+
+#[test]
+fn looking_through_a_given_session_leaves_it_as_it_was() {
+    let (home, tour) = (tempdir().unwrap(), fs::read("sessions/tour.json").unwrap());
+    let path = home.path().join("given.json");
+    fs::write(&path, &tour).unwrap();
+    let mut pty = Pty::spawn(Path::new(BINARY), &[path.to_str().unwrap()], home.path(), (80, 24));
+    pty.wait_for_verdict("replay");
+    pty.send("  ]6q");
+    assert_exits_cleanly(&mut pty);
+    assert!(fs::read(path).unwrap() == tour && !home.path().join("sessions").exists());
+}
+
+#[test]
 fn a_resize_redraws_and_ctrl_c_quits() {
     let (mut pty, _home) = explorer();
     for (cols, rows, shown) in [(30, 5, "needs a window"), (130, 40, FIRST_SCREEN)] {
@@ -83,7 +114,7 @@ fn quitting_while_a_model_runs_leaves_nothing_on_the_terminal() {
     pty.send("\x03");
     assert_exits_cleanly(&mut pty);
     pty.output.iter().for_each(|chunk| pty.emulator.process(&chunk));
-    assert_eq!(pty.text(), "");
+    assert!(pty.text().is_empty() || pty.text().starts_with("The session is in"), "{}", pty.text());
 }
 
 #[test]
@@ -174,9 +205,11 @@ fn with_history_off_a_claim_is_not_stored() {
     fs::write(home.path().join("config.toml"), "history = false").unwrap();
     let mut pty = Pty::spawn(Path::new(BINARY), &[], home.path(), (80, 24));
     pty.wait_for(FIRST_SCREEN);
-    pty.send("Paris\rq");
+    pty.send("Paris\r");
+    pty.wait_for_verdict("Paris");
+    pty.send("q");
     assert_exits_cleanly(&mut pty);
-    assert!(!home.path().join("history.txt").exists());
+    assert!(!home.path().join("history.txt").exists() && !home.path().join("sessions").exists());
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use hopscope::{
-    neural::{Backend, Pretrained, encoder::Encoder, verifier::Verifier},
+    neural::{Backend, Pretrained, Weights, encoder::Encoder, verifier::Verifier},
     trace::{Label, Probs},
 };
 use serde::Deserialize;
@@ -50,7 +50,11 @@ fn each_family_matches_hugging_face_in_fp32_and_nearly_on_the_tuned_path() {
 
 #[test]
 fn the_verifier_gives_hugging_faces_verdicts_whatever_else_is_in_the_batch() {
-    let (reference, verifier) = (Reference::read(), Verifier::new(backend()).unwrap());
+    // Adapters change nothing until they are trained.
+    let untrained = Weights::for_training(backend(), 1);
+    Verifier::new(&untrained).unwrap();
+    let verifier = Verifier::new(&Weights::read(&untrained.to_bytes().unwrap(), backend()).unwrap()).unwrap();
+    let reference = Reference::read();
     let pairs = reference.pairs();
     for ((pair, batched), wanted) in pairs.iter().zip(verifier.read(&pairs).unwrap()).zip(&reference.verdicts) {
         let (alone, batched) = (verifier.read(&[*pair]).unwrap()[0].gist.probs(), batched.gist.probs());

@@ -19,7 +19,9 @@ pub fn document(report: &Report) -> Result<String> {
                 writer.write_record([&title, &inert(&row[0].to_string()), column, &value, &low, &high])?;
             }
         }
-        writer.write_record([&title, "", "note", &inert(&table.note), "", ""])?;
+        if !table.note.is_empty() {
+            writer.write_record([&title, "", "note", &inert(&table.note), "", ""])?;
+        }
     }
     Ok(String::from_utf8(writer.into_inner()?)?)
 }

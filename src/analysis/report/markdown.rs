@@ -29,7 +29,7 @@ impl Table {
             if is_text { format!("| {cell}{padding} ") } else { format!("| {padding}{cell} ") }
         };
         let lines = rows.iter().map(|row| row.iter().zip(&columns).map(padded).collect::<String>() + "|\n");
-        format!("{}\n{}\n", lines.collect::<String>(), escaped(&self.note))
+        lines.chain((!self.note.is_empty()).then(|| format!("\n{}\n", escaped(&self.note)))).collect()
     }
 }
 

@@ -83,7 +83,12 @@ impl Report {
 }
 
 impl Table {
-    fn new(title: &str, note: impl Into<String>, columns: &[&str], rows: impl IntoIterator<Item = Vec<Cell>>) -> Self {
+    pub fn new(
+        title: &str,
+        note: impl Into<String>,
+        columns: &[&str],
+        rows: impl IntoIterator<Item = Vec<Cell>>,
+    ) -> Self {
         let columns = columns.iter().map(|column| (*column).to_owned()).collect();
         Self { title: title.to_owned(), note: note.into(), columns, rows: rows.into_iter().collect(), plot: None }
     }

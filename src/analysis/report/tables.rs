@@ -9,7 +9,6 @@ use crate::{
     analysis::{
         agreement::Pair,
         filter::both,
-        manifest::sha256,
         sample::Sample,
         score::CAVEAT,
         slices::Slice,
@@ -17,6 +16,7 @@ use crate::{
         study::Study,
         summary::{BINS, Bin, Summary},
     },
+    files::sha256,
     trace::{Label, Span},
 };
 

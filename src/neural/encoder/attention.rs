@@ -2,8 +2,11 @@
 
 use tch::Tensor;
 
-use super::{WINDOW, file::Config, linear::Linear};
-use crate::neural::tensors::{Shared, indices};
+use super::{WINDOW, file::Config};
+use crate::neural::{
+    tensors::{Shared, indices},
+    weights::Dense,
+};
 
 /// DeBERTa's keys and queries for each distance between two tokens. They do not depend on the input.
 pub struct Distances {
@@ -13,7 +16,7 @@ pub struct Distances {
 }
 
 impl Distances {
-    pub fn new(embeddings: &Tensor, qkv: &Linear, config: &Config) -> Self {
+    pub fn new(embeddings: &Tensor, qkv: &Dense, config: &Config) -> Self {
         let projected = split_heads(&qkv.of(embeddings), config.num_attention_heads);
         let table = |part: &Tensor, direction: i64| {
             let distances = (1 - WINDOW as i64..WINDOW as i64).map(|distance| direction * distance);

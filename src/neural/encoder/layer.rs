@@ -4,11 +4,12 @@ use anyhow::Result;
 use tch::Tensor;
 
 use super::{
+    Adapters,
     attention::{Distances, attend},
     file::{Family, ModelFile, Norm},
     linear::Linear,
 };
-use crate::neural::{Backend, Weights, tensors::Shared, weights::Dense};
+use crate::neural::{Backend, tensors::Shared, weights::Dense};
 
 pub struct Layer {
     /// Queries, keys and values in one product.
@@ -36,7 +37,7 @@ impl Layer {
         file: &ModelFile,
         index: usize,
         distances: Option<&Tensor>,
-        adapters: Option<(&Weights, i64)>,
+        adapters: Option<Adapters>,
     ) -> Result<Self> {
         let name = |part: &str| format!("encoder.layer.{index}.{part}");
         let linear = |part: &str| Linear::new(file.dense(&name(&format!("{part}.dense")))?, &name(part), adapters);
@@ -46,10 +47,10 @@ impl Layer {
         let (weights, biases): (Vec<_>, Vec<_>) =
             parts.map(|part| part.map(|dense| (dense.weight.0, dense.bias.0))).collect::<Result<_>>()?;
         let fused = Dense { weight: Shared(Tensor::cat(&weights, 0)), bias: Shared(Tensor::cat(&biases, 0)) };
-        let qkv = Linear::new(fused, &name("attention.self"), adapters)?;
         Ok(Self {
-            distances: distances.map(|embeddings| Distances::new(embeddings, &qkv, &file.config)),
-            qkv,
+            // Adapters leave these alone, so that they stay the same through training.
+            distances: distances.map(|embeddings| Distances::new(embeddings, &fused, &file.config)),
+            qkv: Linear::new(fused, &name("attention.self"), adapters)?,
             merge: linear("attention.output")?,
             expand: linear("intermediate")?,
             contract: linear("output")?,

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use tch::{Kind, Tensor};
 
-use super::int8::Int8;
+use super::{Adapters, int8::Int8};
 use crate::neural::{
-    Precision, Weights,
+    Precision,
     tensors::Shared,
     weights::{Dense, Init},
 };
@@ -23,9 +23,9 @@ pub struct Adapter {
 }
 
 impl Linear {
-    /// In fp32, with the rank-`rank` adapter that `weights` has or trains under `name`.
-    pub fn new(mut dense: Dense, name: &str, adapters: Option<(&Weights, i64)>) -> Result<Self> {
-        let Some((weights, rank)) = adapters else {
+    /// In fp32, with its adapter under `name`.
+    pub fn new(mut dense: Dense, name: &str, adapters: Option<Adapters>) -> Result<Self> {
+        let Some(Adapters { weights, rank, .. }) = adapters else {
             return Ok(Self::Float(dense, None));
         };
         let (outputs, inputs) = dense.weight.size2()?;

@@ -59,9 +59,17 @@ pub(super) enum Rows {
     First,
 }
 
+/// Low-rank adapters, which `weights` holds or trains.
+#[derive(Clone, Copy)]
+pub struct Adapters<'a> {
+    pub weights: &'a Weights,
+    pub rank: i64,
+    /// The layers below this one have none, so training takes no gradient through them.
+    pub first_layer: usize,
+}
+
 impl Encoder {
-    /// `adapters` names the weights that hold or train low-rank adapters, and their rank.
-    pub fn load(model: Pretrained, backend: Backend, adapters: Option<(&Weights, i64)>) -> Result<Self> {
+    pub fn load(model: Pretrained, backend: Backend, adapters: Option<Adapters>) -> Result<Self> {
         let folder = model.folder()?;
         let damaged = || format!("cannot load {}: delete {} and run `hopscope setup`", model.name, folder.display());
         let file = ModelFile::open(&folder, backend.device).with_context(damaged)?;
@@ -76,7 +84,8 @@ impl Encoder {
         let sample = encoder.tokenizer.pair(CALIBRATION.0, CALIBRATION.1)?;
         let mut sample = encoder.embed(&[sample], None)?;
         for index in 0..encoder.file.config.num_hidden_layers {
-            let mut layer = Layer::load(&encoder.file, index, distances.as_ref(), adapters)?;
+            let mut layer =
+                Layer::load(&encoder.file, index, distances.as_ref(), adapters.filter(|own| index >= own.first_layer))?;
             sample = layer.convert(backend, &sample);
             encoder.layers.push(layer);
         }

@@ -55,6 +55,8 @@ pub struct PremiseSigns {
     /// The share of the claim's words that it has, and of its subject's.
     pub has_claim: f32,
     pub has_subject: f32,
+    /// A sentence of it has no title, so its "it" may well be the claim's subject.
+    pub is_untitled: bool,
     pub is_chain: bool,
     /// It holds several sentences, chained or not.
     pub is_joined: bool,
@@ -77,10 +79,10 @@ impl Default for Controls {
 }
 
 impl PremiseSigns {
-    pub(in crate::neural) const COUNT: i64 = 7;
+    pub(in crate::neural) const COUNT: i64 = 8;
 
     pub(in crate::neural) fn values(self) -> impl Iterator<Item = f32> {
-        let flags = [self.is_chain, self.is_joined, self.any_chain].map(f32::from);
+        let flags = [self.is_untitled, self.is_chain, self.is_joined, self.any_chain].map(f32::from);
         [self.relevance, self.lag, self.has_claim, self.has_subject].into_iter().chain(flags)
     }
 }

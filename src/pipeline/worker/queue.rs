@@ -41,7 +41,7 @@ pub fn serve(take: impl FnMut(Step) -> Result<()> + Send + 'static) -> Result<Ch
 
 fn run(requests: &Receiver<Request>, replies: &UnboundedSender<Reply>, mut take: impl FnMut(Step) -> Result<()>) {
     // A slot for each kind of job, most urgent first.
-    let mut waiting: [Option<Step>; 5] = Default::default();
+    let mut waiting: [Option<Step>; 7] = Default::default();
     loop {
         let is_idle = waiting.iter().all(Option::is_none);
         let awaited = if is_idle { requests.recv().ok() } else { None };
@@ -72,7 +72,9 @@ fn urgency(job: &Job) -> usize {
         Job::Suggest(_) => 1,
         Job::Pages(_) => 2,
         Job::Check(_) => 3,
-        Job::WhatIf(_) => 4,
+        Job::Resolve(_) => 4,
+        Job::CheckAside(_) => 5,
+        Job::WhatIf(_) => 6,
     }
 }
 

@@ -4,14 +4,18 @@ use anyhow::Result;
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::chains::chain;
 use crate::{
     analysis::claims::{Claim, Gold},
-    corpus::coverage,
+    corpus::{Corpus, coverage},
     language::probes,
     neural::{glaf::Lesson, loren::Dossier},
     pipeline::{Found, Stages},
     trace::{Evidence, Label, Passage, PhraseKind, Place, Query, Sentence, Span},
+    train::{
+        chains::chain,
+        pairs::{self, Pair},
+        variations,
+    },
 };
 
 #[derive(Serialize)]
@@ -59,12 +63,34 @@ pub fn balanced<'a>(claims: &[&'a (Claim, Gold)]) -> impl Iterator<Item = Exampl
     (0..).map_while(turn).flatten()
 }
 
-/// Of twenty examples, fifteen are claims as they are, two are chains, and the others are varied.
-pub fn varied(mut claims: impl Iterator<Item = Example>, mut random: Rng) -> impl Iterator<Item = Example> {
+/// Claims whose evidence was changed, so that only reading it can tell their label. Two of three are contrasts.
+pub fn changed(corpus: &Corpus, claims: &[&(Claim, Gold)], count: usize, random: &mut Rng) -> Result<Vec<Example>> {
+    let plain = pairs::balanced(corpus, claims, count)?;
+    let mut values = plain.iter().flat_map(|pair| pair.with_other_values(random)).collect::<Vec<_>>().into_iter();
+    let contrasts = pairs::contrasts(corpus, claims)?;
+    let mixed =
+        contrasts.chunks(4).flat_map(|some| some.iter().cloned().chain(values.by_ref().take(2)).collect::<Vec<_>>());
+    let example = |mut pair: Pair| {
+        if random.bool() {
+            pair.untitle();
+        }
+        let query = Query { evidence: Evidence::Given(pair.evidence), ..Query::new(pair.claim) };
+        Example { query, label: pair.label, gold: Vec::new(), twist: Twist::None }
+    };
+    Ok(mixed.map(example).collect())
+}
+
+/// Of twenty examples, ten have a claim and its evidence as they are, two are chains, and the others are varied.
+pub fn varied(
+    mut claims: impl Iterator<Item = Example>,
+    mut changed: impl Iterator<Item = Example>,
+    mut random: Rng,
+) -> impl Iterator<Item = Example> {
     (0..).map_while(move |index: usize| {
         Some(match index % 20 {
             0 | 10 => generated(index / 10, false, &mut random),
-            5 => Example { twist: Twist::Untitled, ..claims.next()? },
+            2 | 11 | 18 => changed.next().or_else(|| claims.next())?,
+            5 | 7 | 12 => Example { twist: Twist::Untitled, ..claims.next()? },
             15 if index % 40 == 15 => {
                 Example { twist: Twist::OffSubject, label: Label::NotEnoughInfo, ..claims.next()? }
             }
@@ -80,24 +106,8 @@ pub fn generated(index: usize, held_out: bool, random: &mut Rng) -> Example {
     Example { query: chain(label, held_out, random), label, gold: Vec::new(), twist: Twist::None }
 }
 
-/// In FEVER a "not" nearly always means refuted, so these are the claims for which it does not.
 fn negated(mut example: Example) -> Option<Example> {
-    const UNSAFE: [&str; 12] =
-        ["not", "never", "no", "only", "and", "that", "which", "who", "all", "incapable", "unable", "yet"];
-    let mut words: Vec<_> = example.query.claim.split_whitespace().collect();
-    let verb = words.iter().position(|word| ["is", "was", "are", "were"].contains(word))?;
-    let follows_name = verb > 0 && words[verb - 1].starts_with(char::is_uppercase) && words[0] != "There";
-    if example.label == Label::Supports
-        || !follows_name
-        || words.iter().any(|word| UNSAFE.contains(word) || word.ends_with("n't"))
-    {
-        return None;
-    }
-    words.insert(verb + 1, "not");
-    example.query.claim = words.join(" ");
-    if example.label == Label::Refutes {
-        example.label = Label::Supports;
-    }
+    (example.query.claim, example.label) = variations::negated(&example.query.claim, example.label)?;
     Some(example)
 }
 

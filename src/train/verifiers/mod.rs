@@ -1,6 +1,5 @@
 //! Trains GLAF's and LOREN's heads. The encoders are frozen, so each example is encoded once and cached.
 
-mod chains;
 mod examples;
 
 use std::fs;
@@ -8,7 +7,7 @@ use std::fs;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use self::examples::{Example, Features, balanced, generated, varied};
+use self::examples::{Example, Features, balanced, changed, generated, varied};
 use super::{
     Claims,
     job::{Job, Schedule, share},
@@ -27,7 +26,7 @@ use crate::{
 
 const SCHEDULE: Schedule = Schedule { epochs: 6, batch: 32, rate: 1.5e-3, weight_decay: 0.1, prefix: "" };
 const CALIBRATING: Schedule = Schedule { epochs: 8, batch: 128, rate: 4e-3, weight_decay: 0.0, prefix: CALIBRATION };
-const EXAMPLES: usize = 6_000;
+const EXAMPLES: usize = 8_000;
 /// There is one held-out claim for this many examples, and one held-out chain for the next.
 const HELD_OUT_RATIO: usize = 5;
 const CHAIN_RATIO: usize = 40;
@@ -48,16 +47,17 @@ pub fn train(job: &Job, claims: &Claims, held_out: &[(Claim, Gold)], checkpoint:
     let count = claims.limit.unwrap_or(EXAMPLES);
     let mut held_out: Vec<_> = held_out.iter().collect();
     job.random(1).shuffle(&mut held_out);
-    let mut random = job.random(2);
+    let (labelled, mut random) = (claims.shuffled(job), job.random(2));
+    let changed = changed(&claims.corpus, &labelled, count, &mut job.random(4))?;
     let sets: [Vec<_>; 3] = [
-        varied(balanced(&claims.shuffled(job)), job.random(3)).take(count).collect(),
+        varied(balanced(&labelled), changed.into_iter(), job.random(3)).take(count).collect(),
         balanced(&held_out).take(count.div_ceil(HELD_OUT_RATIO)).collect(),
         (0..count.div_ceil(CHAIN_RATIO)).map(|index| generated(index, true, &mut random)).collect(),
     ];
 
     let encoders = Encoders::load(checkpoint, job.backend, Verifiers::Both)?;
     let stages = Stages::new(encoders.into(), claims.corpus.clone());
-    let parents = checkpoint.hash(&[Trained::Parser, Trained::Ranker, Trained::Reader]);
+    let parents = checkpoint.hash(&[Trained::Parser, Trained::Ranker, Trained::Reader, Trained::Entailment]);
     let source = format!("{parents} {} {} {:?}", claims.corpus.name, claims.corpus.page_count(), job.backend);
     let [training, held_out, chains] = sets.each_ref().map(|examples| encode(job, &stages, &source, examples));
     let sets = [training?, held_out?, chains?];
@@ -112,7 +112,7 @@ fn fit<H: Head>(job: &Job, sets: &[Vec<Features>; 3], parents: &str) -> Result<(
     let notes = format!(
         "Trained on the first file and on generated chains. The second file's claims fit a temperature and a bias for each \
          label, and give the held-out scores. Unseen chains have relations that training had not. \
-         The parser, ranker and reader had the hash {parents}."
+         The parser, ranker, reader and entailment adapters had the hash {parents}."
     );
     job.write_card(H::NAME, Pretrained::VERIFIER, &notes, scores)
 }

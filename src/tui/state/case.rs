@@ -2,7 +2,10 @@
 
 use std::mem;
 
-use crate::trace::{Edit, Evidence, Probs, Query, Trace, TripleId};
+use crate::{
+    session::Record,
+    trace::{Edit, Evidence, Probs, Query, Removal, Trace},
+};
 
 #[derive(Default)]
 pub struct Case {
@@ -30,14 +33,6 @@ pub enum Progress {
     Failed(String),
 }
 
-/// Something to leave out of a rerun, to see what it is worth.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Removal {
-    Sentence(usize),
-    Triple(TripleId),
-    AllEvidence,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Outcome {
     Verdict(Probs),
@@ -45,6 +40,42 @@ pub enum Outcome {
 }
 
 impl Case {
+    /// A recorded trace, with the states that led up to it as its history.
+    pub fn recorded(before: &[Record], record: &Record) -> Self {
+        let mut case = Self {
+            query: record.trace.query.clone(),
+            previous: before.last().map(|record| Trace::clone(&record.trace)),
+            undo: before.iter().map(|record| record.trace.query.clone()).collect(),
+            ..Self::default()
+        };
+        case.answer_with(record);
+        case
+    }
+
+    pub fn answer_with(&mut self, record: &Record) {
+        self.fresh = Some(Trace::clone(&record.trace));
+        self.outcomes = record.if_removed.iter().map(|(removal, probs)| (*removal, Outcome::Verdict(*probs))).collect();
+        self.progress = Progress::Done;
+    }
+
+    /// Asks for the same query anew.
+    pub fn rerun(&mut self) {
+        self.replace(self.query.clone());
+        self.previous = None;
+    }
+
+    /// The claim has not been submitted since it last changed.
+    pub fn is_being_typed(&self) -> bool {
+        self.typed_last
+    }
+
+    pub fn reruns(&self) -> impl Iterator<Item = (Removal, Probs)> {
+        self.outcomes.iter().filter_map(|(removal, outcome)| match outcome {
+            Outcome::Verdict(probs) => Some((*removal, *probs)),
+            Outcome::Failed => None,
+        })
+    }
+
     pub fn query(&self) -> &Query {
         &self.query
     }
@@ -177,16 +208,6 @@ impl Case {
         self.progress = Progress::Due;
         self.typed_last = false;
         mem::replace(&mut self.query, query)
-    }
-
-    pub fn without(&self, removal: Removal) -> Query {
-        let mut query = self.query.clone();
-        match removal {
-            Removal::Sentence(sentence) => query.edits.push(Edit::DropSentence(sentence)),
-            Removal::Triple(triple) => query.edits.push(Edit::DropTriple(triple)),
-            Removal::AllEvidence => query = Query { evidence: Evidence::Given(Vec::new()), edits: Vec::new(), ..query },
-        }
-        query
     }
 
     pub fn outcome(&self, removal: Removal) -> Option<Outcome> {

@@ -4,9 +4,11 @@ use std::{mem, path::PathBuf};
 
 use clap::ValueEnum;
 
-use super::{App, Mode, Picker, claims::EXAMPLES, picker::Choice};
+use super::{App, Effect, Mode, Picker, View, claims::EXAMPLES, picker::Choice};
 use crate::{
-    trace::Edit,
+    export::Format,
+    session::{Spot, Stop},
+    trace::{Edit, WIKIPEDIA},
     tui::{
         actions::{Action, COMMANDS, Group},
         field::Field,
@@ -28,6 +30,9 @@ enum Purpose {
     Edit,
     Search,
     Checkpoint,
+    Note,
+    SaveAs,
+    Export,
 }
 
 impl Prompt {
@@ -49,6 +54,45 @@ impl App {
         let folder = self.worker.checkpoint.as_deref().map(|folder| folder.to_string_lossy()).unwrap_or_default();
         let help = "A folder of trained weights. With no text, the built-in ones.";
         self.mode = Mode::Prompt(Prompt::new(Purpose::Checkpoint, "checkpoint", &folder, help));
+    }
+
+    pub(super) fn ask_for_note(&mut self) {
+        let note = self.stop().and_then(|stop| self.recorder.session.note(stop)).unwrap_or_default();
+        self.mode =
+            Mode::Prompt(Prompt::new(Purpose::Note, "note", note, "It is shown at this step, and a demo stops here."));
+    }
+
+    pub(super) fn ask_for_session_file(&mut self) {
+        self.mode = Mode::Prompt(Prompt::new(Purpose::SaveAs, "save as", "", "A new file, such as talk.json."));
+    }
+
+    pub(super) fn ask_for_export_file(&mut self) {
+        let help = "A new file that ends in .html, .svg, .txt, .md, .csv, .dot, .json or .cast.";
+        self.mode = Mode::Prompt(Prompt::new(Purpose::Export, "export", "", help));
+    }
+
+    pub(super) fn pick_record(&mut self) {
+        let entries = self.recorder.session.records.iter().enumerate().map(|(index, record)| {
+            let (query, label) =
+                (&record.trace.query, record.trace.verdict.map_or("", |verdict| verdict.probs.label().name()));
+            let edits: String = query.edits.iter().map(|edit| format!("✎ {edit} · ")).collect();
+            ((index + 1).to_string(), format!("{label:<15}  {edits}{}", query.claim), Choice::Record(index))
+        });
+        let mut picker = Picker::new("session", entries);
+        picker.selected = self.stop().map_or(0, |stop| stop.record);
+        self.mode = Mode::Picker(picker);
+    }
+
+    pub(super) fn offer_to_forget(&mut self) {
+        let entry = |stop: Stop| {
+            ("forget".to_owned(), "this trace and its notes, for good".to_owned(), Choice::Forget(stop.record))
+        };
+        self.mode = Mode::Picker(Picker::new("take it out of the session?", self.stop().map(entry)));
+    }
+
+    /// It asks first, since a stray key must not send a claim anywhere.
+    pub(super) fn offer_wikipedia(&mut self) {
+        self.mode = Mode::Picker(Picker::new("search Wikipedia?", [wikipedia()]));
     }
 
     pub(super) fn pick_command(&mut self) {
@@ -73,7 +117,7 @@ impl App {
 
     pub(super) fn pick_corpus(&mut self) {
         let entry = |name: &String| (name.clone(), in_use(*name == self.worker.corpus), Choice::Corpus(name.clone()));
-        self.mode = Mode::Picker(Picker::new("corpus", self.worker.corpora.iter().map(entry)));
+        self.mode = Mode::Picker(Picker::new("corpus", self.worker.corpora.iter().map(entry).chain([wikipedia()])));
     }
 
     pub(super) fn pick_theme(&mut self) {
@@ -109,7 +153,14 @@ impl App {
                 self.find(0);
             }
             Purpose::Checkpoint => {
-                self.open(self.worker.corpus.clone(), (!text.is_empty()).then(|| folder(text)));
+                self.open(self.worker.corpus.clone(), (!text.is_empty()).then(|| path(text)));
+            }
+            Purpose::Note => self.set_note(text),
+            Purpose::SaveAs if text.is_empty() => return Err("Give the file a name.".to_owned()),
+            Purpose::SaveAs => self.effects.push(Effect::SaveAs(self.session(), path(text))),
+            Purpose::Export => {
+                Format::of_file(&path(text)).map_err(|fault| format!("Please {fault}."))?;
+                self.export(path(text));
             }
         }
         Ok(())
@@ -122,6 +173,8 @@ impl App {
             Choice::Edit(edit) => self.apply([edit]),
             Choice::Claim(claim) => self.check_afresh(claim),
             Choice::FileClaim(index) => self.check_from_file(index),
+            Choice::Record(record) => self.replay(Stop { record, spot: Spot::of(View::Verdict) }),
+            Choice::Forget(record) => self.forget(record),
             Choice::Corpus(corpus) => self.open(corpus, self.worker.checkpoint.clone()),
             Choice::Theme(theme) => self.theme = Theme::new(theme, &self.styles),
         }
@@ -129,9 +182,14 @@ impl App {
 }
 
 /// No shell has expanded the tilde.
-fn folder(typed: &str) -> PathBuf {
+fn path(typed: &str) -> PathBuf {
     let in_home = typed.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
     in_home.unwrap_or_else(|| typed.into())
+}
+
+fn wikipedia() -> (String, String, Choice) {
+    let detail = "live: sends the words of each claim to en.wikipedia.org".to_owned();
+    (WIKIPEDIA.to_owned(), detail, Choice::Corpus(WIKIPEDIA.to_owned()))
 }
 
 fn in_use(is: bool) -> String {

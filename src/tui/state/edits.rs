@@ -1,9 +1,8 @@
 //! What-if: from an action and the selection to an edit.
 
-use unicode_segmentation::UnicodeSegmentation;
-
 use super::{App, Case, Item, Mode, Picker, Prompt, picker::Choice};
 use crate::{
+    documents::plain,
     trace::{Edit, Evidence, Label, MAX_CLAIM_CHARS, POOL_SIZES, Passage, Status, Trace, printable},
     tui::actions::Action,
 };
@@ -149,20 +148,12 @@ impl App {
     }
 }
 
-/// Unicode's sentences, except that an initial or a title such as "Dr." does not end one.
-fn sentences_of(text: &str) -> Vec<String> {
-    let is_abbreviation = |word: &str| {
-        let stem = word.strip_suffix('.').unwrap_or_default();
-        stem.starts_with(char::is_uppercase) && (stem.chars().count() <= 2 || stem.contains('.') || stem == "Mrs")
-    };
-    let mut sentences: Vec<String> = Vec::new();
-    let mut continues = false;
-    for piece in text.unicode_sentences() {
-        let start = if continues { sentences.pop().unwrap_or_default() } else { String::new() };
-        sentences.push(start + &printable(piece));
-        continues = piece.ends_with(' ') && piece.split_whitespace().next_back().is_some_and(is_abbreviation);
-    }
-    sentences.iter().map(|sentence| sentence.trim().to_owned()).collect()
+pub(super) fn sentences_of(pasted: &str) -> Vec<String> {
+    // A terminal sends a pasted line end as a carriage return.
+    plain::sentences(&pasted.replace("\r\n", "\n").replace('\r', "\n"))
+        .iter()
+        .map(|sentence| printable(sentence))
+        .collect()
 }
 
 #[cfg(test)]
@@ -172,8 +163,8 @@ mod tests {
     #[test]
     fn a_paste_is_split_at_full_stops_and_line_ends_but_not_at_initials() {
         assert_eq!(
-            sentences_of("Dr. Who met J. R. Tolkien in the U.S. Army. It rained.\r\n\r\nNo stop\nThe end"),
-            ["Dr. Who met J. R. Tolkien in the U.S. Army.", "It rained.", "No stop", "The end"]
+            sentences_of("Dr. Lee met J. R. Tolkien in the U.S. Army. It rained.\r\n\r\nNo stop\nThe end"),
+            ["Dr. Lee met J. R. Tolkien in the U.S. Army.", "It rained.", "No stop", "The end"]
         );
     }
 }

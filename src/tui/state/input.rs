@@ -3,7 +3,7 @@
 use crossterm::event::{Event, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
-use super::{App, Item, Mode};
+use super::{App, Item, Mode, edits::sentences_of};
 use crate::tui::{actions::Action, field::Field, keys::Key, sheet::Target};
 
 const WHEEL_ROWS: isize = 3;
@@ -17,7 +17,12 @@ impl App {
             }
             Event::Paste(text) if self.is_typing() => {
                 let one_line = text.split(['\r', '\n']).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
-                self.type_with(|field| field.insert(&one_line, 0));
+                match sentences_of(&text) {
+                    several if several.len() > 1 && matches!(self.mode, Mode::Claim) && self.case.is_empty() => {
+                        self.peruse(several)
+                    }
+                    _ => self.type_with(|field| field.insert(&one_line, 0)),
+                }
             }
             Event::Paste(text) if matches!(self.mode, Mode::Browse) => self.add_sentences(&text),
             Event::Mouse(mouse) => self.point(mouse),
@@ -71,6 +76,7 @@ impl App {
         };
         match (&mut self.mode, pane) {
             (Mode::Picker(picker), _) => picker.move_by(by),
+            (Mode::Paragraph, _) => self.perform(if by > 0 { Action::Down } else { Action::Up }),
             (Mode::Prompt(_), _) | (_, None) => {}
             (_, Some(pane)) => self.move_in(pane, if self.drawn.panes[pane].scrolls() { by * WHEEL_ROWS } else { by }),
         }
@@ -84,7 +90,10 @@ impl App {
                 picker.selected = row;
                 self.perform(Action::Submit);
             }
-            (Mode::Help, _, Some(_)) | (Mode::Prompt(_), ..) => {}
+            (Mode::Paragraph, Some(Target::Choice(sentence)), _) => {
+                self.perusal.iter_mut().for_each(|own| own.selected = sentence)
+            }
+            (Mode::Help, _, Some(_)) | (Mode::Prompt(_) | Mode::Paragraph, ..) => {}
             (Mode::Picker(_) | Mode::Help, ..) => self.rest(),
             (_, Some(Target::Claim(character)), _) => {
                 self.mode = Mode::Claim;

@@ -1,35 +1,7 @@
-//! The views, and the things that can be selected in each.
+//! The things that can be selected in each view.
 
-use super::{App, Moment, forest};
-use crate::trace::{Graph, Node, NodeId, Origin, Retrieval, Status, Trace, Triple, TripleId};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum View {
-    #[default]
-    Pages,
-    Sentences,
-    Triples,
-    Hops,
-    Phrases,
-    Verdict,
-    Compare,
-}
-
-impl View {
-    /// In the order of the pipeline.
-    pub const STAGES: [Self; 6] =
-        [Self::Pages, Self::Sentences, Self::Triples, Self::Hops, Self::Phrases, Self::Verdict];
-
-    pub fn can_show(self, trace: &Trace) -> bool {
-        match self {
-            Self::Pages | Self::Sentences => trace.retrieval.is_some(),
-            Self::Triples => trace.graph.is_some(),
-            Self::Hops => trace.glaf.is_some(),
-            Self::Phrases => trace.loren.is_some(),
-            Self::Verdict | Self::Compare => trace.verdict.is_some(),
-        }
-    }
-}
+use super::{App, Moment, View, forest};
+use crate::trace::{NodeId, Origin, Retrieval, Status, Trace};
 
 /// Named as edits name it, so that a selection outlasts them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,38 +13,6 @@ pub enum Item {
     Clause(usize),
     Node(NodeId),
     Phrase(usize),
-}
-
-impl NodeId {
-    /// The node's one triple, unless it is a chain.
-    pub(in crate::tui) fn triple(self) -> Option<TripleId> {
-        self.second.is_none().then_some(self.first)
-    }
-
-    pub(in crate::tui) fn triples(self) -> impl Iterator<Item = TripleId> {
-        [self.first].into_iter().chain(self.second)
-    }
-}
-
-impl Graph {
-    pub(in crate::tui) fn node_named(&self, id: NodeId) -> Option<&Node> {
-        self.nodes.iter().find(|node| node.id == id)
-    }
-
-    /// A node's triple, even if an edit has dropped it.
-    pub(in crate::tui) fn triple_named(&self, id: NodeId) -> Option<&Triple> {
-        let dropped = || self.dropped.iter().find(|(other, _)| NodeId::from(*other) == id).map(|(_, triple)| triple);
-        self.node_named(id).map(|node| &node.triple).or_else(dropped)
-    }
-
-    /// The nodes that are single triples: the edges of the drawn graph.
-    pub(in crate::tui) fn edges(&self) -> Vec<&Node> {
-        self.nodes.iter().filter(|node| node.id.second.is_none()).collect()
-    }
-
-    pub(in crate::tui) fn chains(&self) -> impl Iterator<Item = &Node> {
-        self.nodes.iter().filter(|node| node.id.second.is_some())
-    }
 }
 
 impl Retrieval {

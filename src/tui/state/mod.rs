@@ -9,13 +9,15 @@ mod hops;
 mod input;
 mod items;
 mod moves;
-mod outline;
+mod paragraph;
 mod perform;
 mod picker;
+mod recorder;
+mod talk;
 mod visit;
 mod work;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 
 use crossterm::event::Event;
 
@@ -27,18 +29,27 @@ use super::{
     sheet::Drawn,
     theme::{Role, StyleSpec, Theme, ThemeName},
 };
-use crate::trace::{
-    Trace,
-    messages::{Reply, Request},
+use crate::{
+    session::Session,
+    trace::{
+        Setup, Trace,
+        messages::{Reply, Request},
+    },
 };
-pub use case::{Case, Outcome, Progress, Removal};
+pub use crate::{
+    session::View,
+    trace::{Branch, Moment, Phase, Removal, forest},
+};
+pub use case::{Case, Outcome, Progress};
 pub use claims::{Claim, ClaimBox, same_page};
 pub use dialogs::Prompt;
-pub use hops::{Moment, Phase, Values};
-pub use items::{Item, View};
+pub use hops::Values;
+pub use items::Item;
 pub use moves::{Cursor, clamped};
-pub use outline::{Branch, forest};
+pub use paragraph::Perusal;
 pub use picker::{Choice, Picker};
+pub use recorder::Recorder;
+pub use talk::Talk;
 pub use visit::Stage;
 pub use work::Worker;
 
@@ -53,6 +64,9 @@ pub struct App {
     pub pinned: Option<Trace>,
     pub cursor: Cursor,
     pub worker: Worker,
+    pub recorder: Recorder,
+    pub talk: Option<Talk>,
+    pub perusal: Option<Perusal>,
     /// Shown until the next key.
     pub message: Option<Message>,
     pub drawn: Drawn,
@@ -66,6 +80,7 @@ pub enum Mode {
     Claim,
     Browse,
     Help,
+    Paragraph,
     Prompt(Prompt),
     Picker(Picker),
 }
@@ -80,6 +95,10 @@ pub enum Input {
     Reply(Reply),
     /// The user has stopped typing for a moment.
     Paused,
+    /// The time that `Effect::Wake` asked for has passed.
+    Woken,
+    /// How a save or an export went.
+    Told(Message),
     WorkerGone,
 }
 
@@ -87,7 +106,12 @@ pub enum Effect {
     Send(Request),
     /// Asks for `Input::Paused`, and takes back the last such wish.
     AwaitPause,
+    /// Asks for `Input::Woken`, or only takes back the last such wish.
+    Wake(Option<Duration>),
     Remember(String),
+    Save(Session),
+    SaveAs(Session, PathBuf),
+    Export(Session, PathBuf),
     Copy(String),
     Mouse(bool),
     Repaint,
@@ -108,6 +132,9 @@ impl App {
             pinned: None,
             cursor: Cursor::default(),
             worker: Worker::default(),
+            recorder: Recorder::new(options.session),
+            talk: None,
+            perusal: None,
             message: None,
             drawn: Drawn::default(),
             styles: config.styles,
@@ -117,8 +144,12 @@ impl App {
         (app.worker.corpus, app.worker.checkpoint) = (options.corpus, options.checkpoint);
         if app.workbench.is_some() {
             app.stage = Stage::Workbench;
-        } else {
+        } else if app.recorder.session.records.is_empty() {
             app.open_models();
+        } else if options.talk {
+            app.start_talk(options.autoplay);
+        } else {
+            app.replay(app.recorder.session.position);
         }
         app
     }
@@ -131,12 +162,15 @@ impl App {
             Input::Terminal(event) => self.handle(event),
             Input::Reply(reply) => self.receive(reply),
             Input::Paused => self.case.end_pause(),
+            Input::Woken => self.play_on(),
+            Input::Told(message) => self.message = Some(message),
             Input::WorkerGone => self.lose_worker(),
         }
         if self.cursor.view == View::Compare && self.baseline().is_none() {
             self.cursor.show(View::Verdict);
         }
         self.request_what_is_missing();
+        self.record();
     }
 
     pub fn take_effects(&mut self) -> Vec<Effect> {
@@ -146,7 +180,7 @@ impl App {
     pub fn is_typing(&self) -> bool {
         match &self.workbench {
             Some(workbench) if self.stage == Stage::Workbench => workbench.is_typing(),
-            _ => !matches!(self.mode, Mode::Browse | Mode::Help),
+            _ => !matches!(self.mode, Mode::Browse | Mode::Help | Mode::Paragraph),
         }
     }
 
@@ -163,6 +197,11 @@ impl App {
         self.case.latest(|trace| self.cursor.view.can_show(trace))
     }
 
+    /// What made the trace on the screen, or will make the next.
+    pub fn setup(&self) -> Option<&Setup> {
+        self.case.finished().map(|trace| &trace.setup).or(self.worker.setup.as_ref())
+    }
+
     /// What the Compare view puts on the left.
     pub fn baseline(&self) -> Option<&Trace> {
         self.pinned.as_ref().or(self.case.before())
@@ -173,7 +212,7 @@ impl App {
             Mode::Claim => Some(&mut self.claim.field),
             Mode::Prompt(prompt) => Some(&mut prompt.field),
             Mode::Picker(picker) => Some(&mut picker.field),
-            Mode::Browse | Mode::Help => None,
+            Mode::Browse | Mode::Help | Mode::Paragraph => None,
         }
     }
 

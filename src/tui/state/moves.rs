@@ -4,11 +4,11 @@ use std::mem::discriminant;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{
-    App, Item, Mode, Moment, View,
-    hops::{Step, Values},
+use super::{App, Item, Mode, Moment, View, hops::Values};
+use crate::{
+    trace::{NodeId, Step},
+    tui::sheet::Pane,
 };
-use crate::{trace::NodeId, tui::sheet::Pane};
 
 /// Where the user is looking.
 #[derive(Default)]

@@ -14,6 +14,9 @@ impl App {
             }
             return;
         }
+        if self.perform_in_paragraph(action) || self.perform_in_talk(action) {
+            return;
+        }
         let pane = self.focus();
         match action {
             Action::Forward => self.step(1),
@@ -62,9 +65,12 @@ impl App {
             Action::CopyCommand => self.copy_command(),
 
             Action::EditClaim => self.mode = Mode::Claim,
+            Action::NextClaim if self.claim.file.is_empty() => self.step_through_session(1),
+            Action::LastClaim if self.claim.file.is_empty() => self.step_through_session(-1),
             Action::NextClaim => self.step_through_file(1),
             Action::LastClaim => self.step_through_file(-1),
             Action::Corpus => self.pick_corpus(),
+            Action::Wikipedia => self.offer_wikipedia(),
             Action::Checkpoint => self.ask_for_checkpoint(),
             Action::Theme => self.pick_theme(),
             Action::Mouse => {
@@ -72,6 +78,17 @@ impl App {
                 self.effects.push(Effect::Mouse(self.mouse));
                 self.note(if self.mouse { "The mouse is on." } else { "The mouse is off: it selects text as usual." });
             }
+
+            Action::Records => self.pick_record(),
+            Action::Note => self.ask_for_note(),
+            Action::Rerun => self.rerun(),
+            Action::Paragraph => self.open_paragraph(),
+            Action::Earlier => self.reorder(-1),
+            Action::Later => self.reorder(1),
+            Action::Forget => self.offer_to_forget(),
+            Action::Autoplay => {}
+            Action::SaveAs => self.ask_for_session_file(),
+            Action::Export => self.ask_for_export_file(),
 
             Action::Submit => self.submit(),
             Action::Complete => self.complete_title(),
@@ -101,6 +118,8 @@ impl App {
         let (applies, why_not) = match action {
             Down | Up | PageDown | PageUp | Top | Bottom => (true, ""),
             _ if matches!(self.mode, Mode::Help) => (group == Group::Anywhere, ""),
+            Forward | Backward | Open | SaveAs if matches!(self.mode, Mode::Paragraph) => (true, ""),
+            _ if matches!(self.mode, Mode::Paragraph) => (group == Group::Anywhere, ""),
             _ if self.case.is_empty() && matches!(group, Group::Move | Group::WhatIf | Group::Look) => {
                 (action == Undo && self.case.can_undo(), "Check a claim first.")
             }
@@ -120,10 +139,20 @@ impl App {
                 self.gold().is_some_and(|claim| !claim.evidence.is_empty()),
                 "This claim has no gold evidence. It comes with the claims of --claims FILE.",
             ),
-            PinTrace => (self.case.finished().is_some(), "Wait for the check to finish."),
+            PinTrace | Export => (self.case.finished().is_some(), "Wait for the check to finish."),
             Corpus => (!self.worker.corpora.is_empty(), "The corpora are listed once the models have loaded."),
             NextMatch | LastMatch => (!self.cursor.search.is_empty(), "Search for something first."),
-            NextClaim | LastClaim => (!self.claim.file.is_empty(), "Start hopscope with --claims FILE for that."),
+            NextClaim | LastClaim if !self.claim.file.is_empty() => (true, ""),
+            NextClaim | LastClaim | Records | SaveAs => {
+                (!self.recorder.session.records.is_empty(), "Check a claim first.")
+            }
+            Note | Earlier | Later | Forget if self.talk.is_some() => (false, "A demo leaves its session as it is."),
+            Note | Earlier | Later | Forget => (self.stop().is_some(), "This trace is not in the session."),
+            Rerun => (self.recorder.is_replay && self.case.finished().is_some(), "This is no replay."),
+            Paragraph => {
+                (!self.recorder.session.paragraphs.is_empty(), "Paste a paragraph into the empty claim box first.")
+            }
+            Autoplay => (self.talk.is_some(), "That works in `hopscope demo`."),
             Complete | NextTitle => (in_claim_box && !self.claim.titles.is_empty(), ""),
             Older | Newer => (!matches!(self.mode, Mode::Prompt(_)), ""),
             _ => (true, ""),

@@ -13,6 +13,9 @@ pub enum Choice {
     Claim(String),
     /// An index into the claim file.
     FileClaim(usize),
+    /// Indices into the session's records.
+    Record(usize),
+    Forget(usize),
     Corpus(String),
     Theme(ThemeName),
 }

@@ -32,6 +32,7 @@ impl App {
         self.worker.failure = None;
         self.case = Case::default();
         self.case.change(recorded.as_ref().map_or(query, |trace| trace.query.clone()));
+        self.recorder.is_replay = recorded.is_some();
         if let Some(trace) = recorded {
             self.case.receive(trace);
             self.case.progress = Progress::Done;

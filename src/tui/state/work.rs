@@ -4,9 +4,10 @@ use std::{collections::HashMap, mem::discriminant, path::PathBuf};
 
 use super::{App, Effect, Outcome, Progress, Removal, View, same_page};
 use crate::trace::{
-    NodeId, Page, Setup,
+    NodeId, Page, Setup, Trace, is_remote,
     messages::{Cancel, Event, Job, Reply, Request},
 };
+use crate::tui::actions::Action;
 
 /// Each triple costs a pass of the encoder, so in a large graph only this many are tried unasked.
 const TRIPLES_TRIED: usize = 16;
@@ -35,14 +36,23 @@ impl Worker {
     }
 
     pub fn is_trying(&self, removal: Removal) -> bool {
-        self.removals.contains(&removal) && self.job(|job| matches!(job, Job::WhatIf(_))).is_some()
+        self.removals.contains(&removal) && self.is_trying_any()
+    }
+
+    pub(super) fn is_trying_any(&self) -> bool {
+        self.job(|job| matches!(job, Job::WhatIf(_))).is_some()
+    }
+
+    /// A check sends the claim's words over the network.
+    pub fn is_remote(&self) -> bool {
+        is_remote(&self.corpus)
     }
 
     fn job(&self, is_kind: impl Fn(&Job) -> bool) -> Option<&Job> {
         self.running.iter().map(|request| &request.job).find(|job| is_kind(job))
     }
 
-    fn cancel(&mut self, is_outdated: impl Fn(&Job) -> bool) {
+    pub(super) fn cancel(&mut self, is_outdated: impl Fn(&Job) -> bool) {
         self.running.extract_if(.., |request| is_outdated(&request.job)).for_each(|request| request.cancel.cancel());
     }
 }
@@ -69,37 +79,59 @@ impl App {
     }
 
     pub(super) fn request_what_is_missing(&mut self) {
+        self.answer_from_session();
         if self.case.progress != Progress::Running {
             self.worker.cancel(|job| matches!(job, Job::Check(_)));
         }
         if self.case.progress != Progress::Done {
             self.worker.cancel(|job| matches!(job, Job::WhatIf(_)));
         }
-        if self.worker.is_loading() || self.case.is_empty() {
+        if self.worker.is_loading() {
             return;
         }
-        if self.worker.setup.is_none() {
-            if self.worker.failure.is_none() && self.case.progress == Progress::Due {
-                self.open_models();
-            }
-            return;
+        // A half-typed claim stays on this machine.
+        let is_held_back = self.case.is_empty() || self.worker.is_remote() && self.case.is_being_typed();
+        let (is_due, paragraph_job) = (self.case.progress == Progress::Due && !is_held_back, self.paragraph_job());
+        match (&self.worker.setup, self.worker.failure.clone()) {
+            (None, None) if is_due || paragraph_job.is_some() => return self.open_models(),
+            (None, Some(why)) if is_due => return self.return_to_replay(&why),
+            (None, _) => return,
+            (Some(_), _) => {}
         }
-        match self.case.progress {
-            Progress::Due => {
-                self.case.progress = Progress::Running;
-                self.start(Job::Check(self.case.query().clone()));
-            }
-            Progress::Done => self.request_removals(),
-            _ => {}
+        if let Some(job) =
+            paragraph_job.filter(|job| self.worker.job(|own| discriminant(own) == discriminant(job)).is_none())
+        {
+            self.start(job);
         }
-        self.request_pages();
+        if is_due {
+            self.request_check();
+        }
+        // A rerun or a page from other models or another corpus would not belong to the trace on the screen.
+        if self.case.latest(|_| true).is_some_and(|trace| Some(&trace.setup) == self.worker.setup.as_ref()) {
+            self.request_removals();
+            self.request_pages();
+        }
+    }
+
+    fn request_check(&mut self) {
+        let is_foreign = |trace: &Trace| self.worker.setup.as_ref().is_some_and(|own| !own.numbers_like(&trace.setup));
+        let has_numbers = self.case.with_evidence(self.case.query().evidence.clone()) != *self.case.query();
+        if has_numbers && self.recorder.is_replay && self.case.before().is_some_and(is_foreign) {
+            let key = self.keymap.name(Action::Rerun);
+            if self.case.retract() {
+                return self
+                    .warn(format!("This was recorded with other weights or pages. Press {key} to rerun it first."));
+            }
+        }
+        self.case.progress = Progress::Running;
+        self.start(Job::Check(self.case.query().clone()));
     }
 
     fn request_removals(&mut self) {
-        let mut missing = self.removals_shown();
+        let mut missing = if self.case.progress == Progress::Done { self.removals_shown() } else { Vec::new() };
         missing.retain(|removal| self.case.outcome(*removal).is_none());
         if !missing.iter().all(|removal| self.worker.is_trying(*removal)) {
-            self.start(Job::WhatIf(missing.iter().map(|removal| self.case.without(*removal)).collect()));
+            self.start(Job::WhatIf(missing.iter().map(|removal| self.case.query().without(*removal)).collect()));
             self.worker.removals = missing;
         }
     }
@@ -158,7 +190,12 @@ impl App {
                 let find = |id: &str| pages.iter().find(|page| same_page(&page.id, id)).cloned();
                 self.worker.pages.extend(ids.into_iter().map(|id| (id.clone(), find(&id))));
             }
-            (_, Event::Trace(trace)) => self.case.receive(*trace),
+            (Job::Resolve(sentences), Event::Claims(claims)) => self.receive_claims(&sentences, claims),
+            (Job::CheckAside(_), Event::Trace(trace)) => self.keep(*trace),
+            (_, Event::Trace(trace)) => {
+                self.recorder.is_replay &= trace.verdict.is_none();
+                self.case.receive(*trace);
+            }
             (Job::Check(_), Event::Done) => self.case.progress = Progress::Done,
             (Job::Check(_), Event::Cancelled) => self.case.progress = Progress::Due,
             (_, Event::WhatIf { index, verdict }) => {
@@ -170,9 +207,11 @@ impl App {
     }
 
     fn switch_to(&mut self, setup: Setup) {
-        let is_other = |old: &Setup| (&old.corpus, &old.weights) != (&setup.corpus, &setup.weights);
-        let recorded = self.case.latest(|_| true).map(|trace| &trace.setup);
-        if self.worker.setup.iter().chain(recorded).any(is_other) {
+        let shown = self.case.latest(|_| true).map(|trace| &trace.setup);
+        let is_other = self.worker.setup.iter().chain(shown).any(|old| !old.numbers_like(&setup));
+        // Models that load behind a replay leave it as it is.
+        if is_other && !(self.recorder.is_replay && self.worker.setup.is_none() && !self.worker.is_remote()) {
+            self.recorder.is_replay = false;
             self.case.start_over();
             self.cursor.forget_selection();
         }
@@ -195,13 +234,20 @@ impl App {
                 }
             }
             Job::Pages(ids) => self.worker.pages.extend(ids.into_iter().map(|id| (id, None))),
+            Job::Resolve(sentences) => self.receive_claims(&sentences, sentences.clone()),
+            Job::CheckAside(query) => {
+                return drop(self.perusal.as_mut().map(|own| own.failures.insert(query.claim, why)));
+            }
             Job::Open { .. } | Job::Suggest(_) => {}
         }
         self.warn(why);
     }
 
     pub(super) fn lose_worker(&mut self) {
-        let failure = Some("The worker has stopped. Quit and start again: explorer.log may say why.".to_owned());
-        self.worker = Worker { failure, ..Worker::default() };
+        let why = "The worker has stopped. Quit and start again: explorer.log may say why.";
+        self.worker = Worker { failure: Some(why.to_owned()), ..Worker::default() };
+        if self.case.finished().is_some() {
+            self.warn(why);
+        }
     }
 }

@@ -54,9 +54,10 @@ fn hostile_trace(random: &mut Rng) -> Trace {
 pub fn pages(trace: &Trace) -> Vec<Page> {
     let retrieval = trace.retrieval.as_ref().unwrap();
     let lines = retrieval.sentences.iter().zip(0..);
-    let lines: Vec<_> = lines.map(|(found, number)| Line { number, text: found.text.clone(), links: vec![] }).collect();
+    let lines: Vec<_> =
+        lines.map(|(found, number)| Line { number, text: found.text.clone(), ..Line::default() }).collect();
     let pages = retrieval.pages.iter();
-    pages.map(|hit| Page { id: hit.id.clone(), title: hit.title.clone(), lines: lines.clone() }).collect()
+    pages.map(|hit| Page { id: hit.id.clone(), title: hit.title.clone(), lines: lines.clone(), source: None }).collect()
 }
 
 /// A real trace whose graph has 200 triples among 60 entities, with loops and cycles.

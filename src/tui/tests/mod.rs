@@ -5,6 +5,7 @@ mod finish;
 mod hostile;
 mod key_docs;
 mod live;
+mod replay;
 mod screens;
 mod session;
 mod tape;

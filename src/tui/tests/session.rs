@@ -31,6 +31,9 @@ pub struct Session {
     /// Every job that was answered.
     pub answered: Vec<Job>,
     pub copied: String,
+    pub saved: Option<crate::session::Session>,
+    /// Every request to open the models fails.
+    pub lacks_models: bool,
     pub has_quit: bool,
     /// If set, the worker answers every query with this trace, and not from the tape.
     pub only_trace: Option<Trace>,
@@ -50,6 +53,8 @@ impl Session {
             waiting: VecDeque::new(),
             answered: Vec::new(),
             copied: String::new(),
+            saved: None,
+            lacks_models: false,
             has_quit: false,
             only_trace: None,
             setup: recorded(RODNEY_KING).setup,
@@ -136,6 +141,8 @@ impl Session {
                 Effect::AwaitPause => self.awaits_pause = true,
                 Effect::Copy(text) => self.copied = text,
                 Effect::Quit => self.has_quit = true,
+                Effect::Save(session) => self.saved = Some(session),
+                Effect::Wake(_) | Effect::SaveAs(..) | Effect::Export(..) => {}
                 Effect::Remember(_) | Effect::Mouse(_) | Effect::Repaint | Effect::Suspend => {}
             }
         }
@@ -168,6 +175,7 @@ impl Session {
             Job::Open { checkpoint, .. } if checkpoint.as_deref() == Some(Path::new("empty")) => {
                 return vec![Event::Failed("empty holds no weights".to_owned())];
             }
+            Job::Open { .. } if self.lacks_models => return vec![Event::Failed("run `hopscope setup`".to_owned())],
             Job::Open { corpus, checkpoint } => {
                 self.setup = Setup { corpus: corpus.clone(), ..recorded(RODNEY_KING).setup };
                 if let Some(folder) = checkpoint {
@@ -184,7 +192,8 @@ impl Session {
             }
             Job::Pages(_) if only.is_some() => vec![Event::Pages(only.map(super::hostile::pages).unwrap_or_default())],
             Job::Pages(ids) => vec![Event::Pages(ids.iter().filter_map(|id| tape::page(id)).collect())],
-            Job::Check(query) => match only.cloned().map_or_else(|| tape::check(query), Ok) {
+            Job::Resolve(sentences) => vec![Event::Claims(sentences.clone())],
+            Job::Check(query) | Job::CheckAside(query) => match only.cloned().map_or_else(|| tape::check(query), Ok) {
                 Ok(trace) => {
                     vec![Event::Trace(Trace { query: query.clone(), setup: self.setup.clone(), ..trace }.into())]
                 }
@@ -249,7 +258,9 @@ pub fn recorded(claim: &str) -> Trace {
 fn parse(mut text: &str) -> Vec<Key> {
     let mut keys = Vec::new();
     while let Some(first) = text.chars().next() {
-        let named = text.strip_prefix('<').and_then(|rest| rest.split_once('>'));
+        let named = text
+            .strip_prefix('<')
+            .and_then(|rest| Some((rest.get(..rest.get(1..)?.find('>')? + 1)?, rest[1..].split_once('>')?.1)));
         let (name, rest) = named.unwrap_or(text.split_at(first.len_utf8()));
         keys.push(Key::try_from(name.to_owned()).unwrap());
         text = rest;

@@ -23,16 +23,20 @@ pub fn header(app: &App, width: usize) -> Text {
     let mode = if *evidence == Evidence::Retrieved { theme.muted } else { theme.found }.paint(evidence.mode());
     let trace = app.case.finished();
     let mut facts = vec![mode];
-    if let Some(setup) = app.worker.setup.as_ref().or(trace.map(|trace| &trace.setup)) {
+    if let Some(setup) = app.setup() {
         let folder = Path::new(&setup.checkpoint).file_name().filter(|_| setup.checkpoint != "built-in");
         let weights = format!("{} {}", folder.map_or("weights".into(), OsStr::to_string_lossy), setup.weights);
         let device = format!("{} {}", setup.device, setup.precision);
-        facts.insert(0, text![cut(&setup.corpus, width / 5)]);
+        let date = setup.corpus_date.as_ref().map(|date| theme.muted.paint(format!(" of {date}")));
+        facts.insert(0, text![cut(setup.corpus.split("://").last(), width / 5), date]);
         facts.extend([&weights, &device, &setup.encoder].map(|fact| theme.muted.paint(fact)));
     }
+    if app.worker.is_remote() {
+        facts.insert(0, theme.found.paint("ONLINE"));
+    }
     let status = match trace {
+        Some(_) if app.recorder.is_replay => theme.found.paint("replay"),
         _ if app.worker.is_loading() => theme.accent.paint("loading the models…"),
-        Some(trace) if app.worker.setup.as_ref() != Some(&trace.setup) => theme.found.paint("recorded"),
         Some(trace) => theme.muted.paint(format!("{:.0} ms", trace.milliseconds.total())),
         None => Text::default(),
     };
@@ -58,9 +62,10 @@ pub fn tabs(app: &App, canvas: &mut Canvas, area: Rect) {
         canvas.write(place, [tab]);
         canvas.target(place, Target::Tab(view));
     }
-    let note = match app.shown() {
-        Some(trace) if app.case.is_stale(trace) => theme.warning.paint("stale"),
-        Some(_) if app.cursor.zoomed => theme.muted.paint("zoomed"),
+    let note = match (app.shown(), app.talk.as_ref().filter(|_| !app.is_off_script())) {
+        (Some(trace), _) if app.case.is_stale(trace) => theme.warning.paint("stale"),
+        (_, Some(talk)) => theme.accent.paint(text![talk.plays_itself.then_some("▶ "), talk.progress()]),
+        (Some(_), _) if app.cursor.zoomed => theme.muted.paint("zoomed"),
         _ => return,
     };
     if let Some(from) = usize::from(area.width).checked_sub(note.width()).filter(|from| *from >= used) {
@@ -89,6 +94,12 @@ pub fn hints(app: &App, width: usize) -> Text {
         Mode::Help => vec![(Action::Down, "scroll"), (Action::Back, "close")],
         Mode::Prompt(_) => vec![(Action::Submit, "apply"), (Action::Back, "cancel")],
         Mode::Picker(_) => vec![(Action::Submit, "choose"), (Action::Newer, "next"), (Action::Back, "cancel")],
+        Mode::Paragraph => vec![(Action::Down, "next sentence"), (Action::Open, "explore it"), (Action::Back, "close")],
+        Mode::Claim if app.is_off_script() => vec![by_table(Action::Submit), (Action::Back, "back to the talk")],
+        Mode::Browse if app.talk.is_some() && !app.is_off_script() => {
+            let steps = [Action::Forward, Action::Backward, Action::Zoom, Action::Autoplay].map(by_table);
+            steps.into_iter().chain([(Action::NewClaim, "your claim"), (Action::Quit, "quit")]).collect()
+        }
         Mode::Claim if app.case.is_empty() => {
             vec![
                 by_table(Action::Submit),
@@ -104,6 +115,7 @@ pub fn hints(app: &App, width: usize) -> Text {
             let listed = listed.filter(|command| !matches!(command.group, Group::Typing | Group::Anywhere));
             let stop = (app.case.progress == Progress::Running).then_some((Action::Back, "stop"));
             let back = (app.stage == Stage::Visit).then_some((Action::Back, "workbench"));
+            let back = back.or(app.is_off_script().then_some((Action::Back, "back to the talk")));
             back.into_iter()
                 .chain(listed.map(|command| by_table(command.action)))
                 .filter(|(action, _)| belongs(app, *action))
@@ -125,6 +137,7 @@ fn belongs(app: &App, action: Action) -> bool {
         Action::Backward => view == View::Hops && app.cell().is_none() || view == View::Verdict,
         Action::NoEvidence | Action::PinTrace => matches!(view, View::Verdict | View::Compare),
         Action::Pool => view == View::Hops && app.cell().is_none(),
+        Action::Autoplay => false,
         Action::Add => view == View::Sentences,
         _ => true,
     }

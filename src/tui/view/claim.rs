@@ -91,7 +91,7 @@ impl Laid {
         let underlined = self.text.lines().zip(&self.text.lines).flat_map(|(text, line)| [text, self.underline(line)]);
         canvas.write(inside, underlined);
         if app.claim.field.text().is_empty() {
-            canvas.write(inside, [theme.muted.paint("Type a claim to check")]);
+            canvas.write(inside, [theme.muted.paint("Type a claim to check, or paste a paragraph")]);
         }
         canvas.target(area, Target::Claim(usize::MAX));
         for (row, line) in self.text.lines.iter().enumerate() {
@@ -192,6 +192,9 @@ fn headline(app: &App) -> Option<Text> {
         _ if app.case.is_empty() || app.worker.failure.is_some() => return None,
         (Progress::Failed(_), _) => theme.warning.paint("the check failed"),
         (Progress::Stopped, _) => theme.warning.paint("stopped"),
+        _ if app.worker.is_remote() && app.case.is_being_typed() => {
+            theme.accent.paint(format!("{} sends it to the wiki", app.keymap.name(Action::Submit)))
+        }
         _ if app.worker.is_loading() => theme.accent.paint("waiting for the models…"),
         (_, Some(Trace { glaf: Some(_), .. })) => theme.accent.paint("judging the phrases…"),
         (_, Some(Trace { graph: Some(_), .. })) => theme.accent.paint("reasoning over the graph…"),

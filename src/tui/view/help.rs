@@ -20,7 +20,7 @@ pub fn draw(app: &App, canvas: &mut Canvas, area: Rect) {
     let theme = &app.theme;
     let count = (text_width(inset(area, 1, 0)) / COLUMN_WIDTH).clamp(1, 3);
     let columns: Vec<Vec<Text>> = Group::ALL
-        .chunks(Group::ALL.len() / count)
+        .chunks(Group::ALL.len().div_ceil(count))
         .map(|groups| groups.iter().flat_map(|group| section(app, *group)).collect())
         .collect();
 

@@ -17,6 +17,7 @@ mod layout;
 mod notices;
 mod pages;
 mod panes;
+mod paragraph;
 mod phrases;
 mod quotes;
 mod sentences;
@@ -141,19 +142,22 @@ fn draw_screen(app: &App, canvas: &mut Canvas, area: Rect) {
     let notices = notices::above_the_view(app, width);
     let (spacing, has_claim) = (usize::from(area.height >= 30), usize::from(!app.case.is_empty()));
     let rows = |count: usize| Constraint::Length(count as u16);
-    let [header, claim_box, notice_rows, tabs, caption, body, hints] = area.layout(&Layout::vertical([
+    let note = notices::note(app, width, usize::from(area.height) / 6);
+    let [header, claim_box, notice_rows, tabs, caption, body, note_rows, hints] = area.layout(&Layout::vertical([
         rows(1),
         rows(claim.height()),
         rows(notices.len().max(spacing)),
         rows(has_claim),
         rows(has_claim + has_claim * spacing),
         Constraint::Fill(1),
+        rows(note.len()),
         rows(1),
     ]));
 
     canvas.write(inset(header, 1, 0), [bars::header(app, width)]);
     claim.draw(app, canvas, claim_box);
     canvas.write(inset(notice_rows, 1, 0), notices);
+    canvas.write(inset(note_rows, 1, 0), note);
     bars::tabs(app, canvas, inset(tabs, 1, 0));
     canvas.write(inset(hints, 1, 0), [bars::hints(app, width)]);
     if let Some(scene) = Scene::of(app, body).filter(|_| notices::failure(app).is_none()) {
@@ -169,13 +173,16 @@ fn draw_screen(app: &App, canvas: &mut Canvas, area: Rect) {
     let below_header = Rect { height: hints.y.saturating_sub(claim_box.y), ..claim_box };
     let [above_messages, message_rows] =
         below_header.layout(&Layout::vertical([Constraint::Fill(1), rows(message.len())]));
+    if matches!(app.mode, Mode::Paragraph) {
+        paragraph::draw(app, canvas, below_header);
+    }
     Clear.render(message_rows, canvas.buffer);
     canvas.write(inset(message_rows, 1, 0), message);
     match &app.mode {
         Mode::Help => help::draw(app, canvas, above_messages),
         Mode::Prompt(prompt) => dialogs::draw_prompt(app, prompt, canvas, above_messages),
         Mode::Picker(picker) => dialogs::draw_picker(app, picker, canvas, above_messages),
-        Mode::Claim | Mode::Browse => {}
+        Mode::Claim | Mode::Browse | Mode::Paragraph => {}
     }
 }
 

@@ -3,21 +3,36 @@
 use crate::{
     trace::{Evidence, Trace, Word},
     tui::{
+        actions::Action,
         state::{App, Progress},
-        text::{Paint, Text, cut, spread},
+        text::{Paint, Text, cut, spread, wrap},
     },
 };
 
 pub fn above_the_view(app: &App, width: usize) -> Vec<Text> {
-    let unknown = app.case.fresh().and_then(unknown_subject).map(|text| cut(app.theme.warning.paint(text), width));
+    let offer =
+        (!app.worker.is_remote()).then(|| format!(" {} searches Wikipedia.", app.keymap.name(Action::Wikipedia)));
+    let unknown = app.case.fresh().and_then(unknown_subject);
+    let unknown = unknown.map(|text| cut(text![app.theme.warning.paint(text), app.theme.muted.paint(offer)], width));
     change(app, width).into_iter().chain(unknown).collect()
+}
+
+/// The session's note on this step, in `most_rows` rows beneath a rule.
+pub fn note(app: &App, width: usize, most_rows: usize) -> Vec<Text> {
+    let Some(note) = app.stop().and_then(|stop| app.recorder.session.note(stop)) else { return Vec::new() };
+    let mut rows = wrap(app.theme.strong.paint(note), width - 2);
+    if rows.len() > most_rows {
+        let rest = rows.split_off(most_rows - 1);
+        rows.push(cut(crate::tui::text::concat(rest), width - 2));
+    }
+    [app.theme.accent.paint("─".repeat(width))].into_iter().chain(rows.into_iter().map(|row| text![" ", row])).collect()
 }
 
 /// Why there is nothing to show, if something went wrong.
 pub fn failure(app: &App) -> Option<&str> {
     match &app.case.progress {
         Progress::Failed(why) => Some(why),
-        _ => app.worker.failure.as_deref(),
+        _ => app.worker.failure.as_deref().filter(|_| app.case.finished().is_none()),
     }
 }
 
@@ -25,7 +40,7 @@ pub fn failure(app: &App) -> Option<&str> {
 fn change(app: &App, width: usize) -> Option<Text> {
     let (theme, query, before) = (&app.theme, app.case.query(), app.case.before());
     let mut changes = Vec::new();
-    if let Some((before, setup)) = before.zip(app.worker.setup.as_ref()) {
+    if let Some((before, setup)) = before.zip(app.setup()) {
         let undone = before.query.edits.iter().filter(|edit| !query.edits.contains(edit));
         changes.extend((before.setup.corpus != setup.corpus).then(|| format!("corpus {}", setup.corpus)));
         changes.extend((before.setup.weights != setup.weights).then(|| format!("weights {}", setup.weights)));

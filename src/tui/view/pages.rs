@@ -2,7 +2,7 @@
 
 use super::{Plan, Scene, figures::counted, layout::Slot, sentences::score};
 use crate::{
-    trace::{Evidence, Origin, PageHit, Place, Status},
+    trace::{Evidence, Line, Origin, Page, PageHit, Place, Status},
     tui::{
         sheet::Sheet,
         state::{Item, same_page},
@@ -14,17 +14,6 @@ pub const PLAN: Plan = Plan {
     caption: |_| Some(text!["Pages come from titles in the claim, from BM25, and from a second hop."]),
     panes: &[Slot::left(list), Slot::left(gold), Slot::left(evidence).spare(), Slot::right(whole_page)],
 };
-
-pub fn origin_name(origin: &Origin) -> &'static str {
-    match origin {
-        Origin::Title { .. } => "title",
-        Origin::Bm25 => "BM25",
-        Origin::SecondHop { .. } => "2nd hop",
-        Origin::Given => "given",
-        Origin::Gold => "gold",
-        Origin::Added => "added",
-    }
-}
 
 impl Scene<'_> {
     pub(super) fn why_found(&self, origin: &Origin) -> String {
@@ -73,7 +62,7 @@ fn list(scene: &Scene, width: usize) -> Option<Sheet> {
     for (index, page) in pages.iter().enumerate() {
         let title = cut(text![scene.gold_star(&page.id, None), &page.title], title_width);
         let bm25 = page.bm25.map(|score| format!("{score:.1}")).unwrap_or_default();
-        let line = row(title, origin_name(&page.origin), &bm25, best_sentence(scene, page), &page.matched.join(" "));
+        let line = row(title, page.origin.name(), &bm25, best_sentence(scene, page), &page.matched.join(" "));
         sheet.item(Item::Page(index), line);
     }
     Some(sheet)
@@ -132,16 +121,11 @@ pub fn gold(scene: &Scene, width: usize) -> Option<Sheet> {
 /// The selected page, or the selected sentence's, with each ranked sentence's number.
 pub fn whole_page(scene: &Scene, width: usize) -> Option<Sheet> {
     let (theme, id) = (scene.theme, scene.app.selected_page()?);
-    let Some(Some(page)) = scene.app.worker.pages.get(id) else {
-        let mut sheet = Sheet::new("Page", width);
-        sheet.line(theme.muted.paint(match &scene.app.worker {
-            worker if worker.pages.contains_key(id) => "The corpus does not have this page.",
-            worker if worker.setup.is_none() => "A recorded trace does not hold whole pages.",
-            _ => "Fetching…",
-        }));
-        return Some(sheet);
-    };
+    let fetched =
+        scene.app.worker.pages.get(id).filter(|_| scene.app.worker.setup.as_ref() == Some(&scene.trace.setup));
+    let page = fetched.cloned().flatten().unwrap_or_else(|| ranked_part(scene, id));
     let mut sheet = Sheet::new(&page.title, width);
+    page.source.iter().for_each(|source| sheet.paragraph(theme.muted.paint(source)));
     if let Some(Item::Page(index)) = scene.selected {
         let PageHit { origin, matched, .. } = &scene.retrieval.pages[index];
         let matched = (!matched.is_empty()).then(|| format!(" Matched: {}.", matched.join(", ")));
@@ -160,5 +144,18 @@ pub fn whole_page(scene: &Scene, width: usize) -> Option<Sheet> {
             .map(|index| scene.status_style(scene.retrieval.sentences[index].status).paint(format!("{}", index + 1)));
         sheet.hanging(None, text![scene.gold_star(id, Some(line.number)), right(rank, 3), "  "], words);
     }
+    if fetched.is_none_or(Option::is_none) && scene.app.recorder.is_replay {
+        sheet.paragraph(theme.faint.paint("A recording holds only the ranked sentences of a page."));
+    }
     Some(sheet)
+}
+
+/// What the trace itself holds of a page.
+fn ranked_part(scene: &Scene, id: &str) -> Page {
+    let own = scene.retrieval.sentences.iter().filter(|sentence| sentence.place.0 == id);
+    let mut lines: Vec<_> =
+        own.map(|own| Line { number: own.place.1, text: own.text.clone(), ..Line::default() }).collect();
+    lines.sort_by_key(|line| line.number);
+    let title = scene.retrieval.pages.iter().find(|page| page.id == id).map_or(id, |page| &page.title);
+    Page { id: id.to_owned(), title: title.to_owned(), lines, source: None }
 }

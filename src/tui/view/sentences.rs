@@ -6,7 +6,7 @@ use super::{
     Plan, Scene,
     figures::{IF_REMOVED_WIDTH, counted},
     layout::Slot,
-    pages::{gold, origin_name, whole_page},
+    pages::{gold, whole_page},
 };
 use crate::{
     trace::{Sentence, Status},
@@ -71,7 +71,7 @@ fn ranking(scene: &Scene, width: usize) -> Option<Sheet> {
             scene.gold_star(&sentence.place.0, Some(sentence.place.1)),
             scene.status(sentence.status),
             &score(sentence),
-            origin_name(&sentence.origin),
+            sentence.origin.name(),
             scene.if_removed(Removal::Sentence(index)),
         );
         let (is_kept, marks) = (sentence.status != Status::Missed, scene.matches(sentence));
@@ -105,6 +105,7 @@ fn detail(scene: &Scene, width: usize) -> Option<Sheet> {
         fact("was", text![original]);
     }
     fact("found", text!["because ", scene.why_found(&sentence.origin)]);
+    sentence.location.iter().for_each(|location| fact("source", text![location]));
     if let Some((window, of)) = sentence.window {
         fact("split", theme.warning.paint(format!("too long for the encoder: this is part {window} of {of}")));
     }

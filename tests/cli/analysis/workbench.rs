@@ -99,5 +99,5 @@ fn other_peoples_tags_are_hidden_until_asked_for() {
     let mut pty = desk.analyze("", "--where id:3", (80, 24));
     pty.press("3x", "Saved");
     assert!(!pty.text().contains("second"));
-    pty.press("V", "second     hop");
+    pty.press("V", "second      hop");
 }

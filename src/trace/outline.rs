@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::trace::Node;
+use super::Node;
 
 /// A chain has two edges, and more levels than that do not fit in 80 columns.
 const LEVELS: usize = 2;

@@ -1,16 +1,21 @@
 //! How every text file is read, and how every stored file is written.
 
+pub mod records;
+mod spreadsheet;
+
 use std::{
     fs::{self, File},
     io::{BufRead, BufReader, Read, Write},
     os::unix::fs::PermissionsExt,
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, anyhow};
+use bzip2::read::MultiBzDecoder;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 use serde::de::DeserializeOwned;
+use sha2::{Digest, Sha256};
 
 pub const MAX_LINE_BYTES: usize = 16 << 20;
 
@@ -35,15 +40,13 @@ impl<'a> Lines<'a> {
         Ok(Self::decoded(path, file))
     }
 
-    /// Reads the bytes of the file at `path`, through gzip if its name ends in `.gz`.
+    /// Reads the bytes of the file at `path`, unpacked if its name asks for that.
     pub fn decoded(path: &Path, bytes: impl Read + 'a) -> Self {
-        let name = path.display().to_string();
-        if has_extension(path, "gz") { Self::new(name, MultiGzDecoder::new(bytes)) } else { Self::new(name, bytes) }
+        Self::new(path.display().to_string(), unpacked(path, bytes))
     }
 
     pub fn new(name: impl Into<String>, bytes: impl Read + 'a) -> Self {
-        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
-        Self { name: name.into(), reader: Some(Box::new(BufReader::with_capacity(1 << 16, text))), number: 0 }
+        Self { name: name.into(), reader: Some(Box::new(BufReader::with_capacity(1 << 16, decoded(bytes)))), number: 0 }
     }
 
     /// The next line, even if it is blank.
@@ -105,8 +108,61 @@ fn read_line(reader: &mut impl BufRead) -> std::io::Result<Option<Result<String,
     Ok(Some(String::from_utf8(bytes).map_err(|_| "the line is not UTF-8: save the file as UTF-8")))
 }
 
+/// UTF-8 without a byte-order mark, from UTF-8 or marked UTF-16.
+pub fn decoded(bytes: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
+}
+
+/// Through gzip or bzip2, if the name ends in one of their extensions.
+pub fn unpacked<'a>(path: &Path, bytes: impl Read + 'a) -> Box<dyn Read + 'a> {
+    match extension(path).as_str() {
+        "gz" | "tgz" => Box::new(MultiGzDecoder::new(bytes)),
+        "bz2" | "tbz2" => Box::new(MultiBzDecoder::new(bytes)),
+        _ => Box::new(bytes),
+    }
+}
+
+/// The name of what `unpacked` gives.
+pub fn unpacked_name(path: &Path) -> PathBuf {
+    match extension(path).as_str() {
+        "gz" | "bz2" => path.with_extension(""),
+        "tgz" | "tbz2" => path.with_extension("tar"),
+        _ => path.to_owned(),
+    }
+}
+
+/// In lower case, and empty if there is none.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// With each line on its own number, so that positions in the text are those of the file.
+pub fn whole_text(lines: impl IntoIterator<Item = Result<Line>>) -> Result<String> {
+    let (mut text, mut number) = (String::new(), 1);
+    for line in lines {
+        let line = line?;
+        text.extend(std::iter::repeat_n('\n', line.number - number));
+        text += line.text()?;
+        number = line.number;
+    }
+    Ok(text)
+}
+
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+/// What `sha256sum` prints.
+pub fn sha256(path: &Path) -> Result<String> {
+    let mut hash = Sha256::new();
+    let copied = File::open(path).and_then(|mut file| std::io::copy(&mut file, &mut hash));
+    copied.with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(format!("{:x}", hash.finalize()))
+}
+
+/// A name for a file that stands for `key`, and gives nothing of it away.
+pub fn hashed_name(key: &str) -> String {
+    format!("{:.32x}", Sha256::digest(key))
 }
 
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
@@ -116,14 +172,22 @@ pub fn is_same_file(a: &Path, b: &Path) -> bool {
 
 /// Replaces `path` whole or not at all.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || -> Result<()> {
+    write_with_mode(path, bytes, 0o666).map(drop)
+}
+
+/// The same, for a file that only its owner may read.
+pub fn write_privately(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_with_mode(path, bytes, 0o600).map(drop)
+}
+
+pub fn write_with_mode(path: &Path, bytes: &[u8], mode: u32) -> Result<fs::Metadata> {
+    let write = || -> Result<_> {
         let folder = path.parent().unwrap_or(path);
         fs::create_dir_all(folder)?;
-        let mut file = tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o666)).tempfile_in(folder)?;
+        let mut file = tempfile::Builder::new().permissions(PermissionsExt::from_mode(mode)).tempfile_in(folder)?;
         file.write_all(bytes)?;
         file.as_file().sync_all()?;
-        file.persist(path)?;
-        Ok(())
+        Ok(file.persist(path)?.metadata()?)
     };
     write().with_context(|| format!("cannot write {}", path.display()))
 }

@@ -6,6 +6,7 @@ use crate::trace::{Glaf, Graph, Loren, Origin, Probs, Retrieval, Status, Trace, 
 pub fn summary(trace: &Trace, unedited: Option<Verdict>) -> Vec<String> {
     let Trace { query, setup, .. } = trace;
     let mut lines = vec![query.claim.clone(), String::new()];
+    lines.extend(query.edits.iter().map(|edit| format!("edit      {edit}")));
     lines.extend(trace.verdict.map(|verdict| format!("verdict   {}", outcome(verdict.probs))));
     lines.extend(unedited.map(|verdict| format!("unedited  {}", outcome(verdict.probs))));
     let sections = [
@@ -23,7 +24,7 @@ pub fn summary(trace: &Trace, unedited: Option<Verdict>) -> Vec<String> {
     lines
 }
 
-fn outcome(probs: Probs) -> String {
+pub fn outcome(probs: Probs) -> String {
     let Probs { supports, refutes, nei } = probs;
     format!("{}  (supports {supports:.2}, refutes {refutes:.2}, not enough info {nei:.2})", probs.label())
 }
@@ -43,6 +44,7 @@ fn sentences(retrieval: &Retrieval, mode: &str) -> Vec<String> {
         let window = sentence.window.map_or(String::new(), |(part, parts)| format!(", window {part} of {parts}"));
         lines.push(format!("  {:<3} {}", at + 1, sentence.titled()));
         lines.push(format!("      score {:+.1}, {status}, {origin}{window}", sentence.score));
+        lines.extend(sentence.location.iter().map(|location| format!("      {location}")));
     }
     if lines.len() == 1 {
         lines.push("  None was found, so there is not enough information.".to_owned());

@@ -4,41 +4,25 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use csv::{ReaderBuilder, StringRecord, Trim};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
-use super::formats::whole_text;
-use crate::files::Line;
+use super::{Line, records::Schema, whole_text};
 
 const SEPARATORS: [u8; 4] = *b",\t;|";
 /// Stands for the separator of a table with one column, whose commas are text.
 const NO_SEPARATOR: u8 = 0x1f;
 
-/// Each field of a JSON line, with the headings that stand for it, in lower case and without spaces.
-const FIELDS: [(&str, &[&str]); 10] = [
-    ("id", &["id", "uid", "claimid"]),
-    ("claim", &["claim", "claims", "claimtext", "statement"]),
-    ("label", &["label", "gold", "goldlabel", "verdict"]),
-    ("evidence", &["evidence"]),
-    ("supporting_facts", &["supportingfacts"]),
-    ("sentences", &["sentences"]),
-    ("phrases", &["phrases"]),
-    ("predicted_label", &["predictedlabel", "predicted", "prediction"]),
-    ("predicted_evidence", &["predictedevidence"]),
-    ("confidence", &["confidence"]),
-];
-
 pub struct Header {
     number: usize,
     separator: u8,
-    /// The field that every row must have.
-    required: &'static str,
+    schema: Schema,
     /// The field that each column holds, if it is one that we read.
     columns: Vec<Option<&'static str>>,
 }
 
 impl Header {
-    /// The row that has a column for `field`. Of several, the one with most known columns: a title may say "Claims".
-    pub fn find(lines: &[Line], field: &'static str) -> Option<Self> {
+    /// The row that has the required column. Of several, the one with most known columns: a title may say "Claims".
+    pub fn find(lines: &[Line], schema: Schema) -> Option<Self> {
         let readings = lines.iter().flat_map(|line| {
             SEPARATORS.into_iter().filter_map(|separator| {
                 let cells = reader(line.text().ok()?, separator).into_records().next()?.ok()?;
@@ -46,12 +30,12 @@ impl Header {
                 Some(Self {
                     number: line.number,
                     separator,
-                    required: field,
-                    columns: cells.iter().map(field_named).collect(),
+                    schema,
+                    columns: cells.iter().map(|heading| field_named(heading, schema)).collect(),
                 })
             })
         });
-        let headers = readings.filter(|header| header.columns.contains(&Some(field)));
+        let headers = readings.filter(|header| header.columns.contains(&Some(schema.required.0)));
         headers.max_by_key(|header| (header.columns.iter().flatten().count(), header.number))
     }
 
@@ -88,13 +72,11 @@ impl Header {
             return Err("a quote opens on this line and is not closed, so it swallows the rows below");
         }
         let cells = self.columns.iter().zip(record).filter(|(_, cell)| !cell.is_empty());
-        let fields = cells.filter_map(|(field, cell)| Some(((*field)?.to_owned(), value((*field)?, cell)?)));
+        let fields =
+            cells.filter_map(|(field, cell)| Some(((*field)?.to_owned(), (self.schema.value)((*field)?, cell)?)));
         let object: Map<_, _> = fields.collect();
-        match self.required {
-            field if object.contains_key(field) => Ok(Value::Object(object).to_string()),
-            "claim" => Err("the row has no claim"),
-            _ => Err("the row has no predicted label"),
-        }
+        let (field, lack) = self.schema.required;
+        object.contains_key(field).then(|| Value::Object(object).to_string()).ok_or(lack)
     }
 }
 
@@ -103,28 +85,7 @@ fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
     builder.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All).from_reader(text.as_bytes())
 }
 
-fn field_named(heading: &str) -> Option<&'static str> {
+fn field_named(heading: &str, schema: Schema) -> Option<&'static str> {
     let heading = heading.to_lowercase().replace(|c: char| c.is_whitespace() || c == '_' || c == '-', "");
-    FIELDS.iter().find(|(_, headings)| headings.contains(&heading.as_str())).map(|(field, _)| *field)
-}
-
-fn value(field: &str, cell: &str) -> Option<Value> {
-    let list = || serde_json::from_str::<Vec<Value>>(cell).ok().map(Value::Array);
-    let text = || Value::from(cell);
-    match field {
-        // "007" stays text, so that it is written back as it was.
-        "id" => {
-            let digits = cell.strip_suffix(".0").unwrap_or(cell);
-            Some(digits.parse::<i64>().ok().filter(|id| id.to_string() == digits).map_or_else(text, Value::from))
-        }
-        "confidence" => {
-            let (digits, scale) = cell.strip_suffix('%').map_or((cell, 1.0), |digits| (digits.trim(), 100.0));
-            digits.replace(',', ".").parse::<f64>().ok().map(|number| Value::from(number / scale))
-        }
-        "sentences" => list().or_else(|| Some(json!([{ "text": cell }]))),
-        // Words under "evidence" are somebody's notes, which name no sentence of a corpus.
-        "evidence" if !cell.starts_with("[[") => None,
-        "claim" | "label" | "predicted_label" => Some(text()),
-        _ => Some(list().unwrap_or_else(text)),
-    }
+    schema.fields.iter().find(|(_, headings)| headings.contains(&heading.as_str())).map(|(field, _)| *field)
 }

@@ -1,0 +1,144 @@
+//! MediaWiki's Action API, asked as its etiquette wants: one request at a time, and later if the wiki says so.
+
+use std::{
+    io::Read,
+    sync::{Mutex, PoisonError},
+    thread,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use flate2::read::GzDecoder;
+use serde_json::Value;
+
+use crate::net;
+
+const TIMEOUT: Duration = Duration::from_secs(15);
+const ATTEMPTS: usize = 3;
+/// What to wait where the wiki names no time, and the longest that a user is made to.
+const USUAL_WAIT: Duration = Duration::from_secs(5);
+const LONGEST_WAIT: Duration = Duration::from_secs(15);
+const MAX_CONTINUATIONS: usize = 20;
+const MAX_ANSWER_BYTES: u64 = 32 << 20;
+
+pub struct Api {
+    address: String,
+    /// Held for the length of a request.
+    line: Mutex<Line>,
+}
+
+#[derive(Default)]
+struct Line {
+    agent: Option<ureq::Agent>,
+    /// The wiki is left alone until then, and why.
+    closed: Option<(Instant, String)>,
+}
+
+#[derive(Default)]
+pub struct Found {
+    pub pages: Vec<Value>,
+    /// From one title to another.
+    pub redirects: Vec<(String, String)>,
+}
+
+enum Answer {
+    Json(Value),
+    Busy(Duration),
+}
+
+impl Api {
+    pub fn new(address: &str) -> Self {
+        Self { address: address.to_owned(), line: Mutex::default() }
+    }
+
+    /// Follows the continuation until one batch of pages has all its properties.
+    pub fn query(&self, parameters: &[(&str, &str)]) -> Result<Found> {
+        let (mut found, mut more) = (Found::default(), Vec::<(String, String)>::new());
+        for _ in 0..MAX_CONTINUATIONS {
+            let more_of: Vec<_> = more.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
+            let answer = self.get(&[&[("action", "query")], parameters, &more_of].concat())?;
+            let listed = |name: &str| answer["query"][name].as_array().cloned().unwrap_or_default();
+            listed("pages").into_iter().for_each(|page| found.merge(page));
+            let redirect = |own: &Value| Some((own["from"].as_str()?.to_owned(), own["to"].as_str()?.to_owned()));
+            found.redirects.extend(listed("redirects").iter().filter_map(redirect));
+            let Some(next) = answer["continue"].as_object().filter(|_| answer.get("batchcomplete").is_none()) else {
+                return Ok(found);
+            };
+            more = next
+                .iter()
+                .map(|(name, value)| (name.clone(), value.as_str().map_or(value.to_string(), str::to_owned)))
+                .collect();
+        }
+        bail!("its answer does not end")
+    }
+
+    pub fn get(&self, parameters: &[(&str, &str)]) -> Result<Value> {
+        let mut line = self.line.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, why)) = line.closed.as_ref().filter(|(until, _)| Instant::now() < *until) {
+            bail!("{why}");
+        }
+        let agent = line.agent.take().map_or_else(net::agent, Ok)?;
+        line.agent = Some(agent.clone());
+        let mut attempts = 1..ATTEMPTS;
+        let (wait, why) = loop {
+            match self.ask(&agent, parameters) {
+                Ok(Answer::Json(answer)) => return Ok(answer),
+                Ok(Answer::Busy(wait)) if wait <= LONGEST_WAIT && attempts.next().is_some() => thread::sleep(wait),
+                Ok(Answer::Busy(wait)) => {
+                    break (wait, format!("it is busy, and asks us to wait {} s", wait.as_secs()));
+                }
+                // Each of a claim's requests would wait as long again.
+                Err(fault) if matches!(fault.downcast_ref(), Some(ureq::Error::Timeout(_))) => {
+                    break (TIMEOUT, format!("it did not answer within {} s", TIMEOUT.as_secs()));
+                }
+                Err(fault) => return Err(fault),
+            }
+        };
+        line.closed = Some((Instant::now() + wait, why.clone()));
+        Err(anyhow!(why))
+    }
+
+    fn ask(&self, agent: &ureq::Agent, parameters: &[(&str, &str)]) -> Result<Answer> {
+        let request =
+            agent.get(&self.address).header("Accept-Encoding", "gzip").query_pairs(parameters.iter().copied());
+        let request = request.query_pairs([("format", "json"), ("formatversion", "2"), ("maxlag", "5")]);
+        let mut response = request.config().timeout_global(Some(TIMEOUT)).build().call()?;
+        let header = |name: &str| response.headers().get(name).and_then(|value| value.to_str().ok());
+        let seconds = header("Retry-After").and_then(|seconds| seconds.trim().parse::<u32>().ok());
+        let busy = Answer::Busy(seconds.map_or(USUAL_WAIT, |seconds| Duration::from_secs(seconds.into())));
+        let (status, is_packed) = (response.status(), header("Content-Encoding") == Some("gzip"));
+        if [429, 503].contains(&status.as_u16()) {
+            return Ok(busy);
+        }
+        ensure!(status.is_success(), "it answered {status}");
+        let body = response.body_mut().with_config().limit(MAX_ANSWER_BYTES).read_to_vec()?;
+        let answer = match is_packed {
+            true => serde_json::from_reader(std::io::BufReader::new(GzDecoder::new(&body[..]).take(MAX_ANSWER_BYTES))),
+            false => serde_json::from_slice(&body),
+        };
+        let answer: Value =
+            answer.ok().filter(Value::is_object).context("that is no MediaWiki API: its address ends in api.php")?;
+        match answer["error"]["code"].as_str() {
+            Some("maxlag" | "ratelimited") => Ok(busy),
+            Some(code) => bail!("it refuses: {}", answer["error"]["info"].as_str().unwrap_or(code)),
+            None => Ok(Answer::Json(answer)),
+        }
+    }
+}
+
+impl Found {
+    /// Each part of a continued answer lists the pages again, with some of their properties.
+    fn merge(&mut self, page: Value) {
+        let Some(known) =
+            self.pages.iter_mut().find(|known| known["title"] == page["title"]).and_then(Value::as_object_mut)
+        else {
+            return self.pages.push(page);
+        };
+        for (name, value) in page.as_object().cloned().unwrap_or_default() {
+            match (known.get_mut(&name), value) {
+                (Some(Value::Array(items)), Value::Array(more)) => items.extend(more),
+                (_, value) => drop(known.insert(name, value)),
+            }
+        }
+    }
+}

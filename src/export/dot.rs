@@ -1,0 +1,30 @@
+//! The triple graph in Graphviz's language.
+
+use crate::trace::{Moment, Trace, printable};
+
+const LINE_CHARS: usize = 28;
+
+/// The edges of the node with the largest share of the vote are heavy.
+pub fn graph(trace: &Trace) -> Option<String> {
+    let graph = trace.graph.as_ref()?;
+    let best = Moment::deciding(trace).and_then(Moment::best);
+    let title = format!("{} ({})", trace.query.claim, trace.query.evidence.mode());
+    let mut dot =
+        format!("digraph {{\n  label={};\n  rankdir=LR;\n  node [shape=box, style=rounded];\n", quoted(&title, 100));
+    for (index, name) in graph.entities.iter().enumerate() {
+        dot += &format!("  e{index} [label={}];\n", quoted(name, LINE_CHARS));
+    }
+    for edge in graph.edges() {
+        let width = if best.is_some_and(|best| best.id.triples().any(|id| id == edge.id.first)) { 3 } else { 1 };
+        let label = quoted(&format!("{} {}", edge.id, edge.triple.relation.text), LINE_CHARS);
+        dot += &format!("  e{} -> e{} [label={label}, penwidth={width}];\n", edge.subject, edge.object);
+    }
+    Some(dot + "}\n")
+}
+
+/// Graphviz reads entities such as &amp; in any label.
+fn quoted(text: &str, width: usize) -> String {
+    let lines = super::figure::lines(&printable(text), width, usize::MAX).into_iter();
+    let escaped = lines.map(|line| line.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;"));
+    format!("\"{}\"", escaped.collect::<Vec<_>>().join("\\n"))
+}

@@ -1,0 +1,208 @@
+//! Every number that the explorer shows, as tables.
+
+use crate::{
+    analysis::report::{Cell, Report, Table},
+    session::{Record, Session},
+    trace::{Graph, Loren, Moment, Phase, Probs, Reading, Removal, Retrieval, Timings, Trace},
+};
+
+const LABELS: [&str; 3] = ["supports", "refutes", "not enough info"];
+
+/// With several records, each table's title starts with its record's number.
+pub fn report(session: &Session, with_attention: bool) -> Report {
+    let mut tables = Vec::new();
+    for (record, number) in session.records.iter().zip(1..) {
+        let own = of_record(record, with_attention).into_iter().filter(|table| !table.rows.is_empty());
+        let number = if session.records.len() > 1 { format!("{number}. ") } else { String::new() };
+        tables.extend(own.map(|table| Table { title: format!("{number}{}", table.title), ..table }));
+    }
+    Report { title: super::title(session).to_owned(), tables }
+}
+
+fn of_record(record: &Record, with_attention: bool) -> Vec<Table> {
+    let trace = &*record.trace;
+    let mut tables = vec![check(record), verdict(trace), if_removed(record)];
+    tables.extend(trace.retrieval.iter().flat_map(evidence));
+    tables.extend(trace.graph.iter().map(triples));
+    let moments = Moment::all(trace).into_iter().filter(|moment| with_attention || moment.attention().is_none());
+    tables.extend(moments.flat_map(hops));
+    tables.extend(trace.loren.iter().flat_map(phrases));
+    let Timings { retrieval, graph, glaf, loren } = trace.milliseconds;
+    let stages = [("retrieval", retrieval), ("parsing", graph), ("GLAF", glaf), ("LOREN", loren)];
+    tables.push(Table::new(
+        "Time",
+        "",
+        &["stage", "milliseconds"],
+        stages.map(|(name, time)| vec![text(name), number(time)]),
+    ));
+    tables
+}
+
+fn check(Record { trace, notes, .. }: &Record) -> Table {
+    let (query, setup) = (&trace.query, &trace.setup);
+    let models = format!("{}, weights {}, {} {}", setup.encoder, setup.weights, setup.device, setup.precision);
+    let facts =
+        [("claim", &*query.claim), ("evidence", query.evidence.mode()), ("corpus", &setup.corpus), ("models", &models)];
+    let edits = query.edits.iter().zip(1..).map(|(edit, nth)| vec![text(format!("edit {nth}")), text(edit)]);
+    let notes = notes.iter().map(|(spot, note)| vec![text(format!("note at {spot}")), text(note)]);
+    Table::new(
+        "Check",
+        "",
+        &["what", "value"],
+        facts.into_iter().map(|(name, value)| vec![text(name), text(value)]).chain(edits).chain(notes),
+    )
+}
+
+fn verdict(trace: &Trace) -> Table {
+    let rows = trace.verdict.into_iter().flat_map(|verdict| {
+        let glaf = trace.glaf.as_ref().map(|glaf| ("GLAF", verdict.glaf_weight, glaf.probs));
+        let loren = trace.loren.as_ref().map(|loren| ("LOREN", 1.0 - verdict.glaf_weight, loren.probs));
+        [Some(("verdict", 1.0, verdict.probs)), glaf, loren].into_iter().flatten()
+    });
+    judged(
+        "Verdict",
+        &["verifier", "weight"],
+        rows.map(|(name, weight, probs)| (vec![text(name), number(weight)], probs)),
+    )
+}
+
+fn if_removed(record: &Record) -> Table {
+    let headline = record.trace.verdict.map(|verdict| verdict.probs);
+    let rows = record.if_removed.iter().map(|(removal, probs)| {
+        let name = match removal {
+            Removal::Sentence(index) => format!("sentence {}", index + 1),
+            Removal::Triple(id) => format!("triple {id}"),
+            Removal::AllEvidence => "all evidence".to_owned(),
+        };
+        (vec![text(name), maybe(headline.map(|own| probs.of(own.label()) - own.confidence()))], *probs)
+    });
+    judged("If removed", &["without", "change in the verdict's label"], rows)
+}
+
+fn evidence(retrieval: &Retrieval) -> [Table; 2] {
+    let pages = retrieval
+        .pages
+        .iter()
+        .map(|page| vec![text(&page.title), text(page.origin.name()), maybe(page.bm25), text(page.matched.join(" "))]);
+    let sentences = retrieval.sentences.iter().zip(1..).map(|(own, nth)| {
+        let place = own.location.clone().unwrap_or_else(|| format!("{}:{}", own.place.0, own.place.1));
+        let status = format!("{:?}", own.status).to_lowercase();
+        vec![text(nth), text(status), number(own.score), text(own.origin.name()), text(place), text(own.titled())]
+    });
+    [
+        Table::new("Pages", "", &["page", "found by", "BM25", "matched words"], pages),
+        Table::new(
+            "Sentences",
+            "The score is the ranker's logit.",
+            &["sentence", "status", "score", "found by", "place", "text"],
+            sentences,
+        ),
+    ]
+}
+
+fn triples(graph: &Graph) -> Table {
+    let clauses = graph.clauses.iter().zip(1..).map(|(clause, nth)| (format!("claim {nth}"), &clause.triple));
+    let named = clauses.chain(graph.nodes.iter().map(|node| (node.id.to_string(), &node.triple)));
+    let rows =
+        named.map(|(name, own)| [&name, &own.subject.text, &own.relation.text, &own.object.text].map(text).into());
+    Table::new("Triples", "", &["node", "subject", "relation", "object"], rows)
+}
+
+fn hops(moment: Moment) -> Vec<Table> {
+    let (title, nodes) = (format!("GLAF, {}", moment.name()), moment.in_play());
+    if let Some(attention) = moment.attention() {
+        let pairs = (0..nodes.len()).flat_map(|row| (0..nodes.len()).map(move |column| (row, column)));
+        let rows = pairs.map(|(row, column)| {
+            let (weight, name) = (attention.weights[row][column], format!("{} to {}", nodes[row].id, nodes[column].id));
+            vec![
+                text(name),
+                number(weight),
+                number(weight * nodes.len() as f32),
+                number(attention.cosines[row][column]),
+            ]
+        });
+        let rows = rows.chain([vec![text("scale"), maybe(None), maybe(None), number(attention.scale)]]);
+        return vec![Table::new(&title, "", &["edge", "weight", "ratio to uniform", "cosine"], rows)];
+    }
+    if let Some(round) = moment.round().filter(|_| moment.step.phase == Phase::Pooling) {
+        let rows = nodes.iter().zip(&round.pooling).map(|(node, own)| {
+            let fate = if own.pinned {
+                "pinned"
+            } else if own.kept {
+                "kept"
+            } else {
+                "dropped"
+            };
+            vec![text(node.id), text(fate), number(own.cosine), number(own.share), maybe(own.margin)]
+        });
+        return vec![Table::new(&title, "", &["node", "fate", "cosine", "share", "margin"], rows)];
+    }
+    let votes =
+        nodes.iter().zip(&moment.hops.votes).map(|(node, vote)| (vec![text(node.id), number(vote.share)], vote.probs));
+    let votes = votes.chain([(vec![text("mixed"), number(1.0)], moment.hops.probs)]);
+    let readings = moment.hops.readings.iter().map(|reading| (vec![read(reading)], reading.probs));
+    vec![
+        judged(&title, &["node", "share"], votes),
+        judged(&format!("{title}: the encoder's readings"), &["sentences"], readings),
+    ]
+}
+
+fn phrases(loren: &Loren) -> [Table; 4] {
+    let name = |index: usize| format!("{} {}", index + 1, loren.phrases[index].probe.text);
+    let verdicts = loren.phrases.iter().enumerate().map(|(index, phrase)| {
+        let (answer, confidence) = phrase.answer.as_ref().map(|answer| (&*answer.text, answer.confidence)).unzip();
+        (
+            vec![text(name(index)), text(answer.unwrap_or_default()), maybe(confidence), number(phrase.attention)],
+            phrase.probs,
+        )
+    });
+    let logic = (vec![text("soft logic"), text(""), maybe(None), maybe(None)], loren.logic);
+    let premises = loren.phrases.iter().enumerate();
+    let premises =
+        premises.filter_map(|(index, own)| Some((vec![text(name(index)), text(&own.premise)], own.premise_probs?)));
+    let rounds = loren.rounds.iter().zip(1..).flat_map(|(round, nth)| {
+        let named = round.phrases.iter().enumerate().map(|(index, probs)| (name(index), *probs));
+        named
+            .chain([("claim".to_owned(), round.claim)])
+            .map(move |(name, probs)| (vec![text(format!("round {nth}: {name}"))], probs))
+    });
+    let readings = loren.readings.iter().map(|(reading, share)| (vec![read(reading), number(*share)], reading.probs));
+    let note = loren.corrected.as_ref().map(|claim| format!("Corrected: {claim}")).unwrap_or_default();
+    [
+        Table {
+            note,
+            ..judged(
+                "LOREN, phrases",
+                &["phrase", "answer", "reader's confidence", "attention"],
+                verdicts.chain([logic]),
+            )
+        },
+        judged("LOREN, local premises", &["phrase", "premise"], premises),
+        judged("LOREN, decoding", &["step"], rounds),
+        judged("LOREN, the encoder's readings", &["sentences", "share"], readings),
+    ]
+}
+
+/// A table whose rows end in a label and its three probabilities.
+fn judged(title: &str, columns: &[&str], rows: impl Iterator<Item = (Vec<Cell>, Probs)>) -> Table {
+    let rows = rows.map(|(cells, probs)| {
+        cells.into_iter().chain([text(probs.label())]).chain(probs.to_array().map(number)).collect()
+    });
+    Table::new(title, "", &[columns, &["label"], &LABELS].concat(), rows)
+}
+
+fn read(reading: &Reading) -> Cell {
+    text(reading.sentences.iter().map(|index| (index + 1).to_string()).collect::<Vec<_>>().join(" and "))
+}
+
+fn text(value: impl ToString) -> Cell {
+    Cell::Text(value.to_string())
+}
+
+fn number(value: f32) -> Cell {
+    maybe(Some(value))
+}
+
+fn maybe(value: Option<f32>) -> Cell {
+    Cell::Number(value.map(f64::from))
+}

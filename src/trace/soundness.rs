@@ -1,0 +1,64 @@
+//! A trace's parts refer to each other by index. One that comes from a file is checked before anything follows those.
+
+use anyhow::{Result, ensure};
+
+use super::{AnswerSource, Graph, Hops, Loren, NodeId, Reading, TRACE_FORMAT, Trace};
+
+impl Trace {
+    pub fn check_soundness(&self) -> Result<()> {
+        ensure!(
+            self.format <= TRACE_FORMAT,
+            "its format is {}, which is newer than this hopscope: upgrade it",
+            self.format
+        );
+        let (Some(retrieval), Some(graph), Some(_)) = (&self.retrieval, &self.graph, self.verdict) else {
+            anyhow::bail!("it is not finished");
+        };
+        let sentences = retrieval.sentences.len();
+        self.query.validate()?;
+        ensure!(is_sound(graph, sentences), "its graph refers to something that it lacks");
+        if let Some(glaf) = &self.glaf {
+            let are_sound = glaf.clauses.iter().all(|hops| are_sound(hops, graph.nodes.len(), sentences));
+            ensure!(are_sound && glaf.clauses.len() == graph.clauses.len(), "its hops do not fit its graph");
+        }
+        ensure!(self.loren.iter().all(|loren| fits(loren, sentences)), "its phrases do not fit its sentences");
+        Ok(())
+    }
+}
+
+fn is_sound(graph: &Graph, sentences: usize) -> bool {
+    let ids = graph.nodes.iter().map(|node| node.id).chain(graph.dropped.iter().map(|(id, _)| NodeId::from(*id)));
+    let mut entities = graph.nodes.iter().flat_map(|node| [node.subject, node.object].into_iter().chain(node.bridge));
+    let mut sources =
+        ids.flat_map(NodeId::triples).map(|id| id.sentence).chain(graph.parses.iter().map(|parse| parse.sentence));
+    !graph.clauses.is_empty()
+        && entities.all(|entity| entity < graph.entities.len())
+        && sources.all(|at| at < sentences)
+}
+
+fn are_sound(hops: &Hops, nodes: usize, sentences: usize) -> bool {
+    let rounds_fit = hops.rounds.iter().all(|round| {
+        let count = round.nodes.len();
+        let is_square = |rows: &Vec<Vec<f32>>| rows.len() == count && rows.iter().all(|row| row.len() == count);
+        [&round.fission, &round.aggregation].iter().all(|own| is_square(&own.weights) && is_square(&own.cosines))
+            && round.pooling.len() == count
+            && count > 0
+            && round.nodes.iter().all(|&node| node < nodes)
+    });
+    rounds_fit
+        && hops.votes.iter().all(|vote| vote.node < nodes)
+        && hops.readings.iter().all(|own| reads(own, sentences))
+}
+
+fn fits(loren: &Loren, sentences: usize) -> bool {
+    let mut answers = loren.phrases.iter().filter_map(|phrase| phrase.answer.as_ref());
+    answers.all(|answer| match answer.source {
+        AnswerSource::Text { sentence, .. } | AnswerSource::Title { sentence } => sentence < sentences,
+        AnswerSource::Edit => true,
+    }) && loren.rounds.iter().all(|round| round.phrases.len() == loren.phrases.len())
+        && loren.readings.iter().all(|(reading, _)| reads(reading, sentences))
+}
+
+fn reads(reading: &Reading, sentences: usize) -> bool {
+    reading.sentences.iter().all(|&at| at < sentences)
+}

@@ -1,0 +1,145 @@
+//! Labelled claims, each with a sentence or two of evidence, found with no model.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use fastrand::Rng;
+
+use super::{
+    chains::chain,
+    variations::{difference, negated, other_value, swapped},
+};
+use crate::{
+    analysis::claims::{Claim, Gold},
+    corpus::{Corpus, base_title, coverage},
+    pipeline::search::Search,
+    trace::{Evidence, Label, Passage},
+};
+
+/// A longer premise costs more than it teaches.
+const MAX_PREMISE_CHARS: usize = 420;
+
+#[derive(Clone)]
+pub struct Pair {
+    pub evidence: Vec<Passage>,
+    pub claim: String,
+    pub label: Label,
+}
+
+/// The labels in turn.
+pub fn balanced(corpus: &Corpus, claims: &[&(Claim, Gold)], count: usize) -> Result<Vec<Pair>> {
+    let mut queues = Label::ALL.map(|label| {
+        claims
+            .iter()
+            .filter(move |(_, gold)| gold.label == Some(label))
+            .filter_map(|own| Pair::of(corpus, own).transpose())
+    });
+    (0..count).map_while(|index| queues[index % 3].next()).collect()
+}
+
+/// A true and a false claim about one sentence, with that sentence changed to say the false thing.
+pub fn contrasts(corpus: &Corpus, claims: &[&(Claim, Gold)]) -> Result<Vec<Pair>> {
+    let with = |label| claims.iter().filter(move |(_, gold)| gold.label == Some(label) && !gold.evidence.is_empty());
+    let mut supported: HashMap<_, Vec<_>> = HashMap::new();
+    with(Label::Supports)
+        .for_each(|(claim, gold)| supported.entry(&gold.evidence[0]).or_default().push(&claim.query.claim));
+    let mut pairs = Vec::new();
+    for own @ (_, gold) in with(Label::Refutes) {
+        let (Some(siblings), Some(refuted)) = (supported.get(&gold.evidence[0]), Pair::of(corpus, own)?) else {
+            continue;
+        };
+        let premise = refuted.premise();
+        let found = siblings.iter().find_map(|claim| Some((*claim, difference(claim, &refuted.claim, &premise)?)));
+        if let Some((claim, (old, new))) = found {
+            let changed = refuted.saying(&old, &new);
+            pairs.push(Pair { claim: claim.clone(), ..changed.clone() });
+            pairs.push(Pair { label: Label::Supports, ..changed });
+        }
+    }
+    Ok(pairs)
+}
+
+pub fn chained(label: Label, random: &mut Rng) -> Pair {
+    let query = chain(label, false, random);
+    let Evidence::Given(mut evidence) = query.evidence else { unreachable!("a chain brings its sentences") };
+    // Half a chain proves nothing.
+    if label == Label::NotEnoughInfo && random.bool() {
+        evidence.truncate(1);
+    }
+    Pair { evidence, claim: query.claim, label }
+}
+
+impl Pair {
+    /// `None` where the gold is more than one sentence, or one on each of two pages.
+    fn of(corpus: &Corpus, (claim, gold): &(Claim, Gold)) -> Result<Option<Self>> {
+        let (claim, Some(label)) = (claim.query.claim.clone(), gold.label) else { return Ok(None) };
+        let mut evidence = Vec::new();
+        match gold.evidence.first().map(Vec::as_slice) {
+            _ if label == Label::NotEnoughInfo => evidence.extend(likely(corpus, &claim)?.into_iter().take(1)),
+            Some(places) if places.len() == 1 || places.len() == 2 && places[0].0 != places[1].0 => {
+                for place in places {
+                    let Some(page) = corpus.page(&place.0)? else { return Ok(None) };
+                    let Some(line) = page.lines.into_iter().find(|line| line.number == place.1) else {
+                        return Ok(None);
+                    };
+                    evidence.push(Passage { title: page.title, text: line.text });
+                }
+            }
+            _ => {}
+        }
+        Ok(Some(Self { evidence, claim, label }).filter(|pair| (1..=MAX_PREMISE_CHARS).contains(&pair.premise().len())))
+    }
+
+    pub fn premise(&self) -> String {
+        let titled = |own: &Passage| {
+            if own.title.is_empty() { own.text.clone() } else { format!("{}: {}", own.title, own.text) }
+        };
+        self.evidence.iter().map(titled).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Pasted evidence has no titles. Its "it" or "the film" is what the claim is about, if the page was.
+    pub fn untitle(&mut self) {
+        let is_safe = |own: &Passage| coverage(base_title(&own.title), &format!("{} {}", self.claim, own.text)) > 0.6;
+        if self.evidence.iter().all(is_safe) {
+            self.evidence.iter_mut().for_each(|own| own.title.clear());
+        }
+    }
+
+    /// With `new` in the place of `old` in the evidence.
+    fn saying(&self, old: &str, new: &str) -> Self {
+        let change =
+            |own: &Passage| Passage { title: swapped(&own.title, old, new), text: swapped(&own.text, old, new) };
+        Self { evidence: self.evidence.iter().map(change).collect(), ..self.clone() }
+    }
+
+    /// One side changed, which refutes, and both, which supports.
+    pub fn with_other_values(&self, random: &mut Rng) -> Vec<Self> {
+        let found = other_value(&self.claim, &self.premise(), random).filter(|_| self.label == Label::Supports);
+        let Some((old, new)) = found else { return Vec::new() };
+        let (changed, claim) = (self.saying(old, &new), swapped(&self.claim, old, &new));
+        let one_side = if random.bool() { changed.clone() } else { Self { claim: claim.clone(), ..self.clone() } };
+        vec![Self { label: Label::Refutes, ..one_side }, Self { claim, ..changed }]
+    }
+
+    pub fn negated(&self) -> Option<Self> {
+        negated(&self.claim, self.label).map(|(claim, label)| Self { claim, label, ..self.clone() })
+    }
+
+    /// With a sentence that shares words with the claim, and is about something else.
+    pub fn off_subject(&self, corpus: &Corpus) -> Result<Option<Self>> {
+        let subject = base_title(&self.evidence[0].title);
+        let is_other = |own: &Passage| {
+            coverage(subject, &format!("{} {}", own.title, own.text)) < 0.5 && own.text.len() < MAX_PREMISE_CHARS
+        };
+        let is_unnamed = |own: &Passage| coverage(base_title(&own.title), &self.claim) < 0.6;
+        let other = likely(corpus, &self.claim)?.into_iter().find(|own| is_other(own) && is_unnamed(own));
+        let pair = |other| Self { evidence: vec![other], claim: self.claim.clone(), label: Label::NotEnoughInfo };
+        Ok(other.filter(|_| coverage(subject, &self.claim) == 1.0).map(pair))
+    }
+}
+
+/// The search's shortlist, which needs no model.
+fn likely(corpus: &Corpus, claim: &str) -> Result<Vec<Passage>> {
+    let found = Search::new(corpus.clone(), claim)?.first_hop()?.into_iter();
+    Ok(found.map(|own| Passage { title: own.sentence.title, text: own.sentence.text }).collect())
+}

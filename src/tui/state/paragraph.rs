@@ -1,0 +1,108 @@
+//! A pasted paragraph: its sentences become claims, which are checked in turn behind the screen.
+
+use std::collections::HashMap;
+
+use super::{App, Mode, View, clamped};
+use crate::{
+    session::{MAX_RECORDS, Paragraph, Spot, Stop},
+    trace::{Query, messages::Job},
+    tui::actions::Action,
+};
+
+const MAX_SENTENCES: usize = 200;
+
+pub struct Perusal {
+    /// An index into `Session::paragraphs`.
+    paragraph: usize,
+    pub selected: usize,
+    /// Why these claims have no verdict.
+    pub failures: HashMap<String, String>,
+}
+
+impl App {
+    pub(super) fn peruse(&mut self, sentences: Vec<String>) {
+        if sentences.len() > MAX_SENTENCES.min(MAX_RECORDS.saturating_sub(self.recorder.session.records.len())) {
+            return self.warn("That is too long to paste. Use `hopscope check --file`.");
+        }
+        self.recorder.session.paragraphs.push(Paragraph { sentences, claims: Vec::new() });
+        self.worker.cancel(|job| matches!(job, Job::Resolve(_)));
+        self.perusal = None;
+        self.open_paragraph();
+    }
+
+    /// The paragraph that the claim is from, or else the last one.
+    pub(super) fn open_paragraph(&mut self) {
+        let (paragraphs, claim) = (&self.recorder.session.paragraphs, &self.case.query().claim);
+        let holding = paragraphs
+            .iter()
+            .enumerate()
+            .rev()
+            .find_map(|(at, own)| Some((at, own.claims.iter().position(|own| own == claim)?)));
+        let (paragraph, selected) = holding.unwrap_or((paragraphs.len() - 1, 0));
+        self.perusal = Some(Perusal { paragraph, selected, failures: HashMap::new() });
+        self.mode = Mode::Paragraph;
+    }
+
+    pub fn paragraph(&self) -> Option<(&Paragraph, &Perusal)> {
+        self.perusal.as_ref().map(|perusal| (&self.recorder.session.paragraphs[perusal.paragraph], perusal))
+    }
+
+    /// A claim's record. Once the models are open, only one that they made counts.
+    pub fn record_of(&self, claim: &str) -> Option<usize> {
+        let (session, query) = (&self.recorder.session, Query::new(claim));
+        let is_current =
+            |at: &usize| self.worker.setup.as_ref().is_none_or(|own| *own == session.records[*at].trace.setup);
+        session.answering(&query).find(is_current)
+    }
+
+    /// What the paragraph needs next. A wiki is asked only while the paragraph is in sight.
+    pub(super) fn paragraph_job(&self) -> Option<Job> {
+        let (paragraph, perusal) = self.paragraph()?;
+        let has_room = self.recorder.session.records.len() < MAX_RECORDS;
+        if !has_room || self.worker.is_remote() && !matches!(self.mode, Mode::Paragraph) {
+            return None;
+        } else if paragraph.claims.is_empty() {
+            return Some(Job::Resolve(paragraph.sentences.clone()));
+        }
+        let is_due = |claim: &&String| !perusal.failures.contains_key(*claim) && self.record_of(claim).is_none();
+        paragraph.claims.iter().find(is_due).map(|claim| Job::CheckAside(Query::new(claim)))
+    }
+
+    pub(super) fn receive_claims(&mut self, sentences: &[String], claims: Vec<String>) {
+        for paragraph in self
+            .recorder
+            .session
+            .paragraphs
+            .iter_mut()
+            .filter(|own| own.claims.is_empty() && own.sentences == sentences)
+        {
+            paragraph.claims = claims.clone();
+        }
+    }
+
+    /// Returns whether the paragraph has taken the action.
+    pub(super) fn perform_in_paragraph(&mut self, action: Action) -> bool {
+        let Some((paragraph, perusal)) = self.paragraph().filter(|_| matches!(self.mode, Mode::Paragraph)) else {
+            return false;
+        };
+        let by = match action {
+            Action::Down | Action::Forward => 1,
+            Action::Up | Action::Backward => -1,
+            Action::PageDown => 10,
+            Action::PageUp => -10,
+            Action::Top => isize::MIN,
+            Action::Bottom => isize::MAX,
+            Action::Open => {
+                if let Some(record) = paragraph.claims.get(perusal.selected).and_then(|claim| self.record_of(claim)) {
+                    self.replay(Stop { record, spot: Spot::of(View::Verdict) });
+                    self.recorder.is_replay = self.worker.setup.is_none();
+                }
+                return true;
+            }
+            _ => return false,
+        };
+        let selected = clamped(perusal.selected, by, paragraph.sentences.len());
+        self.perusal.iter_mut().for_each(|perusal| perusal.selected = selected);
+        true
+    }
+}

@@ -1,0 +1,40 @@
+//! A web server on loopback that answers as a test tells it to.
+
+use std::{
+    io::{BufRead, BufReader, Write},
+    net::TcpListener,
+    sync::{Arc, Mutex},
+    thread,
+};
+
+pub struct Server {
+    pub address: String,
+    requests: Arc<Mutex<Vec<String>>>,
+}
+
+impl Server {
+    /// `answer` gets a request's number and head, and gives the status with any headers, and the body.
+    pub fn start(answer: impl Fn(usize, &str) -> (&'static str, String) + Send + 'static) -> Self {
+        let (listener, requests) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::<Mutex<Vec<String>>>::default());
+        let server = Self { address: format!("http://{}", listener.local_addr().unwrap()), requests: requests.clone() };
+        thread::spawn(move || {
+            for (number, mut stream) in listener.incoming().flatten().enumerate() {
+                let lines = BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+                let head = lines.collect::<Vec<_>>().join("\n");
+                let (status, body) = answer(number, &head);
+                requests.lock().unwrap().push(head);
+                write!(
+                    stream,
+                    "HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}",
+                    body.len()
+                )
+                .ok();
+            }
+        });
+        server
+    }
+
+    pub fn requests(&self) -> Vec<String> {
+        self.requests.lock().unwrap().clone()
+    }
+}
