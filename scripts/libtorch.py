@@ -2,7 +2,8 @@
 """Fetches libtorch into a per-user folder and links it into the checkout as `.libtorch`.
 
 PyTorch's own wheel holds the libraries and headers. Its CPU library links two small CUDA
-libraries, which come from NVIDIA's wheels. Wheels are pinned by hash, and downloads resume.
+libraries, which come from NVIDIA's wheels. Where there is an NVIDIA driver, or with --cuda,
+the rest of CUDA is added (2 GB more). Wheels are pinned by hash, and downloads resume.
 """
 
 import hashlib
@@ -13,11 +14,14 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urljoin
 
 VERSION = "2.11.0"
+# The first driver that runs CUDA 13.
+LEAST_DRIVER = 580
 
 
 class Wheel(NamedTuple):
@@ -45,6 +49,21 @@ WHEELS = {
         ),
     ],
 }
+
+CUDA_WHEELS = [
+    WHEELS["Linux", "x86_64"][0]._replace(libraries=("lib*_cuda.so", "libtorch_nvshmem.so", "libcaffe2_nvrtc.so")),
+    Wheel("nvidia-cublas", "ee8722c1f0145ab246bccb9e452153b5e0515fd094c3678df50b2a0888b8b171", ("*.so*",)),
+    Wheel("nvidia-cuda-nvrtc", "ad9b6d2ead2435f11cbb6868809d2adeeee302e9bb94bcf0539c7a40d80e8575", ("*.so*",)),
+    Wheel("nvidia-cudnn-cu13", "d20e1734305e9d68889a96e3f35094d733ff1f83932ebe462753973e53a572bf", ("*.so*",)),
+    Wheel("nvidia-cufft", "6c44f692dce8fd5ffd3e3df134b6cdb9c2f72d99cf40b62c32dde45eea9ddad3", ("*.so*",)),
+    Wheel("nvidia-cufile", "08a3ecefae5a01c7f5117351c64f17c7c62efa5fffdbe24fc7d298da19cd0b44", ("*.so*",)),
+    Wheel("nvidia-curand", "1aee33a5da6e1db083fe2b90082def8915f30f3248d5896bcec36a579d941bfc", ("*.so*",)),
+    Wheel("nvidia-cusparse", "2b3c89c88d01ee0e477cb7f82ef60a11a4bcd57b6b87c33f789350b59759360b", ("*.so*",)),
+    Wheel("nvidia-cusparselt-cu13", "25e30a8a7323935d4ad0340b95a0b69926eee755767e8e0b1cf8dd85b197d3fd", ("*.so*",)),
+    Wheel("nvidia-nccl-cu13", "e4553a30f34195f3fa1da02a6da3d6337d28f2003943aa0a3d247bbc25fefc42", ("*.so*",)),
+    Wheel("nvidia-nvjitlink", "13a74f429e23b921c1109976abefacc69835f2f433ebd323d3946e11d804e47b", ("*.so*",)),
+    Wheel("nvidia-nvshmem-cu13", "290f0a2ee94c9f3687a02502f3b9299a9f9fe826e6d0287ee18482e78d495b80", ("*.so*",)),
+]
 
 
 def package_index() -> str:
@@ -89,7 +108,7 @@ def unpack(path: Path, wheel: Wheel, folder: Path) -> None:
         for name in archive.namelist():
             if name.startswith("torch/include/") and not name.endswith("/"):
                 target = folder / Path(name).relative_to("torch")
-            elif Path(name).name in wheel.libraries:
+            elif any(fnmatch(Path(name).name, pattern) for pattern in wheel.libraries):
                 target = folder / "lib" / Path(name).name
             else:
                 continue
@@ -117,16 +136,39 @@ def install(folder: Path) -> None:
     partial.rename(folder)
 
 
+def has_driver() -> bool:
+    if (platform.system(), platform.machine()) not in WHEELS or shutil.which("nvidia-smi") is None:
+        return False
+    ask = ["nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"]
+    version = subprocess.run(ask, capture_output=True, text=True, check=False).stdout.partition(".")[0]
+    if version.isdigit() and int(version) < LEAST_DRIVER:
+        print(f"NVIDIA's driver is {version}, and CUDA needs {LEAST_DRIVER}: the CPU will be used.", file=sys.stderr)
+    return version.isdigit() and int(version) >= LEAST_DRIVER
+
+
+def add_cuda(folder: Path) -> None:
+    """The library that hopscope loads is moved in last, so that it is there only when all that it needs is."""
+    partial = folder / "cuda.partial"
+    partial.mkdir(exist_ok=True)
+    for wheel in CUDA_WHEELS:
+        unpack(download(wheel, partial), wheel, partial)
+    for library in sorted((partial / "lib").iterdir(), key=lambda path: path.name == "libtorch_cuda.so"):
+        library.rename(folder / "lib" / library.name)
+    shutil.rmtree(partial)
+
+
 def main() -> None:
     data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
     folder = data / "hopscope-libtorch" / VERSION
-    if not folder.exists():
-        try:
+    try:
+        if not folder.exists():
             install(folder)
-        except subprocess.CalledProcessError:
-            sys.exit("Could not download libtorch: check the network and run make again; it resumes.")
-        except OSError as error:
-            sys.exit(f"Could not install libtorch in {folder}: {error}")
+        if not (folder / "lib" / "libtorch_cuda.so").exists() and ("--cuda" in sys.argv or has_driver()):
+            add_cuda(folder)
+    except subprocess.CalledProcessError:
+        sys.exit("Could not download libtorch: check the network and run make again; it resumes.")
+    except OSError as error:
+        sys.exit(f"Could not install libtorch in {folder}: {error}")
     link = Path(__file__).resolve().parent.parent / ".libtorch"
     link.unlink(missing_ok=True)
     link.symlink_to(folder)

@@ -8,7 +8,10 @@ use std::{
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::journal::{read_json, write_json};
+use super::{
+    journal::{read_json, write_json},
+    shards::Shard,
+};
 use crate::trace::{Setup, Verifiers};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,8 +20,9 @@ pub struct Manifest {
     pub verifiers: Verifiers,
     /// The evidence mode, in words.
     pub evidence: String,
-    /// A hash of the ids and of all that the models were given.
+    /// A hash of the ids and of all that the models were given, in every shard.
     pub claims_sha256: String,
+    pub shard: Option<Shard>,
     /// The traces' file, from the predictions' folder.
     pub traces: Option<PathBuf>,
     /// The size of the predictions, once every claim has one.
@@ -32,6 +36,14 @@ impl Manifest {
         let manifest: Option<Self> = path.is_file().then(|| read_json(&path)).transpose()?;
         let size = fs::metadata(predictions).map(|file| file.len()).ok();
         Ok(manifest.filter(|manifest| manifest.finished_bytes.is_none() || manifest.finished_bytes == size))
+    }
+
+    /// The machines may differ, and may have indexed the corpus on different days.
+    pub fn is_same_run(&self, other: &Self) -> bool {
+        let what = |own: &Self| {
+            (own.claims_sha256.clone(), own.verifiers, own.setup.weights.clone(), own.setup.corpus.clone())
+        };
+        what(self) == what(other)
     }
 
     pub fn save(&self, predictions: &Path) -> Result<()> {

@@ -16,6 +16,7 @@ mod row;
 pub mod run;
 pub mod sample;
 pub mod score;
+pub mod shards;
 pub mod slices;
 pub mod stats;
 pub mod study;

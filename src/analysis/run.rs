@@ -16,6 +16,7 @@ use super::{
     join::{Placed, join, list},
     manifest::Manifest,
     row::{Labelled, Predicted},
+    shards::{Part, merge},
 };
 pub use super::{join::Problems, row::Row};
 use crate::{
@@ -26,7 +27,8 @@ use crate::{
 pub struct Run {
     /// A short hash of the predicted labels and evidence. Tags are tied to it.
     pub id: String,
-    pub predictions: PathBuf,
+    /// One file, or the shards of one run.
+    pub predictions: Vec<PathBuf>,
     pub gold: PathBuf,
     /// How it was made, if `hopscope run` made it.
     pub manifest: Option<Manifest>,
@@ -39,19 +41,26 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn open(predictions: &Path, gold: &Path) -> Result<Self> {
+    pub fn open<'a>(predictions: &'a [PathBuf], gold: &Path) -> Result<Self> {
         let (predicted, claims) = thread::scope(|scope| {
-            let claims = scope.spawn(|| read_all(gold, claim_lines(gold)?, Labelled::read));
-            let predicted =
-                prediction_lines(predictions).and_then(|lines| read_all(predictions, lines, Predicted::read));
+            let claims = scope.spawn(|| read_all(claim_lines(gold)?, Labelled::read));
+            let part = |path: &'a PathBuf| {
+                let rows = read_all(prediction_lines(path)?, Predicted::read)?;
+                Ok(Part { path, manifest: Manifest::of(path)?, rows })
+            };
+            let predicted = predictions.iter().map(part).collect::<Result<Vec<_>>>();
             (predicted, claims.join().unwrap_or_else(|panic| resume_unwind(panic)))
         });
-        let (mut predicted, claims) = (predicted?, claims?);
+        let (parts, claims) = (predicted?, claims?);
+        let manifest = parts[0].manifest.clone().filter(|own| parts.len() == 1 || own.shard.is_some());
+        let (mut predicted, missing_shards) = merge(parts)?;
+        ensure!(!predicted.is_empty(), "{} is empty", predictions[0].display());
+        ensure!(!claims.is_empty(), "{} is empty", gold.display());
         let id = fingerprint(&predicted);
         let is_labelled = |claim: &Placed<Labelled>| claim.value.gold.label.is_some();
         ensure!(claims.iter().any(is_labelled), "no claim in {} has a label, so there is no score", gold.display());
 
-        let mut problems = Problems::default();
+        let mut problems = Problems { faults: missing_shards.into_iter().collect(), ..Problems::default() };
         let partners = join(&predicted, &claims, &mut problems)?;
         let unlabelled = claims.iter().filter(|claim| !is_labelled(claim));
         list(&mut problems.warnings, unlabelled.map(|claim| format!("{}: there is no label", claim.place)), "left out");
@@ -75,16 +84,29 @@ impl Run {
             row.found = row.found.filter(|_| has_evidence);
             rows.push(row);
         }
-        ensure!(!rows.is_empty(), "no id in {} is that of a claim in {}", predictions.display(), gold.display());
+        ensure!(!rows.is_empty(), "no id in {} is that of a claim in {}", predictions[0].display(), gold.display());
         warn_of_oddities(&rows, gold, two_way, &mut problems.warnings);
 
-        let manifest = Manifest::of(predictions)?;
         let (predictions, gold) = (predictions.to_owned(), gold.to_owned());
         Ok(Self { id, predictions, gold, manifest, rows, has_evidence, problems, by_key })
     }
 
     pub fn index_of(&self, key: &str) -> Option<usize> {
         self.by_key.get(key).copied()
+    }
+
+    /// Its file's name, and how many more shards it has.
+    pub fn name(&self) -> String {
+        let first = self.predictions[0].file_name().unwrap_or_default().to_string_lossy();
+        if self.predictions.len() == 1 {
+            first.into_owned()
+        } else {
+            format!("{first} and {} more", self.predictions.len() - 1)
+        }
+    }
+
+    pub fn reads(&self, path: &Path) -> bool {
+        self.predictions.iter().chain([&self.gold]).any(|own| crate::files::is_same_file(own, path))
     }
 
     /// The evidence mode, which every screen and report states.
@@ -97,13 +119,11 @@ impl Run {
     }
 }
 
-fn read_all<T>(path: &Path, lines: Records, read: impl Fn(&Line) -> Result<(Option<Id>, T)>) -> Result<Vec<Placed<T>>> {
+fn read_all<T>(lines: Records, read: impl Fn(&Line) -> Result<(Option<Id>, T)>) -> Result<Vec<Placed<T>>> {
     let placed = |line: Line| {
         read(&line).map(|(id, value)| Placed { place: line.place, id: id.map(|id| id.to_string()), value })
     };
-    let rows: Vec<_> = lines.map(|line| line.and_then(placed)).collect::<Result<_>>()?;
-    ensure!(!rows.is_empty(), "{} is empty", path.display());
-    Ok(rows)
+    lines.map(|line| line.and_then(placed)).collect()
 }
 
 /// The same however the file was saved or sorted.

@@ -4,13 +4,13 @@ use std::{
     collections::HashMap,
     fs::File,
     io::{BufRead, BufReader, Read, Seek, SeekFrom},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::{claims::Id, run::Row};
+use super::{claims::Id, manifest::Manifest, run::Row};
 use crate::{
     files::{MAX_LINE_BYTES, has_extension},
     trace::{TRACE_FORMAT, Trace},
@@ -41,8 +41,20 @@ impl Traces {
         Ok(Self { path, starts: None })
     }
 
+    /// The file on record for these predictions, or else they themselves, which may hold traces.
+    pub fn of_run(predictions: &Path) -> Option<Self> {
+        let recorded =
+            Manifest::of(predictions).ok().flatten().and_then(|manifest| manifest.traces_beside(predictions));
+        Self::open(recorded.filter(|path| path.is_file()).unwrap_or_else(|| predictions.to_owned())).ok()
+    }
+
+    /// From the first of a run's shards that has it.
+    pub fn find(files: &mut [Self], row: &Row) -> Result<Option<Trace>> {
+        files.iter_mut().find_map(|file| file.of(row).transpose()).transpose()
+    }
+
     /// A trace of other words, or with another verdict, belongs to another run.
-    pub fn of(&mut self, row: &Row) -> Result<Option<Trace>> {
+    fn of(&mut self, row: &Row) -> Result<Option<Trace>> {
         let trace = self.read(&row.key).with_context(|| format!("cannot read a trace in {}", self.path.display()))?;
         let agrees =
             |trace: &Trace| trace.verdict.is_some_and(|own| row.gold.accepts(own.probs.label()) == row.grade.right);

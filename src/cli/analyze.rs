@@ -41,7 +41,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let mut study = args.study.open()?;
     if let Some(older) = &args.against {
-        study.compare_with(&open_run(older, &study.run.gold)?);
+        study.compare_with(&open_run(std::slice::from_ref(older), &study.run.gold)?);
     }
     if args.list {
         return list(&study, args.filter.as_deref().unwrap_or_default());
@@ -51,11 +51,9 @@ pub fn run(args: Args) -> Result<()> {
         "the workbench needs a terminal; in a script, use --list or `hopscope report`"
     );
     let run = &study.run;
-    let recorded = run.manifest.as_ref().and_then(|manifest| manifest.traces_beside(&run.predictions));
-    let traces = match args.traces.clone().or(recorded.filter(|path| path.is_file())) {
-        Some(path) => Some(Traces::open(path)?),
-        // The predictions may be a file of traces themselves.
-        None => Traces::open(run.predictions.clone()).ok(),
+    let traces = match &args.traces {
+        Some(path) => vec![Traces::open(path.clone())?],
+        None => run.predictions.iter().filter_map(|path| Traces::of_run(path)).collect(),
     };
     let recorded = run.manifest.as_ref().map(|manifest| manifest.setup.corpus.clone());
     let pages = pages(args.screen.corpus.as_deref(), recorded.as_deref())?;

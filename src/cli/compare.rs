@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::{path::PathBuf, slice};
 
 use anyhow::Result;
 
@@ -31,7 +31,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (old, new) = (args.folder.open(&args.old, &args.gold)?, open_run(&args.new, &args.gold)?);
+    let (old, new) =
+        (args.folder.open(slice::from_ref(&args.old), &args.gold)?, open_run(slice::from_ref(&args.new), &args.gold)?);
     let comparison = Comparison::new(&old, &old.rows_where(&args.only.filter)?, &new)?;
     note(CAVEAT);
     if args.json {

@@ -58,7 +58,7 @@ pub fn check(path: &Path, template: &Query, json: bool, args: &EngineArgs) -> Re
     let check =
         |engine: &mut Engine, at: usize| (at, engine.check(&Query { claim: claims[at].clone(), ..template.clone() }));
     let (mut counts, mut failures) = ([0; 3], 0);
-    in_order(&engine, args.models.threads(), 0..claims.len(), check, |(at, trace)| {
+    in_order(&engine, args.models.lanes()?, 0..claims.len(), check, |(at, trace)| {
         let (sentence, position) = (&*lines[at].text, lines[at].position);
         let Ok(trace) = trace.map_err(|fault| note(format!("{}: sentence {}: {fault:#}", path.display(), at + 1)))
         else {

@@ -2,6 +2,8 @@
 
 mod analyze;
 #[cfg(feature = "torch")]
+mod bench;
+#[cfg(feature = "torch")]
 mod blame;
 #[cfg(feature = "torch")]
 mod check;
@@ -86,6 +88,8 @@ enum Command {
     Setup,
     #[cfg(feature = "torch")]
     Train(train::Args),
+    #[cfg(feature = "torch")]
+    Bench(bench::Args),
     Doctor(doctor::Args),
 }
 
@@ -111,6 +115,8 @@ fn dispatch(cli: Cli) -> Result<()> {
         #[cfg(feature = "torch")]
         Some(Command::Record(args)) => record::run(args),
         Some(Command::Export(args)) => export::run(args),
+        #[cfg(feature = "torch")]
+        Some(Command::Bench(args)) => bench::run(args),
         Some(Command::Doctor(args)) => doctor::run(args),
         #[cfg(feature = "torch")]
         Some(Command::Check(args)) => check::run(args),

@@ -5,7 +5,7 @@ use std::{num::NonZero, path::PathBuf, thread};
 use anyhow::Result;
 
 use crate::{
-    corpus::{BUILT_IN, Library},
+    corpus::{BUILT_IN, Corpus, Library},
     home::Home,
     neural::{Backend, Device, Precision},
     pipeline::{Checkpoint, Engine},
@@ -43,8 +43,17 @@ pub struct EngineArgs {
 
 impl EngineArgs {
     pub fn load(&self) -> Result<Engine> {
-        let corpus = Library::new(&Home::find()?).open(&self.corpus)?;
+        let corpus = self.corpus()?;
         Engine::load(&self.models.checkpoint()?, self.models.backend()?, self.verifier, corpus)
+    }
+
+    pub fn corpus(&self) -> Result<Corpus> {
+        Library::new(&Home::find()?).open(&self.corpus)
+    }
+
+    /// For a child process, which chooses its own verifiers.
+    pub fn as_arguments(&self) -> Result<Vec<String>> {
+        Ok([self.models.as_arguments()?, vec![format!("--corpus={}", self.corpus)]].concat())
     }
 }
 
@@ -55,6 +64,22 @@ impl ModelArgs {
 
     pub fn checkpoint(&self) -> Result<Checkpoint> {
         Checkpoint::open(self.checkpoint.as_deref())
+    }
+
+    pub fn as_arguments(&self) -> Result<Vec<String>> {
+        let (backend, folder) = (self.backend()?, self.checkpoint.as_ref().map(std::path::absolute).transpose()?);
+        let options = [
+            ("device", backend.device_name()),
+            ("precision", backend.precision_name()),
+            ("threads", &self.threads().to_string()),
+        ];
+        let options = options.map(|(name, value)| format!("--{name}={value}")).into_iter();
+        Ok(options.chain(folder.map(|folder| format!("--checkpoint={}", folder.display()))).collect())
+    }
+
+    /// How many claims to work on at once. While some wait for a GPU, others are searched for and tokenised.
+    pub fn lanes(&self) -> Result<usize> {
+        Ok(self.threads() * if self.backend()?.is_cpu() { 1 } else { 4 })
     }
 
     pub fn threads(&self) -> usize {

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     analysis::report::{Format, Report},
-    files::{has_extension, is_same_file},
+    files::has_extension,
 };
 
 /// Write a run's figures, tags and blame as Markdown, CSV, LaTeX and HTML
@@ -33,7 +33,7 @@ pub fn run(args: Args) -> Result<()> {
     let Some(path) = args.output else {
         return report.written(args.format.unwrap_or(Format::Markdown))?.lines().try_for_each(print);
     };
-    let is_input = [&study.run.predictions, &study.run.gold].iter().any(|input| is_same_file(input, &path));
+    let is_input = study.run.reads(&path);
     ensure!(!is_input, "{} would be overwritten: give the report a file of its own", path.display());
     match args.format.or(Format::ALL.into_iter().find(|format| has_extension(&path, format.extension()))) {
         Some(format) => report.save(&path, format)?,

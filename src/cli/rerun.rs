@@ -60,7 +60,7 @@ impl RerunArgs {
         };
         let verifiers = recorded.map_or(Verifiers::Both, |manifest| manifest.verifiers);
         let engine = Engine::load(&self.models.checkpoint()?, self.models.backend()?, verifiers, corpus)?;
-        Ok(Rerun { engine, verifiers, threads: self.models.threads() })
+        Ok(Rerun { engine, verifiers, threads: self.models.lanes()? })
     }
 }
 

@@ -13,7 +13,7 @@ use super::{
     rerun::progress,
 };
 use crate::{
-    analysis::{claims::Claim, formats::claim_lines, manifest::Manifest, prediction::Prediction},
+    analysis::{claims::Claim, formats::claim_lines, manifest::Manifest, prediction::Prediction, shards::Shard},
     files::is_same_file,
     pipeline::{Engine, in_order},
     trace::Query,
@@ -31,6 +31,9 @@ pub struct Args {
     /// Also write each prediction with its whole trace to this file
     #[arg(long, value_name = "FILE")]
     traces: Option<PathBuf>,
+    /// Check every Nth claim only, from the Ith on (I counts from 0). `score` and `analyze` take the shards together
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
     #[command(flatten)]
     engine: EngineArgs,
 }
@@ -56,6 +59,8 @@ pub fn run(args: Args) -> Result<()> {
     let mut traces = args.traces.as_deref().map(|path| Destination::open(Some(path))).transpose()?;
     let partial = predictions.partial().map(Path::to_owned);
     let manifest = manifest(&args, &engine, &claims, partial.as_deref(), traces.as_ref())?;
+    let Shard { index, count } = args.shard.unwrap_or(Shard { index: 0, count: 1 });
+    let claims: Vec<_> = claims.into_iter().skip(index).step_by(count).collect();
 
     let kept = resume(&manifest, &claims, &predictions, traces.as_ref())?;
     for ((place, claim), error) in claims.iter().zip(&kept).filter_map(|(own, line)| Some((own, line.error.as_ref()?)))
@@ -66,7 +71,7 @@ pub fn run(args: Args) -> Result<()> {
     let (start, rest) = (Instant::now(), &claims[kept.len()..]);
     let bar = progress(rest.len())?;
     let work = |engine: &mut Engine, claim| check(engine, claim, &args);
-    in_order(&engine, args.engine.models.threads(), rest.iter(), work, |outcome| {
+    in_order(&engine, args.engine.models.lanes()?, rest.iter(), work, |outcome| {
         let outcome = outcome?;
         if let Some(fault) = outcome.fault {
             bar.suspend(|| note(fault));
@@ -129,6 +134,7 @@ fn manifest(
         verifiers: args.engine.verifier,
         evidence: evidence.to_owned(),
         claims_sha256: format!("{:x}", hash.finalize()),
+        shard: args.shard,
         traces: traces.and_then(Destination::partial).and_then(beside),
         finished_bytes: None,
     })

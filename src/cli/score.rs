@@ -12,8 +12,9 @@ use crate::analysis::score::{CAVEAT, Grade, MAX_EVIDENCE, Scores};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hopscope score predictions.jsonl dev.jsonl")]
 pub struct Args {
-    /// One JSON line for each claim, from hopscope or any other system
-    predictions: PathBuf,
+    /// One JSON line for each claim, from hopscope or any other system; or all the shards of a run
+    #[arg(required = true)]
+    predictions: Vec<PathBuf>,
     /// The claims with their gold labels: FEVER or HoVer JSON, CSV or TSV
     gold: PathBuf,
     /// How many of each prediction's sentences count

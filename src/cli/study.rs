@@ -15,8 +15,9 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct StudyArgs {
-    /// One prediction for each claim, from hopscope or any other system
-    predictions: PathBuf,
+    /// One prediction for each claim, from hopscope or any other system; or all the shards of a run
+    #[arg(required = true)]
+    predictions: Vec<PathBuf>,
     /// The claims with their gold labels: FEVER or HoVer JSON, CSV or TSV
     gold: PathBuf,
     #[command(flatten)]
@@ -47,7 +48,7 @@ impl StudyArgs {
 }
 
 impl FolderArgs {
-    pub fn open(&self, predictions: &Path, gold: &Path) -> Result<Study> {
+    pub fn open(&self, predictions: &[PathBuf], gold: &Path) -> Result<Study> {
         let run = open_run(predictions, gold)?;
         let folder = match &self.study {
             Some(folder) => folder.clone(),
@@ -62,7 +63,7 @@ impl FolderArgs {
 }
 
 /// Claims that cannot be paired are reported and left out.
-pub fn open_run(predictions: &Path, gold: &Path) -> Result<Run> {
+pub fn open_run(predictions: &[PathBuf], gold: &Path) -> Result<Run> {
     let run = Run::open(predictions, gold)?;
     warn(run.problems.faults.iter().chain(&run.problems.warnings));
     Ok(run)

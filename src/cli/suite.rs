@@ -38,8 +38,7 @@ pub fn run(args: Args) -> Result<()> {
             let study = study.open()?;
             let rows = study.rows_where(&filter)?;
             ensure!(!rows.is_empty(), "no claim matches the filter");
-            let is_input =
-                [&study.run.predictions, &study.run.gold].iter().any(|own| crate::files::is_same_file(own, &suite));
+            let is_input = study.run.reads(&suite);
             ensure!(!is_input, "{} is one of the run's files: give the suite a file of its own", suite.display());
             let added = suite::add(&suite, rows.iter().map(|row| &study.run.rows[*row]))?;
             note(format!(

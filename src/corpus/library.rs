@@ -89,6 +89,11 @@ impl Library {
         Ok(summary)
     }
 
+    /// The first sentence of each built-in page, as ordinary text to time on.
+    pub fn sample_sentences() -> impl Iterator<Item = &'static str> {
+        built_in_pages().filter_map(|(_, text)| text.lines().next())
+    }
+
     pub fn remove(&self, name: &str) -> Result<()> {
         let folder = self.folder(name)?;
         ensure!(folder.exists(), self.unknown(name));
@@ -134,10 +139,14 @@ fn create(folder: &Path) -> Result<Index> {
     Ok(Index::builder().schema(schema()).settings(settings).open_or_create(MmapDirectory::open(folder)?)?)
 }
 
-/// Indexed in memory at each start. A page is its title and then a sentence on each line.
+/// Each one's title, and its sentences on a line each.
+fn built_in_pages() -> impl Iterator<Item = (&'static str, &'static str)> {
+    include_str!("../../assets/corpus.txt").split("\n\n").filter_map(|page| page.split_once('\n'))
+}
+
+/// Indexed in memory at each start.
 fn built_in() -> Result<Corpus> {
-    let pages = include_str!("../../assets/corpus.txt").split("\n\n").filter_map(|page| page.split_once('\n'));
-    let documents = pages.map(|(title, text)| {
+    let documents = built_in_pages().map(|(title, text)| {
         let lines =
             text.lines().zip(0..).map(|(text, number)| Line { number, text: text.to_owned(), ..Line::default() });
         let page = Page { id: title.replace(' ', "_"), title: title.to_owned(), lines: lines.collect(), source: None };

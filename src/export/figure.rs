@@ -16,8 +16,8 @@ const BOX: (f32, f32) = (190.0, 50.0);
 const BOX_CHARS: usize = 27;
 const EDGE: f32 = 170.0;
 const ROW: f32 = 60.0;
-const CELL: (f32, f32) = (52.0, 24.0);
-const LABELS: f32 = 440.0;
+const CELL: (f32, f32) = (60.0, 24.0);
+const LABELS: f32 = 480.0;
 const BLUE: &str = "#08519c";
 
 #[derive(Default)]
@@ -130,7 +130,7 @@ impl Figure {
         for (node, weights) in nodes.iter().zip(&attention.weights) {
             let (y, (width, height)) = (self.y, CELL);
             self.text((MARGIN, y + 16.0), &node.id.to_string(), "font-weight=\"bold\"");
-            self.text((MARGIN + 56.0, y + 16.0), &lines(&node.triple.to_string(), 62, 1).concat(), "");
+            self.text((MARGIN + 66.0, y + 16.0), &lines(&node.triple.to_string(), 62, 1).concat(), "");
             for (x, weight) in (0..).map(left).zip(weights) {
                 self.shapes += &format!(
                     "<rect x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" fill=\"{BLUE}\" fill-opacity=\"{weight:.3}\" stroke=\"#ccc\"/>\n"

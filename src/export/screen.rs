@@ -40,7 +40,8 @@ pub fn picture(screen: &Buffer, is_dark: bool) -> String {
                 );
             }
             if !run.text.trim().is_empty() {
-                let (style, text) = (font(run.first), escaped(&run.text));
+                // Browsers collapse ordinary spaces, whatever xml:space says.
+                let (style, text) = (font(run.first), escaped(&run.text).replace(' ', "\u{a0}"));
                 texts += &format!(
                     "<text x=\"{x:.1}\" y=\"{}\" textLength=\"{width:.1}\" style=\"fill:{ink}{style}\">{text}</text>\n",
                     y + 13.0
@@ -51,7 +52,7 @@ pub fn picture(screen: &Buffer, is_dark: bool) -> String {
     let [width, height] = [f32::from(screen.area.width) * CELL.0, f32::from(screen.area.height) * CELL.1]
         .map(|size| (size + 2.0 * MARGIN).round());
     format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" xml:space=\"preserve\" width=\"{width}\" height=\"{height}\" \
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
          viewBox=\"0 0 {width} {height}\" font-family=\"{FONTS}\" font-size=\"14\">\n\
          <rect width=\"{width}\" height=\"{height}\" rx=\"8\" fill=\"{}\"/>\n<g shape-rendering=\"crispEdges\">\n{fills}</g>\n{texts}</svg>\n",
         ground(is_dark)[1]

@@ -54,6 +54,11 @@ impl Backend {
         }
     }
 
+    /// The format of the matrix products that are not in integers.
+    pub(super) fn kind(self) -> tch::Kind {
+        if self.precision == Precision::Bf16 { tch::Kind::BFloat16 } else { tch::Kind::Float }
+    }
+
     pub fn is_cpu(self) -> bool {
         self.device == tch::Device::Cpu
     }
@@ -102,7 +107,7 @@ fn cuda() -> Result<tch::Device> {
     // SAFETY: loading only runs libtorch's own registration of its CUDA kernels.
     #[expect(unsafe_code)]
     let library = unsafe { libloading::Library::new("libtorch_cuda.so") };
-    std::mem::forget(library.context("build with LIBTORCH set to a libtorch 2.11 that has CUDA")?);
+    std::mem::forget(library.context("run `make build` where NVIDIA's driver is installed, or build with LIBTORCH set to a libtorch 2.11 that has CUDA")?);
     ensure!(tch::Cuda::is_available(), "libtorch finds no NVIDIA GPU or driver");
     Ok(tch::Device::Cuda(0))
 }

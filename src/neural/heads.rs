@@ -1,7 +1,7 @@
 //! The small parts that GLAF's and LOREN's heads are both made of.
 
 use anyhow::Result;
-use tch::{Device, Tensor};
+use tch::Tensor;
 
 use super::{
     Weights,
@@ -29,7 +29,7 @@ impl Projection {
     }
 
     pub fn of<'a>(&self, vectors: impl Iterator<Item = &'a Vector>, training: bool) -> Tensor {
-        self.0.of(&Vector::stack(vectors, self.0.weight.device())).dropout(DROPOUT, training) * PROJECTION_GAIN
+        self.0.of(&Vector::stack(vectors)).dropout(DROPOUT, training) * PROJECTION_GAIN
     }
 }
 
@@ -47,7 +47,7 @@ impl GistLayer {
 
     /// The vectors, and the passes' own centred logits.
     pub fn of<'a>(&self, gists: impl Iterator<Item = &'a Gist> + Clone, training: bool) -> (Tensor, Tensor) {
-        let signs = matrix(gists.clone().flat_map(Gist::signs), 6, self.verdict.weight.device());
+        let signs = matrix(gists.clone().flat_map(Gist::signs), 6);
         (self.vector.of(gists.map(|gist| &gist.vector), training) + self.verdict.of(&signs), signs.narrow(1, 0, 3))
     }
 }
@@ -96,8 +96,8 @@ impl Calibration {
     }
 }
 
-pub fn matrix(values: impl Iterator<Item = f32>, columns: i64, device: Device) -> Tensor {
-    Tensor::from_slice(&values.collect::<Vec<_>>()).view([-1, columns]).to(device)
+pub fn matrix(values: impl Iterator<Item = f32>, columns: i64) -> Tensor {
+    Tensor::from_slice(&values.collect::<Vec<_>>()).view([-1, columns])
 }
 
 /// The cross-entropy of each row of `probs` against the weights in that row of `target`.

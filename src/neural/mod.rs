@@ -1,6 +1,9 @@
 //! The models, their losses and their optimiser. This is the only module that uses libtorch.
+//!
+//! Only the encoders' layers run on a GPU. The heads are so small that launching their kernels would cost more.
 
 mod backend;
+pub mod bench;
 mod cores;
 pub mod encoder;
 pub mod glaf;

@@ -84,7 +84,7 @@ impl Optimiser {
     }
 
     pub fn restore(&mut self, saved: &[u8]) -> Result<()> {
-        let saved = deserialize(saved, tch::Device::Cpu)?;
+        let saved = deserialize(saved)?;
         let get = |name: &str| saved.get(name).with_context(|| format!("the tensor {name} is missing"));
         let _guard = tch::no_grad_guard();
         for Slot { name, weight, mean, square } in &mut self.slots {

@@ -113,7 +113,7 @@ impl Parser {
         let scores = self.score(sentences, true)?;
         let heads: Vec<Vec<_>> = gold.iter().map(|words| words.iter().map(|word| word.head).collect()).collect();
         let words = || gold.iter().copied().flatten();
-        let targets = |values: Vec<usize>| indices(values, self.encoder.device());
+        let targets = |values: Vec<usize>| indices(values);
         let position = |names: &[&str], name: &str| names.iter().position(|known| *known == name).unwrap_or(0);
         let tags = targets(words().map(|word| position(&TAGS, &word.tag)).collect());
         let relations = targets(words().map(|word| position(&RELATIONS, &word.relation)).collect());
@@ -128,7 +128,6 @@ impl Parser {
     }
 
     fn score(&self, sentences: &[Vec<&str>], training: bool) -> Result<Scores> {
-        let device = self.encoder.device();
         let ends = self.encoder.tokenizer.ids("", true)?;
         let (mut batch, mut shapes, mut pieces) = (Vec::new(), Vec::new(), Vec::new());
         for words in sentences {
@@ -147,14 +146,14 @@ impl Parser {
             shapes.push(0);
             batch.push(Tokens { types: vec![0; ids.len()], ids, ..Tokens::default() });
         }
-        let capitals = self.shapes.index_select(0, &indices(shapes, device));
+        let capitals = self.shapes.index_select(0, &indices(shapes));
         let words =
             group_means(&self.encoder.forward(&batch, Rows::All, Some(&capitals))?, &pieces).dropout(DROPOUT, training);
 
         let roles = self.roles.of(&words).gelu("none").chunk(4, 1);
         let sizes: Vec<_> = sentences.iter().map(Vec::len).collect();
         let (dependents, real) = pad(&self.arc.of(&roles[0]), &sizes);
-        let positions = Tensor::arange(real.size()[1], (Kind::Int64, device));
+        let positions = Tensor::arange(real.size()[1], (Kind::Int64, tch::Device::Cpu));
         let distances =
             (positions.unsqueeze(0) - positions.unsqueeze(1)).clamp(-MAX_DISTANCE, MAX_DISTANCE) + MAX_DISTANCE;
         let arcs = dependents.bmm(&pad(&roles[1], &sizes).0.transpose(1, 2))
@@ -176,7 +175,7 @@ impl Parser {
             let start = picks.len();
             picks.extend(sentence.iter().enumerate().map(|(own, head)| start + head.unwrap_or(own)));
         }
-        let head = scores.as_head.index_select(0, &indices(picks, self.encoder.device()));
+        let head = scores.as_head.index_select(0, &indices(picks));
         self.relation.of(&Tensor::cat(&[&(&head * &scores.as_dependent), &head, &scores.as_dependent], 1))
     }
 }

@@ -47,9 +47,9 @@ impl Ranker {
         let (good, bad): (Vec<_>, Vec<_>) =
             all.filter(|&(good, bad)| is_evidence[good] && !is_evidence[bad] && pairs[good].0 == pairs[bad].0).unzip();
         let count = good.len().max(1) as f64;
-        let pick = |rows| logits.index_select(0, &indices(rows, logits.device()));
+        let pick = |rows| logits.index_select(0, &indices(rows));
         let pairwise = (pick(bad) - pick(good) + MARGIN).relu().sum(None) / count;
-        let signs = indices(is_evidence.iter().map(|&is| usize::from(is)), logits.device()) * 2 - 1;
+        let signs = indices(is_evidence.iter().map(|&is| usize::from(is))) * 2 - 1;
         Ok(Loss(pairwise - (&logits * signs).log_sigmoid().mean(None)))
     }
 

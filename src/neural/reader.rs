@@ -89,7 +89,7 @@ impl Reader {
             batch.iter().zip(answers).map(|(tokens, answer)| tokens.covering(1, answer.as_slice())).collect();
         let loss = |end: i64, pick: fn(&[usize]) -> Option<&usize>| {
             let targets = covered.iter().map(|tokens| pick(tokens).copied().unwrap_or(0));
-            logits.select(2, end).cross_entropy_for_logits(&indices(targets, logits.device()))
+            logits.select(2, end).cross_entropy_for_logits(&indices(targets))
         };
         Ok(Loss((loss(0, <[usize]>::first) + loss(1, <[usize]>::last)) / 2.0))
     }

@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use anyhow::{Result, bail};
 use safetensors::{Dtype, tensor::TensorView};
-use tch::{Device, Kind, Tensor};
+use tch::{Kind, Tensor};
 
 use crate::trace::Probs;
 
@@ -39,9 +39,9 @@ pub fn kind_of(dtype: Dtype) -> Result<Kind> {
 }
 
 /// A stored tensor, as fp32.
-pub fn from_view(view: &TensorView, device: Device) -> Result<Tensor> {
+pub fn from_view(view: &TensorView) -> Result<Tensor> {
     let shape: Vec<i64> = view.shape().iter().map(|&size| size as i64).collect();
-    Ok(Tensor::f_from_data_size(view.data(), &shape, kind_of(view.dtype())?)?.to_kind(Kind::Float).to(device))
+    Ok(Tensor::f_from_data_size(view.data(), &shape, kind_of(view.dtype())?)?.to_kind(Kind::Float))
 }
 
 pub fn to_bytes(tensor: &Tensor) -> Vec<u8> {
@@ -50,8 +50,8 @@ pub fn to_bytes(tensor: &Tensor) -> Vec<u8> {
     bytes
 }
 
-pub fn indices(values: impl IntoIterator<Item = usize>, device: Device) -> Tensor {
-    Tensor::from_slice(&values.into_iter().map(|value| value as i64).collect::<Vec<_>>()).to(device)
+pub fn indices(values: impl IntoIterator<Item = usize>) -> Tensor {
+    Tensor::from_slice(&values.into_iter().map(|value| value as i64).collect::<Vec<_>>())
 }
 
 pub fn floats(tensor: &Tensor) -> Vec<f32> {
@@ -69,10 +69,9 @@ pub fn probs(tensor: &Tensor) -> Vec<Probs> {
 
 /// Lays consecutive groups of rows side by side, as `[groups, longest, ..]`, with a mask of the real ones.
 pub fn pad(packed: &Tensor, sizes: &[usize]) -> (Tensor, Tensor) {
-    let device = packed.device();
     let longest = sizes.iter().copied().max().unwrap_or(0) as i64;
-    let sizes = indices(sizes.iter().copied(), device).unsqueeze(1);
-    let positions = Tensor::arange(longest, (Kind::Int64, device));
+    let sizes = indices(sizes.iter().copied()).unsqueeze(1);
+    let positions = Tensor::arange(longest, (Kind::Int64, tch::Device::Cpu));
     let mask = positions.lt_tensor(&sizes);
     let picks = (sizes.cumsum(0, Kind::Int64) - &sizes + positions) * &mask;
     let shape = [&picks.size()[..], &packed.size()[1..]].concat();
@@ -81,12 +80,11 @@ pub fn pad(packed: &Tensor, sizes: &[usize]) -> (Tensor, Tensor) {
 
 /// The mean of each group of `matrix`'s rows. An empty group gives zeros.
 pub fn group_means(matrix: &Tensor, groups: &[Vec<usize>]) -> Tensor {
-    let device = matrix.device();
-    let members = matrix.index_select(0, &indices(groups.iter().flatten().copied(), device));
-    let owners = indices(groups.iter().enumerate().flat_map(|(owner, group)| group.iter().map(move |_| owner)), device);
-    let sums =
-        Tensor::zeros([groups.len() as i64, matrix.size()[1]], (Kind::Float, device)).index_add(0, &owners, &members);
-    sums / indices(groups.iter().map(|group| group.len().max(1)), device).unsqueeze(1)
+    let members = matrix.index_select(0, &indices(groups.iter().flatten().copied()));
+    let owners = indices(groups.iter().enumerate().flat_map(|(owner, group)| group.iter().map(move |_| owner)));
+    let sums = Tensor::zeros([groups.len() as i64, matrix.size()[1]], (Kind::Float, tch::Device::Cpu))
+        .index_add(0, &owners, &members);
+    sums / indices(groups.iter().map(|group| group.len().max(1))).unsqueeze(1)
 }
 
 /// Added to logits, this leaves no weight where `mask` is false.

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use tch::{Device, Kind, Tensor};
+use tch::{Kind, Tensor};
 
 use super::{
     Loss, Pretrained, Weights,
@@ -17,8 +17,6 @@ pub(super) const WIDTH: i64 = 768;
 /// Where supports, refutes and not enough info stand among the model's entailment, neutral and contradiction.
 const LABEL_ORDER: [usize; 3] = [0, 2, 1];
 
-const ADAPTER_RANK: i64 = 16;
-const FIRST_ADAPTED_LAYER: usize = 6;
 /// FEVER's labels, and those of the changed pairs, are wrong about this often.
 const LABEL_NOISE: f64 = 0.05;
 
@@ -46,10 +44,14 @@ pub struct Gist {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Vector(Vec<u8>);
 
+/// On the upper half of the layers.
+pub(super) fn adapters(weights: &Weights) -> Adapters<'_> {
+    Adapters { weights, rank: 16, first_layer: 6 }
+}
+
 impl Verifier {
     pub fn new(weights: &Weights) -> Result<Self> {
-        let adapters = Adapters { weights, rank: ADAPTER_RANK, first_layer: FIRST_ADAPTED_LAYER };
-        let encoder = Encoder::load(Pretrained::VERIFIER, weights.backend, Some(adapters))?;
+        let encoder = Encoder::load(Pretrained::VERIFIER, weights.backend, Some(adapters(weights)))?;
         Ok(Self { pooler: encoder.head("pooler.dense")?, classifier: encoder.head("classifier")?, encoder })
     }
 
@@ -73,7 +75,7 @@ impl Verifier {
 
     pub fn loss(&self, pairs: &[(&str, &str)], labels: &[Label]) -> Result<Loss> {
         let logits = self.logits(&self.encoder.forward(&self.encoder.tokenize(pairs)?, Rows::First, None)?);
-        let labels = indices(labels.iter().map(|label| LABEL_ORDER[*label as usize]), logits.device());
+        let labels = indices(labels.iter().map(|label| LABEL_ORDER[*label as usize]));
         Ok(Loss(logits.cross_entropy_loss::<Tensor>(&labels, None, tch::Reduction::Mean, -1, LABEL_NOISE)))
     }
 
@@ -98,7 +100,7 @@ impl Encoded {
     }
 
     fn of_text(&self, text: usize, spans: &[Span]) -> Vector {
-        Vector::mean(&self.vectors.index_select(0, &indices(self.tokens.covering(text, spans), self.vectors.device())))
+        Vector::mean(&self.vectors.index_select(0, &indices(self.tokens.covering(text, spans))))
     }
 }
 
@@ -126,10 +128,10 @@ impl Vector {
     }
 
     /// One row for each vector, each scaled to unit variance.
-    pub(super) fn stack<'a>(vectors: impl Iterator<Item = &'a Self>, device: Device) -> Tensor {
+    pub(super) fn stack<'a>(vectors: impl Iterator<Item = &'a Self>) -> Tensor {
         let bytes = vectors.map(|vector| &vector.0[..]).collect::<Vec<_>>().concat();
         let count = bytes.len() as i64 / (2 * WIDTH);
-        let stacked = Tensor::from_data_size(&bytes, &[count, WIDTH], Kind::Half).to(device).to_kind(Kind::Float);
+        let stacked = Tensor::from_data_size(&bytes, &[count, WIDTH], Kind::Half).to_kind(Kind::Float);
         stacked.layer_norm::<Tensor>([WIDTH], None, None, 1e-5, false)
     }
 }

@@ -39,7 +39,7 @@ impl Weights {
     }
 
     pub fn read(bytes: &[u8], backend: Backend) -> Result<Self> {
-        let tensors = deserialize(bytes, backend.device)?.into_iter().map(|(name, tensor)| (name, Shared(tensor)));
+        let tensors = deserialize(bytes)?.into_iter().map(|(name, tensor)| (name, Shared(tensor)));
         Ok(Self { backend, training: false, tensors: Mutex::new(tensors.collect()) })
     }
 
@@ -55,7 +55,7 @@ impl Weights {
     pub(super) fn get(&self, name: &str, shape: &[i64], init: Init) -> Result<Shared> {
         let mut tensors = self.tensors.lock().unwrap();
         if self.training && !tensors.contains_key(name) {
-            let options = (Kind::Float, self.backend.device);
+            let options = (Kind::Float, tch::Device::Cpu);
             let tensor = match init {
                 Init::Constant(value) => Tensor::full(shape, value, options),
                 Init::Random(deviation) => Tensor::randn(shape, options) * deviation,
@@ -90,6 +90,12 @@ pub(super) struct Dense {
 }
 
 impl Dense {
+    pub fn convert(&mut self, kind: Kind, device: tch::Device) {
+        for tensor in [&mut self.weight, &mut self.bias] {
+            *tensor = Shared(tensor.to_kind(kind).to(device));
+        }
+    }
+
     pub fn of(&self, input: &Tensor) -> Tensor {
         input.linear(&self.weight, Some(&*self.bias))
     }
@@ -105,13 +111,10 @@ pub(super) fn serialize(tensors: Vec<(String, Tensor)>, dtype: Dtype) -> Result<
     Ok(safetensors::serialize(views.collect::<Result<Vec<_>>>()?, Some(metadata))?)
 }
 
-pub(super) fn deserialize(bytes: &[u8], device: tch::Device) -> Result<BTreeMap<String, Tensor>> {
+pub(super) fn deserialize(bytes: &[u8]) -> Result<BTreeMap<String, Tensor>> {
     let (_, header) = SafeTensors::read_metadata(bytes).context("this is not a whole safetensors file")?;
     let format = header.metadata().as_ref().and_then(|metadata| metadata.get(FORMAT_KEY)?.parse::<u32>().ok());
     let format = format.context("these weights were not made by `hopscope train`")?;
     ensure!(format <= FORMAT, "these weights have format {format}, from a newer hopscope: upgrade to use them");
-    SafeTensors::deserialize(bytes)?
-        .iter()
-        .map(|(name, view)| Ok((name.to_owned(), from_view(&view, device)?)))
-        .collect()
+    SafeTensors::deserialize(bytes)?.iter().map(|(name, view)| Ok((name.to_owned(), from_view(&view)?))).collect()
 }

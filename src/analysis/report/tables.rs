@@ -55,7 +55,7 @@ impl Report {
         tables.push(slices("Worst slices", note, study.worst_slices()));
         tables.push(provenance(study, filter)?);
         tables.retain(|table| !table.rows.is_empty());
-        Ok(Self { title: format!("Error analysis of {}", file_name(&study.run.predictions)), tables })
+        Ok(Self { title: format!("Error analysis of {}", study.run.name()), tables })
     }
 }
 
@@ -183,7 +183,9 @@ fn slices(title: &str, note: &str, slices: impl IntoIterator<Item = Slice>) -> T
 fn provenance(study: &Study, filter: &str) -> Result<Table> {
     let run = &study.run;
     let mut facts = vec![("program", format!("hopscope {}", env!("CARGO_PKG_VERSION"))), ("run", run.id.clone())];
-    facts.extend([("predictions", file_name(&run.predictions)), ("predictions SHA-256", sha256(&run.predictions)?)]);
+    for path in &run.predictions {
+        facts.extend([("predictions", file_name(path)), ("predictions SHA-256", sha256(path)?)]);
+    }
     facts.extend([("gold", file_name(&run.gold)), ("gold SHA-256", sha256(&run.gold)?)]);
     facts.push(("evidence", run.mode().to_owned()));
     if let Some(setup) = run.manifest.as_ref().map(|manifest| &manifest.setup) {

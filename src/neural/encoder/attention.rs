@@ -1,10 +1,11 @@
 //! Self-attention within each sequence of a packed batch.
 
-use tch::Tensor;
+use tch::{Device, Kind, Tensor};
 
 use super::{WINDOW, file::Config};
 use crate::neural::{
-    tensors::{Shared, indices},
+    Backend,
+    tensors::{Shared, indices, only, pad},
     weights::Dense,
 };
 
@@ -20,10 +21,35 @@ impl Distances {
         let projected = split_heads(&qkv.of(embeddings), config.num_attention_heads);
         let table = |part: &Tensor, direction: i64| {
             let distances = (1 - WINDOW as i64..WINDOW as i64).map(|distance| direction * distance);
-            let buckets = indices(distances.map(|distance| bucket(distance, config.position_buckets)), part.device());
+            let buckets = indices(distances.map(|distance| bucket(distance, config.position_buckets)));
             Shared(part.index_select(1, &buckets).transpose(1, 2).contiguous())
         };
         Self { keys: table(&projected[1], -1), queries: table(&projected[0], 1) }
+    }
+
+    pub fn move_to(&mut self, device: Device) {
+        (self.keys, self.queries) = (Shared(self.keys.to(device)), Shared(self.queries.to(device)));
+    }
+
+    /// Adds to `scores` what each token's content gives for each other's distance, both ways.
+    fn add(&self, mut scores: Tensor, query: &Tensor, key: &Tensor) -> Tensor {
+        let length = scores.size()[scores.dim() - 1];
+        // Each token is scored against every distance; a skewed view then picks each pair's own.
+        let by_distance = |tokens: &Tensor, table: &Tensor| {
+            let reach = 2 * length - 1;
+            let all =
+                tokens.matmul(&table.narrow(2, WINDOW as i64 - length, reach).to_kind(tokens.kind())).contiguous();
+            let mut strides = all.stride();
+            strides[all.dim() - 2] = reach - 1;
+            all.as_strided(
+                tokens.size().into_iter().take(all.dim() - 1).chain([length]).collect::<Vec<_>>(),
+                strides,
+                length - 1,
+            )
+        };
+        scores += by_distance(query, &self.keys);
+        scores += by_distance(key, &self.queries).transpose(-1, -2);
+        scores
     }
 }
 
@@ -36,33 +62,69 @@ fn bucket(distance: i64, buckets: i64) -> usize {
     (buckets + distance.signum() * size).clamp(0, 2 * buckets - 1) as usize
 }
 
-/// `qkv` has the sequences' rows one after another, then the filler rows, which are passed through.
-pub fn attend(qkv: &Tensor, lengths: &[i64], heads: i64, distances: Option<&Distances>) -> Tensor {
-    let filler = qkv.size()[0] - lengths.iter().sum::<i64>();
-    let parts = qkv.split_with_sizes([lengths, &[filler]].concat(), 0);
-    let mut contexts: Vec<_> = parts[..lengths.len()].iter().map(|part| attend_one(part, heads, distances)).collect();
-    contexts.push(parts[lengths.len()].narrow(1, 0, qkv.size()[1] / 3));
-    Tensor::cat(&contexts, 0)
+/// How the sequences of a packed batch are attended to.
+pub enum Layout<'a> {
+    /// One after another, by these lengths. A CPU gains nothing from padding.
+    Apart(&'a [i64]),
+    /// All at once, padded to the longest, since a GPU pays for each call.
+    Together {
+        /// `[sequences, longest]`: the packed row at each place.
+        rows: Tensor,
+        /// For each packed row, its place among those.
+        places: Tensor,
+        /// `[sequences, 1, 1, longest]`: shuts the padding out.
+        mask: Tensor,
+    },
 }
 
-fn attend_one(qkv: &Tensor, heads: i64, distances: Option<&Distances>) -> Tensor {
-    let length = qkv.size()[0];
-    let [query, key, value] = &split_heads(qkv, heads)[..] else { unreachable!("there are three parts") };
-    let mut scores = query.bmm(&key.transpose(1, 2));
-    let mut terms = 1;
-    if let Some(distances) = distances {
-        // Each token is scored against every distance; a skewed view then picks each pair's own.
-        let by_distance = |tokens: &Tensor, table: &Tensor| {
-            let reach = 2 * length - 1;
-            let all = tokens.bmm(&table.narrow(2, WINDOW as i64 - length, reach));
-            all.as_strided([heads, length, length], [length * reach, reach - 1, 1], length - 1)
-        };
-        scores += by_distance(query, &distances.keys);
-        scores += by_distance(key, &distances.queries).transpose(1, 2);
-        terms = 3;
+impl Layout<'_> {
+    pub fn together(lengths: &[i64], backend: Backend) -> Self {
+        let sizes: Vec<_> = lengths.iter().map(|&length| length as usize).collect();
+        let (rows, real) = pad(&indices(0..sizes.iter().sum()), &sizes);
+        let (places, mask) = (real.view(-1).nonzero().view(-1), only(&real).view([sizes.len() as i64, 1, 1, -1]));
+        let [rows, places, mask] = [rows, places, mask.to_kind(backend.kind())].map(|own| own.to(backend.device));
+        Self::Together { rows, places, mask }
     }
-    scores *= ((terms * query.size()[2]) as f64).sqrt().recip();
-    scores.softmax(-1, None).bmm(value).transpose(0, 1).reshape([length, -1])
+}
+
+/// `qkv` has the sequences' rows one after another, then any filler rows, which are passed through.
+pub fn attend(qkv: &Tensor, layout: &Layout, heads: i64, distances: Option<&Distances>) -> Tensor {
+    let width = qkv.size()[1] / 3;
+    // DeBERTa's scores are a sum of three terms.
+    let terms = if distances.is_some() { 3 } else { 1 };
+    let scale = ((terms * width / heads) as f64).sqrt().recip();
+    let with_distances = |scores: Tensor, query: &Tensor, key: &Tensor| match distances {
+        Some(distances) => distances.add(scores, query, key),
+        None => scores,
+    };
+    match layout {
+        Layout::Apart(lengths) => {
+            let attend_one = |qkv: &Tensor| {
+                let [query, key, value] = &split_heads(qkv, heads)[..] else { unreachable!("there are three parts") };
+                let mut scores = with_distances(query.bmm(&key.transpose(1, 2)), query, key);
+                scores *= scale;
+                scores.softmax(-1, None).bmm(value).transpose(0, 1).reshape([-1, width])
+            };
+            let filler = qkv.size()[0] - lengths.iter().sum::<i64>();
+            let parts = qkv.split_with_sizes([lengths, &[filler][..]].concat(), 0);
+            let contexts =
+                parts[..lengths.len()].iter().map(attend_one).chain([parts[lengths.len()].narrow(1, 0, width)]);
+            Tensor::cat(&contexts.collect::<Vec<_>>(), 0)
+        }
+        Layout::Together { rows, places, mask } => {
+            let (count, longest) = (rows.size()[0], rows.size()[1]);
+            let padded = qkv.to_kind(mask.kind()).index_select(0, &rows.view(-1)).view([count, longest, 3, heads, -1]);
+            let [query, key, value] = &padded.permute([2, 0, 3, 1, 4]).unbind(0)[..] else {
+                unreachable!("there are three parts")
+            };
+            let bias = match distances {
+                Some(_) => with_distances(mask.repeat([1, heads, longest, 1]), query, key) * scale,
+                None => mask.shallow_clone(),
+            };
+            let context = Tensor::scaled_dot_product_attention(query, key, value, Some(bias), 0.0, false, scale, false);
+            context.transpose(1, 2).reshape([-1, width]).index_select(0, places).to_kind(Kind::Float)
+        }
+    }
 }
 
 /// Queries, keys and values, each `[heads, tokens, head width]`.

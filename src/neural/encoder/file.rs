@@ -12,7 +12,7 @@ use safetensors::{
     tensor::{Metadata, TensorView},
 };
 use serde::Deserialize;
-use tch::{Device, Kind, Tensor};
+use tch::{Kind, Tensor};
 
 use crate::neural::{
     tensors::{Shared, from_view, kind_of},
@@ -43,24 +43,23 @@ pub struct Config {
 
 pub struct ModelFile {
     pub config: Config,
-    pub device: Device,
     map: Mmap,
     header: Metadata,
     data_start: usize,
 }
 
 impl ModelFile {
-    pub fn open(folder: &Path, device: Device) -> Result<Self> {
+    pub fn open(folder: &Path) -> Result<Self> {
         let config = serde_json::from_slice(&fs::read(folder.join("config.json"))?).context("config.json")?;
         // SAFETY: files in the model cache are written once, under another name, and never changed.
         #[expect(unsafe_code)]
         let map = unsafe { Mmap::map(&File::open(folder.join("model.safetensors"))?)? };
         let (header_size, header) = SafeTensors::read_metadata(&map).context("model.safetensors is damaged")?;
-        Ok(Self { config, device, map, header, data_start: size_of::<u64>() + header_size })
+        Ok(Self { config, map, header, data_start: size_of::<u64>() + header_size })
     }
 
     pub fn tensor(&self, name: &str) -> Result<Shared> {
-        Ok(Shared(from_view(&self.view(name)?, self.device)?))
+        Ok(Shared(from_view(&self.view(name)?)?))
     }
 
     pub fn dense(&self, name: &str) -> Result<Dense> {
@@ -78,9 +77,7 @@ impl ModelFile {
         let picked: Vec<&[u8]> = ids.iter().filter_map(|&id| rows.clone().nth(id as usize)).collect();
         ensure!(picked.len() == ids.len(), "the tokenizer does not belong to this model");
         let shape = [ids.len() as i64, self.config.hidden_size];
-        Ok(Tensor::f_from_data_size(&picked.concat(), &shape, kind_of(table.dtype())?)?
-            .to(self.device)
-            .to_kind(Kind::Float))
+        Ok(Tensor::f_from_data_size(&picked.concat(), &shape, kind_of(table.dtype())?)?.to_kind(Kind::Float))
     }
 
     /// A model saved with a task's head has its family's name before each encoder tensor.
@@ -100,6 +97,10 @@ pub struct Norm {
 }
 
 impl Norm {
+    pub fn move_to(&mut self, device: tch::Device) {
+        self.affine.convert(Kind::Float, device);
+    }
+
     pub fn of(&self, input: &Tensor) -> Tensor {
         let Dense { weight, bias } = &self.affine;
         input.layer_norm(weight.size(), Some(&**weight), Some(&**bias), self.epsilon, false)

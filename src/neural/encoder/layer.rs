@@ -5,7 +5,7 @@ use tch::Tensor;
 
 use super::{
     Adapters,
-    attention::{Distances, attend},
+    attention::{Distances, Layout, attend},
     file::{Family, ModelFile, Norm},
     linear::Linear,
 };
@@ -60,20 +60,23 @@ impl Layer {
         })
     }
 
-    /// Moves to `backend`'s format, calibrated on one sequence. Returns the fp32 output for that sequence.
+    /// Moves to `backend`'s format and device, calibrated on one sequence. Returns the fp32 output for that sequence.
     pub fn convert(&mut self, backend: Backend, sample: &Tensor) -> Tensor {
-        let seen = tch::no_grad(|| self.forward(sample, &sample.size()[..1], None));
-        self.qkv.convert(backend.precision, sample);
-        self.merge.convert(backend.precision, &seen.context);
-        self.expand.convert(backend.precision, &seen.attended);
-        self.contract.convert(backend.precision, &seen.expanded);
+        let seen = tch::no_grad(|| self.forward(sample, &Layout::Apart(&sample.size()[..1]), None));
+        self.qkv.convert(backend, sample);
+        self.merge.convert(backend, &seen.context);
+        self.expand.convert(backend, &seen.attended);
+        self.contract.convert(backend, &seen.expanded);
+        self.attention_norm.move_to(backend.device);
+        self.output_norm.move_to(backend.device);
+        self.distances.iter_mut().for_each(|distances| distances.move_to(backend.device));
         seen.output
     }
 
     /// With `wanted`, only those rows go on after attention.
-    pub fn forward(&self, input: &Tensor, lengths: &[i64], wanted: Option<&Tensor>) -> Activations {
+    pub fn forward(&self, input: &Tensor, layout: &Layout, wanted: Option<&Tensor>) -> Activations {
         let pick = |rows: &Tensor| wanted.map_or_else(|| rows.shallow_clone(), |wanted| rows.index_select(0, wanted));
-        let context = pick(&attend(&self.qkv.of(input), lengths, self.heads, self.distances.as_ref()));
+        let context = pick(&attend(&self.qkv.of(input), layout, self.heads, self.distances.as_ref()));
         let attended = self.attention_norm.of(&add(self.merge.of(&context), &pick(input)));
         let mut expanded = self.expand.of(&attended);
         expanded = if expanded.requires_grad() { expanded.gelu("none") } else { expanded.gelu_("none") };

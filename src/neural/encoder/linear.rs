@@ -5,7 +5,7 @@ use tch::{Kind, Tensor};
 
 use super::{Adapters, int8::Int8};
 use crate::neural::{
-    Precision,
+    Backend, Precision,
     tensors::Shared,
     weights::{Dense, Init},
 };
@@ -39,16 +39,14 @@ impl Linear {
         Ok(Self::Float(dense, None))
     }
 
-    /// Changes format. `sample` is a typical input, which int8 calibrates on.
-    pub fn convert(&mut self, precision: Precision, sample: &Tensor) {
-        let Self::Float(dense, _) = self else { return };
-        match precision {
-            Precision::Fp32 => {}
-            Precision::Bf16 => {
-                dense.weight = Shared(dense.weight.to_kind(Kind::BFloat16));
-                dense.bias = Shared(dense.bias.to_kind(Kind::BFloat16));
+    /// Changes format and device. `sample` is a typical input, which int8 calibrates on.
+    pub fn convert(&mut self, backend: Backend, sample: &Tensor) {
+        match self {
+            Self::Float(dense, _) if backend.precision == Precision::Int8 => {
+                *self = Self::Int8(Int8::new(dense, sample))
             }
-            Precision::Int8 => *self = Self::Int8(Int8::new(dense, sample)),
+            Self::Float(dense, _) => dense.convert(backend.kind(), backend.device),
+            Self::Int8(_) => {}
         }
     }
 
@@ -62,7 +60,8 @@ impl Linear {
         let input = input.to_kind(kind);
         let mut output = dense.of(&input);
         if let Some(Adapter { down, up }) = adapter {
-            output = output.addmm(&input.mm(&down.to_kind(kind).tr()), &up.to_kind(kind).tr());
+            let [down, up] = [down, up].map(|half| half.to(input.device()).to_kind(kind).tr());
+            output = output.addmm(&input.mm(&down), &up);
         }
         output.to_kind(Kind::Float)
     }

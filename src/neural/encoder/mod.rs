@@ -3,22 +3,27 @@
 //! Sequences are packed end to end, so the large matrix products see no padding.
 
 mod attention;
+mod batches;
 mod file;
 mod int8;
 mod layer;
 mod linear;
 mod tokens;
 
+use std::path::Path;
+
 use anyhow::{Context, Result, ensure};
 use tch::Tensor;
 pub use tokens::{Tokenizer, Tokens};
 
 use self::{
+    attention::Layout,
+    batches::{Gatherer, Packed},
     file::{Family, ModelFile, Norm},
     layer::Layer,
 };
 use super::{
-    Backend, Pretrained, Weights, cores, interrupt,
+    Backend, Pretrained, Weights, interrupt,
     tensors::{Shared, floats, indices},
     weights::Dense,
 };
@@ -29,10 +34,6 @@ pub const WINDOW: usize = 512;
 
 /// oneDNN compiles a kernel for each shape that it meets, so filler rows keep the shapes few.
 const ROW_MULTIPLE: usize = 8;
-
-/// Larger batches are encoded in parts, whose activations stay in the CPU's cache.
-const CPU_BATCH_TOKENS: usize = 384;
-const GPU_BATCH_TOKENS: usize = 64 * WINDOW;
 
 /// Ordinary text, from which int8 learns each channel's usual size.
 const CALIBRATION: (&str, &str) = (
@@ -49,6 +50,9 @@ pub struct Encoder {
     absolute: Option<(Shared, Shared)>,
     norm: Norm,
     layers: Vec<Layer>,
+    backend: Backend,
+    /// One for each kind of `Rows`, if the sequences are batched as for a GPU.
+    gatherers: Option<[Gatherer; 2]>,
 }
 
 /// Which tokens' vectors the caller needs.
@@ -72,14 +76,43 @@ impl Encoder {
     pub fn load(model: Pretrained, backend: Backend, adapters: Option<Adapters>) -> Result<Self> {
         let folder = model.folder()?;
         let damaged = || format!("cannot load {}: delete {} and run `hopscope setup`", model.name, folder.display());
-        let file = ModelFile::open(&folder, backend.device).with_context(damaged)?;
-        let tokenizer = Tokenizer::load(&folder).with_context(damaged)?;
+        Self::with_layers(Self::read(&folder).with_context(damaged)?, backend, adapters)
+    }
+
+    /// Any BERT, RoBERTa or DeBERTa-v3, as Hugging Face saves it.
+    pub fn open(folder: &Path, backend: Backend, adapters: Option<Adapters>) -> Result<Self> {
+        let files = Self::read(folder).with_context(|| format!("cannot load {}", folder.display()))?;
+        Self::with_layers(files, backend, adapters)
+    }
+
+    /// Batches and attends as it does on a GPU, whatever the device.
+    pub fn gathering(self) -> Self {
+        Self { gatherers: Some([Rows::All, Rows::First].map(Gatherer::new)), ..self }
+    }
+
+    fn read(folder: &Path) -> Result<(ModelFile, Tokenizer)> {
+        Ok((ModelFile::open(folder)?, Tokenizer::load(folder)?))
+    }
+
+    fn with_layers(
+        (file, tokenizer): (ModelFile, Tokenizer),
+        backend: Backend,
+        adapters: Option<Adapters>,
+    ) -> Result<Self> {
         let table = |name| file.tensor(&format!("embeddings.{name}_embeddings.weight"));
         let (absolute, distances) = match file.config.model_type {
             Family::Deberta => (None, Some(file.norm("encoder")?.of(&*file.tensor("encoder.rel_embeddings.weight")?))),
             Family::Bert | Family::Roberta => (Some((table("position")?, table("token_type")?)), None),
         };
-        let mut encoder = Self { tokenizer, absolute, norm: file.norm("embeddings")?, layers: Vec::new(), file };
+        let mut encoder = Self {
+            tokenizer,
+            absolute,
+            norm: file.norm("embeddings")?,
+            layers: Vec::new(),
+            file,
+            backend,
+            gatherers: None,
+        };
 
         let sample = encoder.tokenizer.pair(CALIBRATION.0, CALIBRATION.1)?;
         let mut sample = encoder.embed(&[sample], None)?;
@@ -89,7 +122,7 @@ impl Encoder {
             sample = layer.convert(backend, &sample);
             encoder.layers.push(layer);
         }
-        Ok(encoder)
+        Ok(if backend.is_cpu() { encoder } else { encoder.gathering() })
     }
 
     /// The last layer's vector for every token of each pair, row after row.
@@ -101,12 +134,13 @@ impl Encoder {
         pairs.iter().map(|(first, second)| self.tokenizer.pair(first, second)).collect()
     }
 
-    pub(super) fn width(&self) -> i64 {
-        self.file.config.hidden_size
+    /// The multiplications and additions of the large matrix products, for one token.
+    pub(super) fn operations(&self) -> f64 {
+        (self.layers.len() as i64 * 24 * self.width().pow(2)) as f64
     }
 
-    pub(super) fn device(&self) -> tch::Device {
-        self.file.device
+    pub(super) fn width(&self) -> i64 {
+        self.file.config.hidden_size
     }
 
     /// A layer of the pretrained model's own head.
@@ -120,37 +154,30 @@ impl Encoder {
 
     /// `[rows, width]`, in the order of `batch`, which is not empty. `extra` is added to each token's embedding.
     pub(super) fn forward(&self, batch: &[Tokens], rows: Rows, extra: Option<&Tensor>) -> Result<Tensor> {
-        let embedded = self.embed(batch, extra)?;
-        let total = embedded.size()[0] as usize;
-        let count = match self.device() {
-            tch::Device::Cpu => total.div_ceil(CPU_BATCH_TOKENS).next_multiple_of(cores::count()),
-            _ => total.div_ceil(GPU_BATCH_TOKENS),
-        };
-        // Each sequence goes to the part that its middle falls in.
-        let (mut parts, mut start) = (vec![Vec::new(); count], 0);
-        for length in batch.iter().map(|tokens| tokens.ids.len()) {
-            parts[(start + length / 2) * count / total].push(length as i64);
-            start += length;
+        let lengths = batch.iter().map(|tokens| tokens.ids.len() as i64).collect();
+        let (packed, cancel) = (Packed { tokens: self.embed(batch, extra)?, lengths }, interrupt::watched());
+        let encode = |part: Packed| self.run_layers(&part, rows, &cancel);
+        match &self.gatherers {
+            Some(gatherers) => gatherers[rows as usize].encode(packed, encode),
+            None => packed.on_cores(encode),
         }
-        parts.retain(|part| !part.is_empty());
-        let inputs = embedded.split_with_sizes(parts.iter().map(|part| part.iter().sum()).collect::<Vec<i64>>(), 0);
-        let cancel = interrupt::watched();
-        let encode = |(input, lengths): (Tensor, Vec<i64>)| self.run_layers(&input, &lengths, rows, &cancel);
-        let outputs = cores::map(inputs.into_iter().zip(parts).collect(), encode);
-        Ok(Tensor::cat(&outputs.into_iter().collect::<Result<Vec<_>>>()?, 0))
     }
 
-    fn run_layers(&self, embedded: &Tensor, lengths: &[i64], rows: Rows, cancel: &Cancel) -> Result<Tensor> {
-        let tokens = embedded.size()[0];
-        let filler = (tokens as usize).next_multiple_of(ROW_MULTIPLE) as i64 - tokens;
+    /// One copy to the device, and one back.
+    fn run_layers(&self, Packed { tokens, lengths }: &Packed, rows: Rows, cancel: &Cancel) -> Result<Tensor> {
+        let (count, device) = (tokens.size()[0], self.backend.device);
+        let (layout, filler) = match self.gatherers {
+            Some(_) => (Layout::together(lengths, self.backend), 0),
+            None => (Layout::Apart(lengths), (count as usize).next_multiple_of(ROW_MULTIPLE) as i64 - count),
+        };
         let starts = lengths.iter().scan(0, |next, &length| Some(std::mem::replace(next, *next + length as usize)));
-        let firsts = (rows == Rows::First).then(|| indices(starts, self.device()));
-        let mut hidden = embedded.constant_pad_nd([0, 0, 0, filler]);
+        let firsts = (rows == Rows::First).then(|| indices(starts).to(device));
+        let mut hidden = tokens.constant_pad_nd([0, 0, 0, filler]).to(device);
         for (index, layer) in self.layers.iter().enumerate() {
             ensure!(!cancel.is_cancelled(), "cancelled");
-            hidden = layer.forward(&hidden, lengths, firsts.as_ref().filter(|_| index + 1 == self.layers.len())).output;
+            hidden = layer.forward(&hidden, &layout, firsts.as_ref().filter(|_| index + 1 == self.layers.len())).output;
         }
-        Ok(if rows == Rows::All { hidden.narrow(0, 0, tokens) } else { hidden })
+        Ok(if rows == Rows::All { hidden.narrow(0, 0, count) } else { hidden }.to(tch::Device::Cpu))
     }
 
     fn embed(&self, batch: &[Tokens], extra: Option<&Tensor>) -> Result<Tensor> {
@@ -161,8 +188,8 @@ impl Encoder {
             let (first, last_type) = if self.file.config.model_type == Family::Roberta { (2, 0) } else { (0, 1) };
             let places = batch.iter().flat_map(|tokens| first..first + tokens.ids.len());
             let kinds = batch.iter().flat_map(|tokens| &tokens.types).map(|&kind| last_type.min(kind as usize));
-            sum += positions.index_select(0, &indices(places, self.device()));
-            sum += types.index_select(0, &indices(kinds, self.device()));
+            sum += positions.index_select(0, &indices(places));
+            sum += types.index_select(0, &indices(kinds));
         }
         if let Some(extra) = extra {
             sum += extra;

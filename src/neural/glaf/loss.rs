@@ -34,7 +34,7 @@ impl GlafHead {
     /// With `calibrating`, it is equation 19 alone and without dropout.
     pub fn loss(&self, batch: &[(&Lesson, Label)], calibrating: bool) -> Loss {
         let start = self.start(&batch.iter().map(|(lesson, _)| &lesson.scene).collect::<Vec<_>>(), !calibrating);
-        let labels = matrix(batch.iter().flat_map(|(_, label)| Probs::certain(*label).to_array()), 3, self.device);
+        let labels = matrix(batch.iter().flat_map(|(_, label)| Probs::certain(*label).to_array()), 3);
         let verdict =
             |shares: &Tensor, votes: &Tensor| surprise(&shares.unsqueeze(1).bmm(votes).squeeze_dim(1), &labels);
         let steps = self.rounds(&start, &Controls::default());
@@ -46,9 +46,9 @@ impl GlafHead {
 
         let sizes: Vec<_> = batch.iter().map(|(lesson, _)| lesson.ends.len()).collect();
         let pulls = batch.iter().flat_map(|(lesson, _)| lesson.pulls());
-        let pulls = pad(&matrix(pulls, 1, self.device).squeeze_dim(1).exp(), &sizes).0;
+        let pulls = pad(&matrix(pulls, 1).squeeze_dim(1).exp(), &sizes).0;
         let ends = batch.iter().flat_map(|(lesson, _)| &lesson.ends).flat_map(|&(from, to)| [from as f32, to as f32]);
-        let ends = pad(&matrix(ends, 2, self.device), &sizes).0;
+        let ends = pad(&matrix(ends, 2), &sizes).0;
         // Row i marks the nodes whose subject is node i's object.
         let links = ends.select(2, 1).unsqueeze(2).eq_tensor(&ends.select(2, 0).unsqueeze(1)).to_kind(Kind::Float);
         for (step, votes) in steps.iter().zip(&votes) {

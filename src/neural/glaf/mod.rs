@@ -9,7 +9,7 @@ mod report;
 use anyhow::Result;
 pub use input::*;
 pub use loss::Lesson;
-use tch::{Device, Kind, Tensor};
+use tch::{Kind, Tensor};
 
 use super::{
     Weights,
@@ -20,7 +20,6 @@ use super::{
 };
 
 pub struct GlafHead {
-    device: Device,
     gist: GistLayer,
     parts: [Projection; 3],
     claim: [Projection; 3],
@@ -75,7 +74,6 @@ impl GlafHead {
             Ok([part("subject")?, part("relation")?, part("object")?])
         };
         Ok(Self {
-            device: weights.backend.device,
             gist: GistLayer::new(weights, "gist")?,
             parts: three("node")?,
             claim: three("claim")?,
@@ -105,12 +103,12 @@ impl GlafHead {
             owners.extend(scene.nodes.iter().map(|node| earlier + node.pass));
             earlier += scene.passes.len();
         }
-        let (owners, real) = pad(&indices(owners, self.device), &sizes);
+        let (owners, real) = pad(&indices(owners), &sizes);
         let of_own_pass = |by_pass: Tensor| by_pass.index(&[Some(&owners)]);
 
         let part = |at: usize| self.parts[at].of(nodes().map(|node| &node.parts[at]), training);
-        let name = |at: usize| self.name.of(&Vector::stack(nodes().map(|node| &node.names[at]), self.device)) * 0.3;
-        let signs = self.signs.of(&matrix(nodes().flat_map(|node| node.signs.values()), NodeSigns::COUNT, self.device));
+        let name = |at: usize| self.name.of(&Vector::stack(nodes().map(|node| &node.names[at]))) * 0.3;
+        let signs = self.signs.of(&matrix(nodes().flat_map(|node| node.signs.values()), NodeSigns::COUNT));
         let [subject, relation, object] =
             [part(0) + name(0), part(1) + signs, part(2) + name(1)].map(|part| pad(&part, &sizes).0);
         let claim = [0, 1, 2].map(|at| self.claim[at].of(passes().map(|pass| &pass.claim[at]), training));
@@ -128,7 +126,7 @@ impl GlafHead {
 
     /// `controls` apply to every scene.
     fn rounds(&self, start: &Start, controls: &Controls) -> Vec<Step> {
-        let (pinned, uncut) = controls.masks(start.real.size()[1] as usize, self.device);
+        let (pinned, uncut) = controls.masks(start.real.size()[1] as usize);
         let [mut subject, mut relation, mut object] = start.parts.each_ref().map(Tensor::shallow_clone);
         let mut alive = start.real.shallow_clone();
         let mut steps = Vec::new();
@@ -165,13 +163,13 @@ impl GlafHead {
 
 impl Controls {
     /// Which nodes are pinned, and which pairs may attend to each other. A node always may to itself.
-    fn masks(&self, count: usize, device: Device) -> (Tensor, Tensor) {
+    fn masks(&self, count: usize) -> (Tensor, Tensor) {
         let pinned: Vec<_> = (0..count).map(|node| self.pinned.contains(&node)).collect();
         let mut uncut = vec![true; count * count];
         for &(a, b) in self.cuts.iter().filter(|(a, b)| a != b) {
             (uncut[a * count + b], uncut[b * count + a]) = (false, false);
         }
-        (Tensor::from_slice(&pinned).to(device), Tensor::from_slice(&uncut).view([count as i64, -1]).to(device))
+        (Tensor::from_slice(&pinned), Tensor::from_slice(&uncut).view([count as i64, -1]))
     }
 }
 

@@ -25,7 +25,7 @@ impl GlafHead {
 
     fn round(&self, step: &Step, controls: &Controls) -> Round {
         let (nodes, kept) = (chosen(&step.alive), chosen(&step.kept));
-        let picks = indices(nodes.iter().copied(), self.device);
+        let picks = indices(nodes.iter().copied());
         let square = |matrix: &Tensor| rows(&matrix.get(0).index_select(0, &picks).index_select(1, &picks));
         let attention = |attended: &Attended, scale: &Scale| Attention {
             cosines: square(&attended.cosines),

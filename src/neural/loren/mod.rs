@@ -5,7 +5,7 @@ mod prior;
 
 use anyhow::Result;
 pub use input::*;
-use tch::{Device, Tensor};
+use tch::Tensor;
 
 use super::{
     Loss, Weights,
@@ -26,7 +26,6 @@ const WRONG_LABEL_WEIGHT: f64 = 0.2;
 const LOGIC_WEIGHT: f64 = 0.5;
 
 pub struct LorenHead {
-    device: Device,
     gist: GistLayer,
     premise_signs: Dense,
     pooling: Perceptron,
@@ -67,7 +66,6 @@ impl Judgement {
 impl LorenHead {
     pub fn new(weights: &Weights) -> Result<Self> {
         Ok(Self {
-            device: weights.backend.device,
             gist: GistLayer::new(weights, "gist")?,
             premise_signs: weights.scaled_dense("premise_signs", PremiseSigns::COUNT, WIDTH, 2.0)?,
             pooling: Perceptron::new(weights, "pooling", 1, 1)?,
@@ -87,7 +85,7 @@ impl LorenHead {
     pub fn judge(&self, dossier: &Dossier, forced: &[Option<Label>]) -> Judgement {
         let start = self.start(&[dossier], false);
         let set = forced.iter().flat_map(|label| label.map_or([0.0; 3], |label| Probs::certain(label).to_array()));
-        let set = matrix(set, 3, self.device);
+        let set = matrix(set, 3);
         let phrases = &start.phrases * (1.0 - set.sum_dim_intlist(1, true, None)) + set;
         let round = |(phrases, claim): &(Tensor, Tensor)| Decoding { phrases: probs(phrases), claim: probs(claim)[0] };
         Judgement {
@@ -100,7 +98,7 @@ impl LorenHead {
     /// With `calibrating`, it is the claim's cross-entropy alone and without dropout.
     pub fn loss(&self, batch: &[(&Dossier, Label)], calibrating: bool) -> Loss {
         let start = self.start(&batch.iter().map(|(dossier, _)| *dossier).collect::<Vec<_>>(), !calibrating);
-        let labels = matrix(batch.iter().flat_map(|(_, label)| Probs::certain(*label).to_array()), 3, self.device);
+        let labels = matrix(batch.iter().flat_map(|(_, label)| Probs::certain(*label).to_array()), 3);
         // Decoded as in use. Given phrases sampled under the gold label, as in the paper, p would learn to copy them.
         let rounds = self.decode(&start, &start.phrases.detach());
         let claim = surprise(&rounds[ROUNDS - 1].1, &labels).mean(None);
@@ -111,10 +109,10 @@ impl LorenHead {
         let sizes: Vec<_> = batch.iter().map(|(dossier, _)| dossier.phrases.len()).collect();
         let prior = |label: Label| {
             let verdicts = batch.iter().flat_map(|(dossier, _)| prior::verdicts(&dossier.phrases, label));
-            pad(&matrix(verdicts.flat_map(Probs::to_array), 3, self.device), &sizes).0 * start.real.unsqueeze(2)
+            pad(&matrix(verdicts.flat_map(Probs::to_array), 3), &sizes).0 * start.real.unsqueeze(2)
         };
         let priors = Tensor::stack(&Label::ALL.map(prior), 1);
-        let each_label = Tensor::eye(3, (labels.kind(), self.device));
+        let each_label = Tensor::eye(3, (labels.kind(), tch::Device::Cpu));
         let phrases = surprise(&start.phrases, &priors).sum_dim_intlist(-1, false, None)
             + surprise(&conjunction(&start.phrases, &start.real.unsqueeze(1)), &each_label) * LOGIC_WEIGHT;
         let phrases = (phrases * labels.clamp_min(WRONG_LABEL_WEIGHT)).mean(None);
@@ -127,7 +125,7 @@ impl LorenHead {
         let readings = || dossiers.iter().flat_map(|dossier| &dossier.readings);
         let sizes: Vec<_> = dossiers.iter().map(|dossier| dossier.readings.len()).collect();
         let (gists, logits) = self.gist.of(readings().map(|(gist, _)| gist), training);
-        let signs = matrix(readings().flat_map(|(_, signs)| signs.values()), PremiseSigns::COUNT, self.device);
+        let signs = matrix(readings().flat_map(|(_, signs)| signs.values()), PremiseSigns::COUNT);
         let (vectors, real) = pad(&(gists + self.premise_signs.of(&signs)).gelu("none"), &sizes);
         let reading_shares =
             (self.pooling.of(&[&vectors], training).squeeze_dim(2) * 3.0 + only(&real)).softmax(1, None);
@@ -135,7 +133,7 @@ impl LorenHead {
 
         let phrases = || dossiers.iter().flat_map(|dossier| &dossier.phrases);
         let sizes: Vec<_> = dossiers.iter().map(|dossier| dossier.phrases.len()).collect();
-        let signs = matrix(phrases().flat_map(|phrase| phrase.signs.values()), PhraseSigns::COUNT, self.device);
+        let signs = matrix(phrases().flat_map(|phrase| phrase.signs.values()), PhraseSigns::COUNT);
         let words = |at: usize| self.words[at].of(phrases().map(|phrase| &phrase.words[at]), training);
         let locals = self.local.of(phrases().map(|phrase| &phrase.local), training).0 + self.phrase_signs.of(&signs);
         let (locals, real) = pad(&(locals + words(0) + words(1)).gelu("none"), &sizes);

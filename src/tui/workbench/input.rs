@@ -11,6 +11,7 @@ use super::{
     actions::{Action, bound_to},
     view::Target,
 };
+use crate::analysis::traces::Traces;
 use crate::{
     analysis::{report::Report, run::Row, suite},
     tui::{
@@ -152,7 +153,7 @@ impl Workbench {
 
     fn open_trace(&mut self, explorer: &mut App) -> Result<()> {
         let row = &self.study.run.rows[self.claim()?.0];
-        let recorded = self.traces.as_mut().map(|traces| traces.of(row)).transpose()?.flatten();
+        let recorded = Traces::find(&mut self.traces, row)?;
         let is_recorded = recorded.is_some();
         let (id, text, evidence) = (row.key.clone(), row.query.claim.clone(), row.gold.evidence.clone());
         explorer.visit(Claim { id, text, label: Some(row.label), evidence }, row.query.clone(), recorded);

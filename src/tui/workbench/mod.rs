@@ -35,7 +35,7 @@ pub type Pages = Box<dyn Fn(&str) -> Option<Page>>;
 
 pub struct Workbench {
     study: Study,
-    traces: Option<Traces>,
+    traces: Vec<Traces>,
     pages: Option<Pages>,
     mode: Mode,
     place: Place,
@@ -112,7 +112,7 @@ impl View {
 
 impl Workbench {
     /// With no filter given, a tagger who has begun is taken back to where they stopped.
-    pub fn new(study: Study, filter: Option<&str>, traces: Option<Traces>, pages: Option<Pages>) -> Result<Self> {
+    pub fn new(study: Study, filter: Option<&str>, traces: Vec<Traces>, pages: Option<Pages>) -> Result<Self> {
         let rows = study.rows_where(filter.unwrap_or_default())?;
         let mut workbench = Self {
             summary: Summary::of(rows.iter().map(|row| &study.run.rows[*row])),

@@ -1,6 +1,7 @@
 //! The words of a claim's gold and predicted evidence, from wherever they can be had without a model.
 
 use super::Workbench;
+use crate::analysis::traces::Traces;
 use crate::trace::{Evidence, Place};
 
 /// A claim can have dozens of gold sentences, any one of which would do.
@@ -38,7 +39,7 @@ impl Workbench {
             page.and_then(|page| page.lines.into_iter().find(|line| line.number == place.1))
                 .map(|line| line.text)
                 .or_else(|| {
-                    let trace = traced.get_or_insert_with(|| self.traces.as_mut()?.of(row).ok()?);
+                    let trace = traced.get_or_insert_with(|| Traces::find(&mut self.traces, row).ok()?);
                     let sentences = &trace.as_ref()?.retrieval.as_ref()?.sentences;
                     sentences
                         .iter()

@@ -21,11 +21,11 @@ fn workbench(folder: &Path) -> Workbench {
     let gold = include_str!("../../../tests/fixtures/analysis/gold.jsonl").replace("Alaska is", &AWKWARD.repeat(30));
     fs::write(folder.join("gold"), gold).unwrap();
     fs::write(folder.join("predictions"), include_str!("../../../tests/fixtures/analysis/predictions.jsonl")).unwrap();
-    let run = Run::open(&folder.join("predictions"), &folder.join("gold")).unwrap();
+    let run = Run::open(&[folder.join("predictions")], &folder.join("gold")).unwrap();
     let study = Study::open(run, folder.join("study"), "a").unwrap();
     let finding = Finding { claim: "3".into(), stage: Some(Stage::Reader), why: "\x1b[2J".into(), trials: Vec::new() };
     study.save_finding(&finding).unwrap();
-    Workbench::new(study, None, None, None).unwrap()
+    Workbench::new(study, None, Vec::new(), None).unwrap()
 }
 
 #[test]

@@ -91,3 +91,20 @@ fn a_killed_run_resumes_after_its_last_whole_line() {
     }
     assert!(desk.read("p").starts_with("{\"mark\"") && !desk.path("p.partial.run.json").exists());
 }
+
+#[test]
+fn shards_give_the_lines_of_one_run_and_a_missing_one_is_noticed() {
+    let desk = checked(&claims(&[1, 2, 8, 9, 10]));
+    for shard in ["0", "1", "2"] {
+        desk.run(&["run", "g", "-o", shard, "--shard", &format!("{shard}/3")]).done();
+    }
+    let whole = desk.read("p");
+    for (index, shard) in ["0", "1", "2"].into_iter().enumerate() {
+        assert!(desk.read(shard).lines().eq(whole.lines().skip(index).step_by(3)));
+    }
+    assert_eq!(desk.run(&["score", "2", "0", "1", "g"]).done(), desk.run(&["score", "p", "g"]).done());
+    assert_eq!(json_lines(&desk.run(&["analyze", "0", "1", "2", "g", "--list"]).done()).len(), 5);
+    desk.run(&["score", "0", "2", "g"]).failed_with("1 of 3 shards are missing: 1/3");
+    desk.run(&["score", "0", "1", "1", "g"]).failed_with("are both shard 1/3");
+    assert_eq!(desk.run(&["run", "g", "--shard", "3/3"]).status, 2);
+}

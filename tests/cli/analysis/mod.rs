@@ -58,7 +58,7 @@ impl Desk {
     }
 
     fn study(&self, tagger: &str) -> Study {
-        Study::open(Run::open(&self.path("p"), &self.path("g")).unwrap(), self.path("s"), tagger).unwrap()
+        Study::open(Run::open(&[self.path("p")], &self.path("g")).unwrap(), self.path("s"), tagger).unwrap()
     }
 
     /// Runs `hopscope analyze p g` for the tagger "a" in a terminal, after `prelude` in the same shell.

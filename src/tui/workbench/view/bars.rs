@@ -21,7 +21,7 @@ const KEYS_WIDTH: usize = 18;
 
 pub fn header(workbench: &Workbench, theme: &Theme, width: usize) -> Text {
     let run = &workbench.study.run;
-    let name = run.predictions.file_name().unwrap_or_default().to_string_lossy();
+    let name = run.name();
     let mode = if run.mode().contains("GOLD") { theme.found } else { theme.muted };
     let mut facts = vec![mode.paint(run.mode()), text![&*name]];
     if let Some(manifest) = &run.manifest {

@@ -58,7 +58,8 @@ pub fn funnel(workbench: &Workbench, panel: &mut Panel) {
     let (theme, study) = (panel.theme, &workbench.study);
     let steps = study.funnel(&workbench.rows);
     let Some(blamed) = steps.first().map(|step| step.reached) else {
-        let (predictions, gold) = (study.run.predictions.display(), study.run.gold.display());
+        let files: Vec<_> = study.run.predictions.iter().map(|path| path.display().to_string()).collect();
+        let (predictions, gold) = (files.join(" "), study.run.gold.display());
         panel.heading("Blame", panel.width, "");
         panel
             .sheet

@@ -1,0 +1,235 @@
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    time::Instant,
+};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+
+use super::{
+    models::EngineArgs,
+    output::{print, print_json},
+};
+use crate::{
+    analysis::{claims::Claim, formats::claim_lines},
+    corpus::{Corpus, Library},
+    home::Home,
+    neural::{Pretrained, bench, encoder::Encoder, train_with_threads, use_threads},
+    pipeline::{Engine, search::Search},
+    session::Session,
+    trace::{Evidence, Passage, Query, Timings, Trace},
+};
+
+/// Time the encoder, each stage and each command, on small and large inputs
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hopscope bench dev.jsonl --corpus fever")]
+pub struct Args {
+    /// Claims to time on [default: sentences of the built-in corpus]
+    claims: Option<PathBuf>,
+    /// How many of them the large inputs have. The small ones have a tenth
+    #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u16).range(10..))]
+    count: u16,
+    /// Time only these parts
+    #[arg(long, value_enum, value_delimiter = ',', default_value = "encoder,training,search,stages,commands")]
+    only: Vec<Part>,
+    /// The encoder to time, as a Hugging Face folder [default: the verifier's]
+    #[arg(long, value_name = "FOLDER")]
+    encoder: Option<PathBuf>,
+    /// Print a JSON line for each figure
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    engine: EngineArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Part {
+    Encoder,
+    Training,
+    Search,
+    Stages,
+    Commands,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    use_threads(args.engine.models.threads());
+    let claims = args.claims()?;
+    for part in &args.only {
+        match part {
+            Part::Encoder => args.encoder()?,
+            Part::Training => args.training()?,
+            Part::Search => args.search(&args.engine.corpus()?, &claims)?,
+            Part::Stages => args.stages(args.engine.load()?, &claims)?,
+            Part::Commands => args.commands(&claims)?,
+        }
+    }
+    Ok(())
+}
+
+impl Args {
+    fn tell(&self, what: &str, value: f64, unit: &str) -> Result<()> {
+        match self.json {
+            true => print_json(&json!({"what": what, "value": value, "unit": unit})),
+            false => print(format!("{what:<58}{value:>10.1} {unit}")),
+        }
+    }
+
+    fn claims(&self) -> Result<Vec<String>> {
+        let Some(path) = &self.claims else {
+            return Ok(Library::sample_sentences().take(self.count.into()).map(str::to_owned).collect());
+        };
+        let claims = claim_lines(path)?.take(self.count.into()).map(|line| Ok(Claim::read(&line?)?.query.claim));
+        Some(claims.collect::<Result<Vec<_>>>()?)
+            .filter(|claims| claims.len() >= 10)
+            .context("the benchmark needs ten claims")
+    }
+
+    fn folder(&self) -> Result<PathBuf> {
+        self.encoder.clone().map_or_else(|| Pretrained::VERIFIER.folder(), Ok)
+    }
+
+    fn encoder(&self) -> Result<()> {
+        let (folder, backend) = (self.folder()?, self.engine.models.backend()?);
+        let peak = bench::matrix_peak(backend)?;
+        self.tell(
+            &format!("matrix peak, {} {}", backend.device_name(), backend.precision_name()),
+            peak / 1e9,
+            "GOP/s",
+        )?;
+        let encoder = Encoder::open(&folder, backend, None)?;
+        for length in [32, 128, 384] {
+            for count in [1, if backend.is_cpu() { 8 } else { 64 }] {
+                let (time, rate) = bench::inference(&encoder, (count, length))?;
+                self.tell(&format!("encoder, {count} × {length} tokens"), time * 1e3, "ms")?;
+                self.tell(&format!("encoder, {count} × {length} tokens, share of the peak"), 100.0 * rate / peak, "%")?;
+            }
+        }
+        let errors = ["vectors", "gradients"].into_iter().zip(bench::errors(&folder, backend)?);
+        errors.into_iter().try_for_each(|(what, error)| {
+            self.tell(&format!("{what}, distance from fp32 on the CPU"), 100.0 * error, "%")
+        })
+    }
+
+    /// On a thread of its own, since training shares the cores in another way.
+    fn training(&self) -> Result<()> {
+        let (folder, backend, threads) = (self.folder()?, self.engine.models.backend()?, self.engine.models.threads());
+        let step = std::thread::spawn(move || {
+            train_with_threads(threads);
+            bench::training(&folder, backend)
+        });
+        let ((count, length), time) = (bench::TRAINING_BATCH, step.join().ok().context("training failed")??);
+        self.tell(&format!("training step, {count} × {length} tokens"), time * 1e3, "ms")
+    }
+
+    fn search(&self, corpus: &Corpus, claims: &[String]) -> Result<()> {
+        let time = bench::seconds(|| {
+            claims.iter().try_for_each(|claim| Search::new(corpus.clone(), claim)?.first_hop().map(drop))
+        })?;
+        self.tell(
+            &format!("search of {} pages, before the ranker", corpus.page_count()),
+            time * 1e3 / claims.len() as f64,
+            "ms a claim",
+        )
+    }
+
+    /// One claim at a time on all cores, as in the explorer.
+    fn stages(&self, mut engine: Engine, claims: &[String]) -> Result<()> {
+        let passages =
+            Library::sample_sentences().take(100).map(|text| Passage { title: String::new(), text: text.to_owned() });
+        let inputs = [
+            ("a claim", Evidence::Retrieved, claims.len()),
+            ("100 given sentences", Evidence::Given(passages.collect()), claims.len() / 10),
+        ];
+        for (name, evidence, count) in inputs {
+            let query = |claim: &String| Query {
+                evidence: evidence.clone(),
+                verifiers: self.engine.verifier,
+                ..Query::new(claim)
+            };
+            let traces =
+                claims[..count].iter().map(|claim| engine.check(&query(claim))).collect::<Result<Vec<Trace>>>()?;
+            let columns = |Timings { retrieval, graph, glaf, loren }| {
+                [retrieval, graph, glaf, loren, retrieval + graph + glaf + loren]
+            };
+            for (column, stage) in ["retrieval", "graph", "GLAF", "LOREN", "verdict"].iter().enumerate() {
+                let mut times: Vec<_> = traces.iter().map(|trace| columns(trace.milliseconds)[column]).collect();
+                times.sort_by(f32::total_cmp);
+                self.tell(&format!("{name}: {stage}, median"), times[count / 2].into(), "ms")?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Each in a process of its own, with its loading counted.
+    fn commands(&self, claims: &[String]) -> Result<()> {
+        let (folder, models) = (tempfile::tempdir()?, self.engine.models.as_arguments()?);
+        let (engine, desk) = (self.engine.as_arguments()?, folder.path());
+        let time = |what: &str, words: &str, more: &[String]| self.tell(what, time_command(desk, words, more)?, "ms");
+        time("check, from a cold process", "check", &[&engine[..], &["--".to_owned(), claims[0].clone()]].concat())?;
+        for count in [claims.len() / 10, claims.len()] {
+            let line =
+                |(id, claim): (usize, &String)| format!("{}\n", json!({"id": id, "claim": claim, "label": "SUPPORTS"}));
+            fs::write(desk.join("claims.jsonl"), claims[..count].iter().enumerate().map(line).collect::<String>())?;
+            fs::write(desk.join("stdin"), claims[..count].join("\n"))?;
+            time(&format!("parse, {count} sentences"), "parse", &models)?;
+            time(
+                &format!("run --verifier glaf, {count} claims"),
+                "run claims.jsonl -o run.jsonl --verifier glaf",
+                &engine,
+            )?;
+            time(
+                &format!("run --traces, {count} claims"),
+                "run claims.jsonl -o run.jsonl --traces traces.jsonl",
+                &engine,
+            )?;
+            time(&format!("score, {count} claims"), "score run.jsonl claims.jsonl", &[])?;
+            time(&format!("report, {count} claims"), "report run.jsonl claims.jsonl -o report --study study", &[])?;
+
+            let traces = fs::read_to_string(desk.join("traces.jsonl"))?;
+            let half = (count / 2).min(crate::session::MAX_RECORDS);
+            fs::write(desk.join("some.jsonl"), traces.split_inclusive('\n').take(half).collect::<String>())?;
+            fs::write(desk.join("session.json"), Session::read(&desk.join("some.jsonl"))?.to_json()?)?;
+            time(&format!("open a session of {half} claims and draw it"), "export session.json --format screen", &[])?;
+            time(&format!("export it as HTML, {half} claims"), "export session.json --format html", &[])?;
+
+            write_documents(&desk.join("documents"), 5 * count)?;
+            time(&format!("corpus add, {} documents of 100 sentences", 5 * count), "corpus add own documents", &[])?;
+        }
+        Ok(())
+    }
+}
+
+/// Only `corpus add` gets a home of its own; the others need the user's corpora.
+fn time_command(desk: &Path, words: &str, more: &[String]) -> Result<f64> {
+    let home = if words.starts_with("corpus") {
+        tempfile::tempdir_in(desk)?.keep()
+    } else {
+        std::path::absolute(Home::find()?.0)?
+    };
+    let input = fs::File::open(desk.join("stdin")).map_or(Stdio::null(), Stdio::from);
+    let (mut command, start) = (Command::new(env::current_exe()?), Instant::now());
+    command
+        .args(words.split(' '))
+        .args(more)
+        .current_dir(desk)
+        .env("HOPSCOPE_HOME", home)
+        .stdin(input)
+        .stdout(Stdio::null());
+    let output = command.output()?;
+    ensure!(output.status.success(), "`hopscope {words}` failed: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(start.elapsed().as_secs_f64() * 1e3)
+}
+
+/// Text, Markdown and HTML in turn.
+fn write_documents(folder: &Path, count: usize) -> Result<()> {
+    let (sentences, mut random) = (Library::sample_sentences().collect::<Vec<_>>(), fastrand::Rng::with_seed(1));
+    fs::create_dir_all(folder)?;
+    for number in 0..count {
+        let (extension, mark) = [("txt", ""), ("md", "## Part\n"), ("html", "<p>")][number % 3];
+        let paragraph = |_| format!("{mark}{}\n\n", random.choose_multiple(sentences.iter().copied(), 5).join(" "));
+        fs::write(folder.join(format!("{number}.{extension}")), (0..20).map(paragraph).collect::<String>())?;
+    }
+    Ok(())
+}
