@@ -9,6 +9,9 @@ use crate::neural::{
     weights::Dense,
 };
 
+/// In bf16, oneDNN compiles kernels for each length that it meets, which pays only from this many tokens on.
+const LONG: i64 = 80;
+
 /// DeBERTa's keys and queries for each distance between two tokens. They do not depend on the input.
 pub struct Distances {
     /// `[heads, head width, 2 * WINDOW - 1]`, with a distance of zero in the middle.
@@ -64,8 +67,8 @@ fn bucket(distance: i64, buckets: i64) -> usize {
 
 /// How the sequences of a packed batch are attended to.
 pub enum Layout<'a> {
-    /// One after another, by these lengths. A CPU gains nothing from padding.
-    Apart(&'a [i64]),
+    /// One after another, by these lengths, and the long ones in this format. A CPU gains nothing from padding.
+    Apart(&'a [i64], Kind),
     /// All at once, padded to the longest, since a GPU pays for each call.
     Together {
         /// `[sequences, longest]`: the packed row at each place.
@@ -82,7 +85,8 @@ impl Layout<'_> {
         let sizes: Vec<_> = lengths.iter().map(|&length| length as usize).collect();
         let (rows, real) = pad(&indices(0..sizes.iter().sum()), &sizes);
         let (places, mask) = (real.view(-1).nonzero().view(-1), only(&real).view([sizes.len() as i64, 1, 1, -1]));
-        let [rows, places, mask] = [rows, places, mask.to_kind(backend.kind())].map(|own| own.to(backend.device));
+        let [rows, places, mask] =
+            [rows, places, mask.to_kind(backend.float().kind())].map(|own| own.to(backend.device));
         Self::Together { rows, places, mask }
     }
 }
@@ -98,12 +102,13 @@ pub fn attend(qkv: &Tensor, layout: &Layout, heads: i64, distances: Option<&Dist
         None => scores,
     };
     match layout {
-        Layout::Apart(lengths) => {
+        Layout::Apart(lengths, kind) => {
             let attend_one = |qkv: &Tensor| {
-                let [query, key, value] = &split_heads(qkv, heads)[..] else { unreachable!("there are three parts") };
+                let qkv = qkv.to_kind(if qkv.size()[0] < LONG { Kind::Float } else { *kind });
+                let [query, key, value] = &split_heads(&qkv, heads)[..] else { unreachable!("there are three parts") };
                 let mut scores = with_distances(query.bmm(&key.transpose(1, 2)), query, key);
                 scores *= scale;
-                scores.softmax(-1, None).bmm(value).transpose(0, 1).reshape([-1, width])
+                scores.softmax(-1, None).bmm(value).transpose(0, 1).reshape([-1, width]).to_kind(Kind::Float)
             };
             let filler = qkv.size()[0] - lengths.iter().sum::<i64>();
             let parts = qkv.split_with_sizes([lengths, &[filler][..]].concat(), 0);

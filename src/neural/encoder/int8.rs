@@ -16,7 +16,7 @@ use crate::neural::{
     weights::Dense,
 };
 
-/// Independent running extremes, which the compiler keeps in one vector register.
+/// The floats in one vector register.
 const LANES: usize = 16;
 
 pub struct Int8 {
@@ -145,18 +145,11 @@ fn rotate(values: &mut [f32]) {
     }
 }
 
+/// Compared as integers of the same order, since the compiler vectorises those and not floats.
 #[inline(always)]
 fn extremes(values: &[f32]) -> (f32, f32) {
-    let (blocks, rest) = values.as_chunks::<LANES>();
-    let (mut low, mut high) = ([f32::MAX; LANES], [f32::MIN; LANES]);
-    for block in blocks {
-        for lane in 0..LANES {
-            low[lane] = if block[lane] < low[lane] { block[lane] } else { low[lane] };
-            high[lane] = if block[lane] > high[lane] { block[lane] } else { high[lane] };
-        }
-    }
-    (
-        low.iter().chain(rest).copied().fold(f32::MAX, f32::min),
-        high.iter().chain(rest).copied().fold(f32::MIN, f32::max),
-    )
+    let ordered = |bits: i32| bits ^ ((bits >> 31) & i32::MAX);
+    let keys = values.iter().map(|value| ordered(value.to_bits().cast_signed()));
+    let (low, high) = keys.fold((i32::MAX, i32::MIN), |(low, high), key| (low.min(key), high.max(key)));
+    [low, high].map(|key| f32::from_bits(ordered(key).cast_unsigned())).into()
 }

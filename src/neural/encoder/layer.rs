@@ -62,7 +62,7 @@ impl Layer {
 
     /// Moves to `backend`'s format and device, calibrated on one sequence. Returns the fp32 output for that sequence.
     pub fn convert(&mut self, backend: Backend, sample: &Tensor) -> Tensor {
-        let seen = tch::no_grad(|| self.forward(sample, &Layout::Apart(&sample.size()[..1]), None));
+        let seen = tch::no_grad(|| self.forward(sample, &Layout::Apart(&sample.size()[..1], tch::Kind::Float), None));
         self.qkv.convert(backend, sample);
         self.merge.convert(backend, &seen.context);
         self.expand.convert(backend, &seen.attended);

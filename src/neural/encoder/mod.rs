@@ -168,7 +168,10 @@ impl Encoder {
         let (count, device) = (tokens.size()[0], self.backend.device);
         let (layout, filler) = match self.gatherers {
             Some(_) => (Layout::together(lengths, self.backend), 0),
-            None => (Layout::Apart(lengths), (count as usize).next_multiple_of(ROW_MULTIPLE) as i64 - count),
+            None => (
+                Layout::Apart(lengths, self.backend.float().kind()),
+                (count as usize).next_multiple_of(ROW_MULTIPLE) as i64 - count,
+            ),
         };
         let starts = lengths.iter().scan(0, |next, &length| Some(std::mem::replace(next, *next + length as usize)));
         let firsts = (rows == Rows::First).then(|| indices(starts).to(device));

@@ -24,7 +24,7 @@ use crate::{
     trace::{Label, Probs, Verifiers},
 };
 
-const SCHEDULE: Schedule = Schedule { epochs: 6, batch: 32, rate: 1.5e-3, weight_decay: 0.1, prefix: "" };
+const SCHEDULE: Schedule = Schedule { epochs: 4, batch: 32, rate: 1.5e-3, weight_decay: 0.1, prefix: "" };
 const CALIBRATING: Schedule = Schedule { epochs: 8, batch: 128, rate: 4e-3, weight_decay: 0.0, prefix: CALIBRATION };
 const EXAMPLES: usize = 8_000;
 /// There is one held-out claim for this many examples, and one held-out chain for the next.
