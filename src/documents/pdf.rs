@@ -1,8 +1,8 @@
 //! A PDF's text, page by page.
 
-use std::panic::catch_unwind;
+use std::{cell::Cell, panic, sync::Once};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use pdf_extract::{PlainTextOutput, output_doc_page};
 use unicode_normalization::UnicodeNormalization;
 
@@ -10,8 +10,7 @@ use super::{Block, Document, plain};
 use crate::trace::Position;
 
 pub fn document(bytes: &[u8]) -> Result<Document> {
-    // The library panics on fonts and structures that it does not know.
-    let pages = catch_unwind(|| pages(bytes)).map_err(|_| anyhow!("its fonts or structure cannot be read"))??;
+    let pages = quietly(|| pages(bytes)).context("its fonts or structure cannot be read")??;
     let mut document = Document::default();
     for (text, number) in pages.iter().zip(1..) {
         let page = plain::document(text.lines().map(|line| (line, Position::Page(number))));
@@ -29,6 +28,24 @@ pub fn document(bytes: &[u8]) -> Result<Document> {
     }
     ensure!(!document.blocks.is_empty(), "it has no text, as with a scan: run OCR on it first");
     Ok(document)
+}
+
+/// The library panics on what it does not know. That is a fault of the file, to be reported as one.
+fn quietly<T>(read: impl FnOnce() -> T + panic::UnwindSafe) -> Option<T> {
+    thread_local!(static IS_READING: Cell<bool> = const { Cell::new(false) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !IS_READING.get() {
+                usual(panic);
+            }
+        }));
+    });
+    IS_READING.set(true);
+    let result = panic::catch_unwind(read).ok();
+    IS_READING.set(false);
+    result
 }
 
 fn pages(bytes: &[u8]) -> Result<Vec<String>> {

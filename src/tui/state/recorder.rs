@@ -96,8 +96,7 @@ impl App {
 
     /// Called after each update. What is still being typed is no part of the session.
     pub(super) fn record(&mut self) {
-        let is_settled =
-            self.case.progress == Progress::Done && !self.case.is_being_typed() && self.stage == Stage::Explorer;
+        let is_settled = !self.case.is_being_typed() && self.stage == Stage::Explorer;
         let Some(trace) = self.case.finished().filter(|_| is_settled) else { return };
         let Some(index) = self.recorder.index_of(trace).or_else(|| self.recorder.is_replay.then_some(usize::MAX))
         else {
