@@ -94,7 +94,8 @@ fn read_stream(name: &Path, bytes: impl Read, is_named: bool, may_nest: bool, si
             for member in tar::Archive::new(bytes).entries().context(place.clone())? {
                 let member = member.context(place.clone())?;
                 if member.header().entry_type().is_file() {
-                    read_member(name, &member.path()?.into_owned(), member, sink)?;
+                    let path = member.path()?.into_owned();
+                    read_member(name, &path, member, sink)?;
                 }
             }
             return Ok(());

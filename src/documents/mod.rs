@@ -60,7 +60,7 @@ pub fn read_whole(path: &Path, source: impl Read) -> Result<Vec<u8>> {
 
 impl Document {
     pub fn parse(path: &Path, form: Form, bytes: &[u8]) -> Result<Self> {
-        let text = || whole_text(Lines::new(path.display().to_string(), bytes));
+        let text = || whole_text(Lines::new(path.display().to_string(), bytes)).map(|text| text.replace('\r', "\n"));
         Ok(match form {
             Form::Plain => plain::document(text()?.lines().zip((1..).map(Position::Line))),
             Form::Markdown => markdown::document(&text()?),

@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::syntax::Syntax;
-use crate::trace::{Span, Tree};
+use crate::trace::{Span, Tree, Word};
 
 /// How many earlier mentions a pronoun may point to.
 const REMEMBERED: usize = 8;
-/// What a mention adds to its prominence as the subject, as an object and elsewhere. Each sentence halves the sum.
+/// What a mention adds to its prominence as the subject, as an object or agent, and elsewhere. Each sentence halves the sum.
 const PROMINENCE: [f32; 3] = [1.0, 0.7, 0.4];
 
 /// What a pronoun says of the thing that it stands for.
@@ -46,8 +46,8 @@ impl Discourse {
     ) -> Result<String> {
         let syntax = Syntax::new(text, tree);
         let (mut own, mut changes) = (Vec::<(bool, Mention)>::new(), Vec::<(Span, String)>::new());
-        for word in 0..tree.len() {
-            let is_main = |relations| syntax.is(word, relations) && tree[word].head == syntax.root();
+        for (word, &Word { head, span, .. }) in tree.iter().enumerate() {
+            let is_main = |relations| syntax.is(word, relations) && head == syntax.root();
             let (is_subject, is_object) = (is_main(&["nsubj"]), is_main(&["obj", "iobj"]));
             let mut suits = |mention: &Mention, kind: Kind| match mention.kind {
                 Some(known) => Ok(known == kind),
@@ -62,18 +62,16 @@ impl Discourse {
                 }
                 let Some(mention) = first(self.0.iter(), |mention| suits(mention, kind))? else { continue };
                 let mark = if mention.words.ends_with('s') && mention.is_plural { "'" } else { "'s" };
-                changes.push((
-                    tree[word].span,
-                    mention.words.clone() + if syntax.is(word, &["nmod:poss"]) { mark } else { "" },
-                ));
+                changes.push((span, mention.words.clone() + if syntax.is(word, &["nmod:poss"]) { mark } else { "" }));
                 Some(Mention { kind: Some(kind), ..mention.clone() })
             } else if let Some((span, mention)) = self.described(&syntax, word) {
                 changes.push((span, mention.words.clone()));
                 Some(mention.clone())
             } else {
-                mention(&syntax, word, is_subject)
+                mention(&syntax, word, is_subject, &changes)
             };
-            let prominence = PROMINENCE[[is_subject, is_object].iter().position(|is| *is).unwrap_or(2)];
+            let is_agent = syntax.child(word, &["case"]).is_some_and(|case| syntax.says(case, &["by"]));
+            let prominence = PROMINENCE[[is_subject, is_object || is_agent].iter().position(|is| *is).unwrap_or(2)];
             own.extend(found.map(|mention| (is_subject, Mention { prominence, ..mention })));
         }
         self.remember(own.into_iter().map(|(_, mention)| mention));
@@ -124,11 +122,15 @@ fn pronoun(syntax: &Syntax, word: usize) -> Option<Kind> {
         _ => return None,
     };
     // The "it" of "it is said that" stands for nothing, and "It" may be a title.
-    (syntax.tagged(word, &["PRON"]) && !syntax.is(word, &["expl"])).then_some(kind)
+    let holds_clause =
+        |head| syntax.child(head, &["ccomp", "csubj"]).is_some() && syntax.child(head, &["aux:pass", "cop"]).is_some();
+    let is_empty =
+        syntax.is(word, &["expl"]) || syntax.says(word, &["it"]) && syntax.words[word].head.is_some_and(holds_clause);
+    (syntax.tagged(word, &["PRON"]) && !is_empty).then_some(kind)
 }
 
 /// The noun phrase that `word` heads, if it is a name or the sentence's subject.
-fn mention(syntax: &Syntax, word: usize, is_subject: bool) -> Option<Mention> {
+fn mention(syntax: &Syntax, word: usize, is_subject: bool, changes: &[(Span, String)]) -> Option<Mention> {
     let is_name =
         syntax.tagged(word, &["PROPN"]) && !syntax.is(word, &["compound", "flat", "conj"]) && !syntax.is_time(word);
     let is_topic = is_subject && syntax.tagged(word, &["NOUN", "PROPN"]);
@@ -138,7 +140,11 @@ fn mention(syntax: &Syntax, word: usize, is_subject: bool) -> Option<Mention> {
     });
     let range = parts.into_iter().chain(of_name).map(|part| syntax.subtree(part));
     let range = range.fold(word..word + 1, |all, part| all.start.min(part.start)..all.end.max(part.end));
-    let words = syntax.span(&syntax.trimmed(range)).of(syntax.text);
+    let span = syntax.span(&syntax.trimmed(range));
+    let words = match changes.iter().find(|(changed, _)| changed.start == span.start) {
+        Some((possessive, owner)) => Span::new(0, possessive.len()).replaced(span.of(syntax.text), owner),
+        None => span.of(syntax.text).to_owned(),
+    };
     let predicate =
         syntax.words[word].head.filter(|&head| is_subject && syntax.is_copular(head) && syntax.tagged(head, &["NOUN"]));
     let has_plural_verb = syntax.words[word].head.filter(|_| is_subject).is_some_and(|head| {
@@ -149,7 +155,7 @@ fn mention(syntax: &Syntax, word: usize, is_subject: bool) -> Option<Mention> {
     (is_name || is_topic).then(|| Mention {
         words: match words.split_once(' ') {
             Some(("The" | "A" | "An" | "a" | "an", rest)) if !is_name => format!("the {rest}"),
-            _ => words.to_owned(),
+            _ => words.clone(),
         },
         context: syntax.text.to_owned(),
         is_plural: syntax.child(word, &["conj"]).is_some() || is_plural_noun || has_plural_verb,

@@ -19,11 +19,11 @@ struct Statement {
 pub fn triples(text: &str, tree: &[Word], title: &str) -> Vec<Triple> {
     let syntax = Syntax::new(text, tree);
     let mut triples = Vec::new();
-    for word in 0..tree.len() {
+    for (word, own) in tree.iter().enumerate() {
         if syntax.is_predicate(word) && !continues_verb(&syntax, word) {
             triples.extend(of_predicate(&syntax, word, title));
         }
-        if let Some(head) = tree[word].head.filter(|_| syntax.is(word, &["appos"]) && !syntax.is_part_of_name(word)) {
+        if let Some(head) = own.head.filter(|_| syntax.is(word, &["appos"]) && !syntax.is_part_of_name(word)) {
             triples.extend(syntax.conjuncts(word).into_iter().map(|other| Triple {
                 subject: syntax.subject_part(syntax.referent(head), title),
                 relation: Part { text: "is".to_owned(), ..Part::default() },

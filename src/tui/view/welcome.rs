@@ -9,7 +9,8 @@ use crate::tui::{
 };
 
 const ABOUT: &str = "See how a claim is checked: the pages and sentences that are found, the triples that they give, \
-    the hops between them, and the phrase at fault. Change any step, and watch what follows.";
+    the hops between them, and the phrase at fault. Change any step, and watch what follows. \
+    For a tour, run `hopscope demo`.";
 
 pub fn sheet(app: &App, width: usize, height: usize) -> Sheet {
     let (theme, key) = (&app.theme, |action| app.keymap.name(action));
