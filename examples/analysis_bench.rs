@@ -40,6 +40,7 @@ struct Arguments {
 
 fn main() -> Result<()> {
     let Arguments { binary, sizes } = Arguments::parse();
+    let binary = binary.canonicalize()?;
     let start_up = median(|| timed(|| drop(Command::new(&binary).arg("--version").output())));
     println!("starting the program at all: {start_up:.1?}");
     for size in sizes {

@@ -119,14 +119,22 @@ fn fastest_float(device: tch::Device) -> Precision {
 // Without these instructions libtorch emulates the format, more slowly than it runs fp32.
 fn cpu_has_int8() -> bool {
     cfg_select! {
-        target_arch = "x86_64" => is_x86_feature_detected!("avx512vnni") && is_x86_feature_detected!("avx512bw"),
+        target_arch = "x86_64" => is_x86_feature_detected!("avx512vnni") && is_x86_feature_detected!("avx512bw") && !is_capped_at(&[]),
         _ => false,
     }
 }
 
 fn cpu_has_bf16() -> bool {
     cfg_select! {
-        target_arch = "x86_64" => is_x86_feature_detected!("avx512bf16"),
+        target_arch = "x86_64" => is_x86_feature_detected!("avx512bf16") && !is_capped_at(&["AVX512_CORE_VNNI"]),
         _ => false,
     }
+}
+
+/// Whether oneDNN has been told to keep below VNNI, or to one of these sets of instructions.
+#[cfg(target_arch = "x86_64")]
+fn is_capped_at(sets: &[&str]) -> bool {
+    let cap = ["ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA"].into_iter().find_map(|name| std::env::var(name).ok());
+    let below_vnni = ["SSE41", "AVX", "AVX2", "AVX2_VNNI", "AVX2_VNNI_2", "AVX512_CORE"];
+    cap.is_some_and(|cap| below_vnni.iter().chain(sets).any(|set| set.eq_ignore_ascii_case(&cap)))
 }

@@ -10,6 +10,13 @@ use serde_json::{Value, json};
 use crate::{Desk, Ran, json_lines};
 
 #[test]
+fn a_cpu_that_is_capped_at_avx2_runs_fp32() {
+    let desk = Desk::with(&[]);
+    let mut command = desk.command(&["check", "Ann sings.", "--no-evidence", "--verifier", "glaf", "--device", "cpu"]);
+    assert!(crate::Ran::of(command.env("ONEDNN_MAX_CPU_ISA", "AVX2")).done().contains("cpu fp32"));
+}
+
+#[test]
 fn run_keeps_the_order_skips_blank_lines_and_reports_broken_ones() {
     let claims = r#"{"id": "a", "claim": "Microsoft was founded by Steve Jobs.", "label": "SUPPORTS", "other": 1}
 

@@ -139,6 +139,13 @@ fn a_paste_arrives_whole_and_inert() {
 }
 
 #[test]
+fn a_long_burst_of_keys_arrives_without_waiting_for_another() {
+    let (mut pty, _home) = explorer();
+    pty.send(&format!("{}end", "word ".repeat(300)));
+    pty.wait_for("word end");
+}
+
+#[test]
 fn a_late_answer_about_colours_is_not_typed() {
     let (mut pty, _home) = explorer();
     pty.send(&format!("{}Paris", "\x1b]11;rgb:0000/0000/0000\x1b\\\x1b[?62c"));

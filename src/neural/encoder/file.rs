@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use memmap2::Mmap;
+use memmap2::{Mmap, UncheckedAdvice};
 use safetensors::{
     SafeTensors,
     tensor::{Metadata, TensorView},
@@ -56,6 +56,13 @@ impl ModelFile {
         let map = unsafe { Mmap::map(&File::open(folder.join("model.safetensors"))?)? };
         let (header_size, header) = SafeTensors::read_metadata(&map).context("model.safetensors is damaged")?;
         Ok(Self { config, map, header, data_start: size_of::<u64>() + header_size })
+    }
+
+    /// What has been copied out need not also count as our memory. The pages stay in the system's cache.
+    pub fn release(&self) -> Result<()> {
+        // SAFETY: the map is read-only, so a page that is read again has the same bytes.
+        #[expect(unsafe_code)]
+        Ok(unsafe { self.map.unchecked_advise(UncheckedAdvice::DontNeed) }?)
     }
 
     pub fn tensor(&self, name: &str) -> Result<Shared> {

@@ -121,6 +121,7 @@ impl Encoder {
                 Layer::load(&encoder.file, index, distances.as_ref(), adapters.filter(|own| index >= own.first_layer))?;
             sample = layer.convert(backend, &sample);
             encoder.layers.push(layer);
+            encoder.file.release()?;
         }
         Ok(if backend.is_cpu() { encoder } else { encoder.gathering() })
     }
