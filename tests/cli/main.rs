@@ -37,10 +37,11 @@ impl Desk {
         Self(folder)
     }
 
-    /// With an empty environment but for where the models are, since the binary must need no more.
+    /// With an empty environment but for where the models are and how they run, since the binary must need no more.
     fn command(&self, arguments: &[&str]) -> Command {
-        let kept =
-            env::vars().filter(|(name, _)| ["HOME", "HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME"].contains(&&**name));
+        let kept = env::vars().filter(|(name, _)| {
+            ["HOME", "HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME", "ONEDNN_MAX_CPU_ISA"].contains(&&**name)
+        });
         let mut command = Command::new(env!("CARGO_BIN_EXE_hopscope"));
         command
             .args(arguments)

@@ -64,6 +64,15 @@ fn a_long_wait_is_not_sat_out_and_the_wiki_is_left_alone_meanwhile() {
 }
 
 #[test]
+fn a_silent_wiki_is_given_up_on() {
+    // The system accepts the connection, and nobody ever reads it.
+    let (desk, listener) = (Desk::with(&[]), TcpListener::bind("127.0.0.1:0").unwrap());
+    let api = format!("http://{}/api.php", listener.local_addr().unwrap());
+    let corpus = Library::new(&Home(desk.0.path().to_owned())).open(&api).unwrap();
+    assert!(format!("{:#}", corpus.about(CLAIM).err().unwrap()).contains("did not answer within 15 s"));
+}
+
+#[test]
 fn a_fault_is_named_and_never_cached() {
     let server = Server::start(|number, head| match number {
         0 => ("200 OK", "<html>Log in to the hotel's network</html>".to_owned()),
