@@ -141,8 +141,8 @@ fn a_paste_arrives_whole_and_inert() {
 #[test]
 fn a_long_burst_of_keys_arrives_without_waiting_for_another() {
     let (mut pty, _home) = explorer();
-    pty.send(&format!("{}end", "word ".repeat(300)));
-    pty.wait_for("word end");
+    pty.send(&format!("{}the-end", "word ".repeat(300)));
+    pty.wait_for("the-end");
 }
 
 #[test]
