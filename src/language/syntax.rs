@@ -92,9 +92,10 @@ impl<'a> Syntax<'a> {
 
     /// Trees are projective, so a subtree is a range.
     pub fn subtree(&self, word: usize) -> Range<usize> {
-        let ends =
-            [self.children[word].first(), self.children[word].last()].map(|end| end.map(|&child| self.subtree(child)));
-        ends.into_iter().flatten().fold(word..word + 1, |all, part| all.start.min(part.start)..all.end.max(part.end))
+        // An only child is followed once, or a chain of them would take twice as long with each.
+        let ends = self.children[word].split_first().map(|(first, rest)| [Some(first), rest.last()]);
+        let parts = ends.into_iter().flatten().flatten().map(|&child| self.subtree(child));
+        parts.fold(word..word + 1, |all, part| all.start.min(part.start)..all.end.max(part.end))
     }
 
     /// Without punctuation at either end, or a conjunction at its start.

@@ -75,3 +75,25 @@ fn any_tree_gives_triples_and_phrases_within_its_text() {
         assert!(nodes.iter().all(|node| node.subject.max(node.object) < entities.len()));
     }
 }
+
+#[test]
+fn a_deep_tree_of_any_relation_is_got_through_and_keeps_its_span() {
+    const DEPTH: usize = 70;
+    let text = ["word"; DEPTH].join(" ");
+    let tokens = split_words(&text, &[]);
+    for (relation, tag) in RELATIONS.split_whitespace().flat_map(|own| ["NOUN", "PROPN", "VERB"].map(|tag| (own, tag)))
+    {
+        for goes_left in [true, false] {
+            let head =
+                |word: usize| if goes_left { word.checked_sub(1) } else { Some(word + 1).filter(|next| *next < DEPTH) };
+            let words =
+                (0..DEPTH).map(head).map(|head| (tag.to_owned(), head, head.map_or("root", |_| relation).to_owned()));
+            let tree = assemble(&text, &tokens, words);
+            let syntax = syntax::Syntax::new(&text, &tree);
+            assert_eq!(syntax.subtree(syntax.root().unwrap()), 0..DEPTH);
+            assert!(!triples(&text, &tree, "").is_empty() && !probes(&text, &tree, None).is_empty());
+            assert!(split_predicates(&text, &tree).is_none_or(|clauses| clauses.len() > 1));
+            assert_eq!(pronouns::Discourse::default().resolve(&text, &tree, |_, _| Ok(true)).unwrap(), text);
+        }
+    }
+}
