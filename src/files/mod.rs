@@ -148,6 +148,14 @@ pub fn whole_text(lines: impl IntoIterator<Item = Result<Line>>) -> Result<Strin
     Ok(text)
 }
 
+/// Reads the text of the TOML file at `path`. An error names the file and the line.
+pub fn parse_toml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
+    toml::from_str(text).map_err(|error| {
+        let line = 1 + text[..error.span().map_or(0, |span| span.start)].matches('\n').count();
+        anyhow!("{}:{line}: {}", path.display(), error.message())
+    })
+}
+
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }

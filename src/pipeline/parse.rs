@@ -6,7 +6,7 @@ use crate::{
     corpus::base_title,
     language::{Token, assemble, split_words},
     neural::parser::{MAX_WORDS, Parser},
-    trace::{Span, Tree},
+    trace::{Span, Tree, whole_matches},
 };
 
 /// A text, and the spans of it that are known to be names.
@@ -33,9 +33,6 @@ pub fn parse(parser: &Parser, texts: &[Named]) -> Result<Vec<Tree>> {
 /// Where `text` spells out a page's title.
 pub fn title_spans(text: &str, title: &str) -> Vec<Span> {
     let name = base_title(title);
-    let is_apart = |at: usize| {
-        !text[..at].ends_with(char::is_alphanumeric) && !text[at + name.len()..].starts_with(char::is_alphanumeric)
-    };
-    let starts = text.match_indices(name).map(|(at, _)| at).filter(|&at| !name.is_empty() && is_apart(at));
+    let starts = whole_matches(text, name).filter(|_| !name.is_empty());
     starts.map(|at| Span::whole(name).shifted(text[..at].chars().count())).collect()
 }

@@ -2,12 +2,12 @@
 
 use std::{collections::BTreeMap, path::Path};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Deserializer, de::Error};
 
 use super::{MAX_RECORDS, Spot};
 use crate::{
-    files::{Lines, whole_text},
+    files::{Lines, parse_toml, whole_text},
     trace::{Edit, Evidence, Label, Passage, Query},
 };
 
@@ -46,10 +46,7 @@ impl<'de, T: std::str::FromStr<Err = String>> Deserialize<'de> for Parsed<T> {
 impl Script {
     pub fn read(path: &Path) -> Result<Self> {
         let text = whole_text(Lines::open(path)?)?;
-        let script: Self = toml::from_str(&text).map_err(|error| {
-            let line = 1 + text[..error.span().map_or(0, |span| span.start)].matches('\n').count();
-            anyhow!("{}:{line}: {}", path.display(), error.message())
-        })?;
+        let script: Self = parse_toml(path, &text)?;
         ensure!(script.checks.len() <= MAX_RECORDS, "{}: a session holds {MAX_RECORDS} checks at most", path.display());
         Ok(script)
     }

@@ -15,10 +15,14 @@ impl Place {
         super::spelling::title(&self.0)
     }
 
-    /// FEVER's files spell one id in different Unicode forms.
     pub fn is_same(&self, other: &Self) -> bool {
-        self.1 == other.1 && self.0.nfc().eq(other.0.nfc())
+        self.1 == other.1 && same_page(&self.0, &other.0)
     }
+}
+
+/// Claim files and corpora spell one id in different Unicode forms.
+pub fn same_page(a: &str, b: &str) -> bool {
+    a.nfc().eq(b.nfc())
 }
 
 /// A whole page of a corpus, in readable text.
@@ -162,10 +166,15 @@ pub enum Status {
     Dropped,
 }
 
+/// The models are trained on this form, and read it in a check.
+pub fn titled(title: &str, text: &str) -> String {
+    if title.is_empty() { text.to_owned() } else { format!("{title}: {text}") }
+}
+
 impl Sentence {
     /// The sentence as the models read it, after its title.
     pub fn titled(&self) -> String {
-        if self.title.is_empty() { self.text.clone() } else { format!("{}: {}", self.title, self.text) }
+        titled(&self.title, &self.text)
     }
 
     /// Where `text` starts within `titled`.

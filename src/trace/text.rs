@@ -57,6 +57,14 @@ impl Span {
     }
 }
 
+/// The byte offsets at which `wanted` stands in `text` with no letter or digit on either side.
+pub fn whole_matches<'a>(text: &'a str, wanted: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let is_apart = move |&at: &usize| {
+        !text[..at].ends_with(char::is_alphanumeric) && !text[at + wanted.len()..].starts_with(char::is_alphanumeric)
+    };
+    text.match_indices(wanted).map(|(at, _)| at).filter(is_apart)
+}
+
 /// Replaces control and direction-changing characters one for one, so that spans still hold.
 pub fn printable(text: &str) -> String {
     text.chars()

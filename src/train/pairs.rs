@@ -13,7 +13,7 @@ use crate::{
     analysis::claims::{Claim, Gold},
     corpus::{Corpus, base_title, coverage},
     pipeline::search::Search,
-    trace::{Evidence, Label, Passage},
+    trace::{Evidence, Label, Passage, titled},
 };
 
 /// A longer premise costs more than it teaches.
@@ -91,10 +91,7 @@ impl Pair {
     }
 
     pub fn premise(&self) -> String {
-        let titled = |own: &Passage| {
-            if own.title.is_empty() { own.text.clone() } else { format!("{}: {}", own.title, own.text) }
-        };
-        self.evidence.iter().map(titled).collect::<Vec<_>>().join(" ")
+        self.evidence.iter().map(|own| titled(&own.title, &own.text)).collect::<Vec<_>>().join(" ")
     }
 
     /// Pasted evidence has no titles. Its "it" or "the film" is what the claim is about, if the page was.

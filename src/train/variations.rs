@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::trace::Label;
+use crate::trace::{Label, whole_matches};
 
 /// Each excludes the others of its kind.
 const KINDS: [&[&str]; 3] = [
@@ -79,21 +79,14 @@ pub fn difference(supported: &str, refuted: &str, evidence: &str) -> Option<(Str
 
 /// `text` with `new` wherever it has `old` as whole words.
 pub fn swapped(text: &str, old: &str, new: &str) -> String {
-    places(text, old)
+    whole_matches(text, old)
         .collect::<Vec<_>>()
         .iter()
         .rfold(text.to_owned(), |text, &at| [&text[..at], new, &text[at + old.len()..]].concat())
 }
 
 fn count(text: &str, wanted: &str) -> usize {
-    places(text, wanted).count()
-}
-
-fn places<'a>(text: &'a str, wanted: &'a str) -> impl Iterator<Item = usize> + 'a {
-    let is_apart = move |&at: &usize| {
-        !text[..at].ends_with(char::is_alphanumeric) && !text[at + wanted.len()..].starts_with(char::is_alphanumeric)
-    };
-    text.match_indices(wanted).map(|(at, _)| at).filter(is_apart)
+    whole_matches(text, wanted).count()
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

@@ -7,13 +7,13 @@ use std::{
     path::Path,
 };
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
 use toml::{Spanned, Value};
 
 use crate::{
     analysis::journal::{Version, read_text},
-    files::write_atomically,
+    files::{parse_toml, write_atomically},
 };
 
 /// A table's values, with where each stands in the file.
@@ -52,12 +52,8 @@ pub trait Document: DeserializeOwned {
     }
 
     fn parse(path: &Path, text: &str) -> Result<Self> {
-        let fault = |error: toml::de::Error| {
-            let line = 1 + text[..error.span().map_or(0, |span| span.start)].matches('\n').count();
-            anyhow!("{}:{line}: {}", path.display(), error.message())
-        };
-        toml::from_str::<Version>(text).map_err(fault)?.check(path.display())?;
-        let document: Self = toml::from_str(text).map_err(fault)?;
+        parse_toml::<Version>(path, text)?.check(path.display())?;
+        let document: Self = parse_toml(path, text)?;
         document.validate().with_context(|| path.display().to_string())?;
         Ok(document)
     }

@@ -1,7 +1,5 @@
 //! The claim box, and where claims come from: typing, history, examples and a claim file.
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::{App, Effect, Mode, moves::stepped};
 use crate::{
     trace::{Label, Place, Query, printable},
@@ -37,11 +35,6 @@ impl Claim {
         places.dedup();
         places
     }
-}
-
-/// Claim files and corpora do not agree on how to spell an accent.
-pub fn same_page(a: &str, b: &str) -> bool {
-    a.nfc().eq(b.nfc())
 }
 
 #[derive(Default)]

@@ -41,7 +41,7 @@ pub use crate::{
     trace::{Branch, Moment, Phase, Removal, forest},
 };
 pub use case::{Case, Outcome, Progress};
-pub use claims::{Claim, ClaimBox, same_page};
+pub use claims::{Claim, ClaimBox};
 pub use dialogs::Prompt;
 pub use hops::Values;
 pub use items::Item;

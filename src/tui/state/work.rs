@@ -2,10 +2,11 @@
 
 use std::{collections::HashMap, mem::discriminant, path::PathBuf};
 
-use super::{App, Effect, Outcome, Progress, Removal, View, same_page};
+use super::{App, Effect, Outcome, Progress, Removal, View};
 use crate::trace::{
     NodeId, Page, Setup, Trace, is_remote,
     messages::{Cancel, Event, Job, Reply, Request},
+    same_page,
 };
 use crate::tui::actions::Action;
 

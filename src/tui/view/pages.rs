@@ -2,10 +2,10 @@
 
 use super::{Plan, Scene, figures::counted, layout::Slot, sentences::score};
 use crate::{
-    trace::{Evidence, Line, Origin, Page, PageHit, Place, Status},
+    trace::{Evidence, Line, Origin, Page, PageHit, Place, Status, same_page},
     tui::{
         sheet::Sheet,
-        state::{Item, same_page},
+        state::Item,
         text::{Paint, Text, cut, fit, lit, right},
     },
 };
