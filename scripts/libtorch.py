@@ -4,9 +4,15 @@
 PyTorch's own wheel holds the libraries and headers. Its CPU library links two small CUDA
 libraries, which come from NVIDIA's wheels. Where there is an NVIDIA driver, or with --cuda,
 the rest of CUDA is added (2 GB more). Wheels are pinned by hash, and downloads resume.
+
+A libtorch of the user's own, in LIBTORCH or by LIBTORCH_USE_PYTORCH, is checked instead.
+With --bundle FOLDER, the libraries that a CPU needs are copied there.
 """
 
+from __future__ import annotations
+
 import hashlib
+import importlib.util
 import os
 import platform
 import re
@@ -47,6 +53,9 @@ WHEELS = {
             "4eb01c08e859bf924d222250d2e8f8b8ff6d3db4721288cf35d14252a4d933c8",
             ("libcupti.so.13",),
         ),
+    ],
+    ("Darwin", "arm64"): [
+        Wheel("torch", "7b6a60d48062809f58595509c524b88e6ddec3ebe25833d6462eeab81e5f2ce4", ("*.dylib",)),
     ],
 }
 
@@ -106,8 +115,12 @@ def is_whole(path: Path, wheel: Wheel) -> bool:
 def unpack(path: Path, wheel: Wheel, folder: Path) -> None:
     with zipfile.ZipFile(path) as archive:
         for name in archive.namelist():
-            if name.startswith("torch/include/") and not name.endswith("/"):
+            if name.endswith("/"):
+                continue
+            if name.startswith("torch/include/"):
                 target = folder / Path(name).relative_to("torch")
+            elif fnmatch(name, "*.dist-info/*") and re.match("LICEN[CS]E|NOTICE", Path(name).name, re.IGNORECASE):
+                target = folder / "licenses" / wheel.package / Path(name).name
             elif any(fnmatch(Path(name).name, pattern) for pattern in wheel.libraries):
                 target = folder / "lib" / Path(name).name
             else:
@@ -121,15 +134,18 @@ def install(folder: Path) -> None:
     wheels = WHEELS.get((platform.system(), platform.machine()))
     if wheels is None:
         sys.exit(f"There is no libtorch download for this platform: set LIBTORCH to a libtorch {VERSION} folder.")
+    if shutil.which("curl") is None:
+        sys.exit("Fetching libtorch needs curl: install it and run make again.")
     partial = folder.with_name(folder.name + ".partial")
     partial.mkdir(parents=True, exist_ok=True)
     paths = [download(wheel, partial) for wheel in wheels]
     for path, wheel in zip(paths, wheels):
         unpack(path, wheel, partial)
-    # tch links -ltorch, whose only job in the wheel is to pull in CUDA.
-    shim = partial / "lib" / "libtorch.so"
-    shim.unlink(missing_ok=True)
-    shim.symlink_to("libtorch_cpu.so")
+    if platform.system() == "Linux":
+        # tch links -ltorch, whose only job in this wheel is to pull in CUDA.
+        shim = partial / "lib" / "libtorch.so"
+        shim.unlink(missing_ok=True)
+        shim.symlink_to("libtorch_cpu.so")
     (partial / "build-version").write_text(VERSION)
     for path in paths:
         path.unlink()
@@ -137,7 +153,7 @@ def install(folder: Path) -> None:
 
 
 def has_driver() -> bool:
-    if (platform.system(), platform.machine()) not in WHEELS or shutil.which("nvidia-smi") is None:
+    if platform.system() != "Linux" or shutil.which("nvidia-smi") is None:
         return False
     ask = ["nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"]
     version = subprocess.run(ask, capture_output=True, text=True, check=False).stdout.partition(".")[0]
@@ -157,12 +173,49 @@ def add_cuda(folder: Path) -> None:
     shutil.rmtree(partial)
 
 
+def own_libtorch() -> Path | None:
+    if "LIBTORCH_USE_PYTORCH" in os.environ:
+        torch = importlib.util.find_spec("torch")
+        if torch is None or torch.origin is None:
+            sys.exit(f"LIBTORCH_USE_PYTORCH is set, but python3 has no torch: install PyTorch {VERSION}, or unset it.")
+        return Path(torch.origin).parent
+    return Path(os.environ["LIBTORCH"]) if "LIBTORCH" in os.environ else None
+
+
+def check(folder: Path, remedy: str) -> None:
+    """The compiler would say the same in a page of errors, after some minutes."""
+    headers = [folder / "include" / "torch" / place / "version.h" for place in ("headeronly", "csrc/api/include/torch")]
+    text = "".join(header.read_text() for header in headers if header.is_file())
+    found = ".".join(re.findall(r"#define TORCH_VERSION_(?:MAJOR|MINOR|PATCH) (\d+)", text)[:3])
+    if not found or not any(folder.glob("lib/libtorch_cpu.*")):
+        sys.exit(f"{folder} is no whole libtorch, with lib and include folders: {remedy}.")
+    if found.rpartition(".")[0] != VERSION.rpartition(".")[0]:
+        sys.exit(f"{folder} is libtorch {found}, and hopscope needs {VERSION}: {remedy}.")
+
+
+def bundle(folder: Path, target: Path) -> None:
+    target.mkdir(parents=True)
+    for pattern in (name for wheel in WHEELS[platform.system(), platform.machine()] for name in wheel.libraries):
+        for library in (folder / "lib").glob(pattern):
+            shutil.copy(library, target)
+    if (folder / "licenses").exists():
+        shutil.copytree(folder / "licenses", target / "licenses")
+
+
 def main() -> None:
+    if own := own_libtorch():
+        if "--bundle" in sys.argv:
+            sys.exit("An archive bundles the libtorch that make fetches: unset LIBTORCH and LIBTORCH_USE_PYTORCH.")
+        if not own.is_absolute():
+            sys.exit(f"LIBTORCH must be a whole path: set it to {own.resolve()}.")
+        check(own, f"point LIBTORCH at a libtorch or PyTorch {VERSION} folder, or unset it and make fetches one")
+        return
     data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
     folder = data / "hopscope-libtorch" / VERSION
     try:
         if not folder.exists():
             install(folder)
+        check(folder, "delete it and run make again")
         if not (folder / "lib" / "libtorch_cuda.so").exists() and ("--cuda" in sys.argv or has_driver()):
             add_cuda(folder)
     except subprocess.CalledProcessError:
@@ -170,8 +223,11 @@ def main() -> None:
     except OSError as error:
         sys.exit(f"Could not install libtorch in {folder}: {error}")
     link = Path(__file__).resolve().parent.parent / ".libtorch"
-    link.unlink(missing_ok=True)
-    link.symlink_to(folder)
+    if link.resolve() != folder.resolve():
+        link.unlink(missing_ok=True)
+        link.symlink_to(folder)
+    if "--bundle" in sys.argv:
+        bundle(folder, Path(sys.argv[-1]))
 
 
 if __name__ == "__main__":

@@ -27,6 +27,11 @@ impl Home {
         self.0.join("downloads")
     }
 
+    /// The indexes of background triples, which are made again when missing.
+    pub fn backgrounds(&self) -> PathBuf {
+        self.0.join("backgrounds")
+    }
+
     /// The pages that live wikis have sent.
     pub fn wikis(&self) -> PathBuf {
         self.0.join("wikis")

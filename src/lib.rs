@@ -1,18 +1,5 @@
 //! A debugger for fact verification. `docs/architecture.md` follows one claim through these modules.
-//!
-//! ```
-//! # #[cfg(feature = "torch")] {
-//! use hopscope::{corpus::{BUILT_IN, Library}, home::Home, neural::{Backend, Device}};
-//! use hopscope::{pipeline::{Checkpoint, Engine}, trace::{Label, Query, Verifiers}};
-//!
-//! let corpus = Library::new(&Home::find()?).open(BUILT_IN)?;
-//! let backend = Backend::choose(Device::Auto, None)?;
-//! let mut engine = Engine::load(&Checkpoint::open(None)?, backend, Verifiers::Both, corpus)?;
-//! let trace = engine.check(&Query::new("Microsoft was founded by Steve Jobs."))?;
-//! assert_eq!(trace.verdict.map(|verdict| verdict.probs.label()), Some(Label::Refutes));
-//! # }
-//! # anyhow::Ok(())
-//! ```
+#![cfg_attr(feature = "torch", doc = concat!("```\n", include_str!("../examples/trace.rs"), "```"))]
 
 pub mod analysis;
 pub mod cli;

@@ -3,7 +3,7 @@
 use std::{
     env,
     fs::{self, File},
-    io,
+    io::{self, Read},
     path::Path,
     sync::{
         Arc,
@@ -16,7 +16,10 @@ use anyhow::{Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use ureq::tls::{RootCerts, TlsConfig};
 
-use crate::files::sha256;
+use crate::{
+    documents::{Form, OPENING_BYTES, is_html, start_of},
+    files::{extension, sha256},
+};
 
 static FORBIDDEN: AtomicBool = AtomicBool::new(false);
 
@@ -91,6 +94,17 @@ pub fn download(url: &str, path: &Path, hash: Option<&str>) -> Result<()> {
     }
     file.sync_all()?;
     Ok(fs::rename(partial, path)?)
+}
+
+/// A server may answer with a sign-in or error page, and call that a success.
+pub fn refuse_web_page(download: &Path, name: &Path) -> Result<()> {
+    let mut opening = Vec::new();
+    File::open(download)?.take(OPENING_BYTES).read_to_end(&mut opening)?;
+    let is_data = ["zip", "gz", "bz2", "tar", "tgz", "json", "jsonl", "ndjson", "csv", "tsv", "safetensors"]
+        .contains(&&*extension(name));
+    let is_other = is_data || Form::named(name).is_some_and(|form| form != Form::Html);
+    ensure!(!(is_other && is_html(&start_of(&opening))), "{}: the server sent a web page in its place", name.display());
+    Ok(())
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use std::{collections::HashSet, fmt, path::Path};
 
 use anyhow::{Result, anyhow};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
 use super::formats::claim_lines;
@@ -12,7 +13,7 @@ use crate::{
 };
 
 /// Written back exactly as it was read.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "an id must be a number or a string")]
 pub enum Id {
     Number(serde_json::Number),
@@ -35,6 +36,8 @@ pub struct Gold {
     pub evidence: Vec<Vec<Place>>,
     /// The label is HoVer's NOT_SUPPORTED, which stands for REFUTES and NOT ENOUGH INFO alike.
     pub two_way: bool,
+    /// Which of the claim's own `phrases` are false, where that is known.
+    pub culprits: Vec<usize>,
 }
 
 impl Claim {
@@ -66,18 +69,20 @@ impl Gold {
             id: Option<Id>,
             label: Option<String>,
             evidence: Option<Vec<Vec<Entry>>>,
+            culprits: Option<serde_json::Value>,
             // HoVer's names.
             uid: Option<Id>,
             supporting_facts: Option<Vec<Place>>,
         }
-        let Fields { id, label, evidence, uid, supporting_facts } = line.json()?;
+        let Fields { id, label, evidence, culprits, uid, supporting_facts } = line.json()?;
         let label = label.as_deref().map(str::trim).filter(|label| !label.is_empty());
         let two_way = label.is_some_and(is_not_supported);
         let label = label.map(|label| read_label(label).map_err(|cause| anyhow!("{}: {cause}", line.place)));
         let group =
             |entries: Vec<Entry>| entries.into_iter().map(|(_, _, page, line)| Some(Place(page?, line?))).collect();
         let evidence = evidence.into_iter().flatten().filter_map(group).chain(supporting_facts).collect();
-        Ok(Self { id: id.or(uid), label: label.transpose()?, evidence, two_way })
+        let culprits = culprits.and_then(|indices| serde_json::from_value(indices).ok()).unwrap_or_default();
+        Ok(Self { id: id.or(uid), label: label.transpose()?, evidence, two_way, culprits })
     }
 
     pub fn has(&self, place: &Place) -> bool {

@@ -41,7 +41,13 @@ impl Manifest {
     /// The machines may differ, and may have indexed the corpus on different days.
     pub fn is_same_run(&self, other: &Self) -> bool {
         let what = |own: &Self| {
-            (own.claims_sha256.clone(), own.verifiers, own.setup.weights.clone(), own.setup.corpus.clone())
+            (
+                own.claims_sha256.clone(),
+                own.verifiers,
+                own.setup.weights.clone(),
+                own.setup.corpus.clone(),
+                own.setup.background.is_some(),
+            )
         };
         what(self) == what(other)
     }

@@ -1,11 +1,12 @@
 //! The prediction line: FEVER's, plus what each verifier found.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::claims::Id;
 use crate::trace::{Label, Place, Probs, Trace};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Prediction<'a> {
     pub id: Id,
     pub predicted_label: Label,
@@ -22,13 +23,13 @@ pub struct Prediction<'a> {
     pub trace: Option<&'a Trace>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Outcome {
     pub label: Label,
     pub probs: Probs,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct LorenOutcome<'a> {
     #[serde(flatten)]
     pub outcome: Outcome,
@@ -36,7 +37,7 @@ pub struct LorenOutcome<'a> {
     pub phrases: Vec<PhraseOutcome<'a>>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct PhraseOutcome<'a> {
     pub text: &'a str,
     pub start: usize,
@@ -50,8 +51,8 @@ impl<'a> Prediction<'a> {
     pub fn new(id: Id, trace: &'a Trace) -> Self {
         let mut predicted_evidence = Vec::new();
         for (_, sentence) in trace.retrieval.iter().flat_map(|retrieval| retrieval.evidence()) {
-            // The windows of one long sentence share its place.
-            if !predicted_evidence.contains(&&sentence.place) {
+            // The windows of one long sentence share its place, and a background triple has none in the corpus.
+            if !sentence.is_background() && !predicted_evidence.contains(&&sentence.place) {
                 predicted_evidence.push(&sentence.place);
             }
         }

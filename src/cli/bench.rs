@@ -16,7 +16,11 @@ use crate::{
     analysis::{claims::Claim, formats::claim_lines},
     corpus::{Corpus, Library},
     home::Home,
-    neural::{Pretrained, bench, encoder::Encoder, train_with_threads, use_threads},
+    neural::{
+        Pretrained, bench,
+        encoder::{Encoder, Tuner},
+        train_with_threads, use_threads,
+    },
     pipeline::{Engine, search::Search},
     session::Session,
     trace::{Evidence, Passage, Query, Timings, Trace},
@@ -98,7 +102,7 @@ impl Args {
             peak / 1e9,
             "GOP/s",
         )?;
-        let encoder = Encoder::open(&folder, backend, None)?;
+        let encoder = Encoder::open(&folder, backend, Tuner::default())?;
         for length in [32, 128, 384] {
             for count in [1, if backend.is_cpu() { 8 } else { 64 }] {
                 let (time, rate) = bench::inference(&encoder, (count, length))?;

@@ -20,8 +20,10 @@ pub enum Args {
         sources: Vec<String>,
     },
     /// List the corpora and their sizes
+    #[command(after_help = "Example:\n  hopscope corpus list")]
     List,
     /// Delete a corpus's index. The files that it was made from are left alone
+    #[command(after_help = "Example:\n  hopscope corpus remove notes")]
     Remove { name: String },
 }
 

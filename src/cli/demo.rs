@@ -8,7 +8,8 @@ use crate::{session::Session, tui};
 /// Play a session as a talk. With none, a two-minute tour that needs no model
 #[derive(clap::Args)]
 #[command(
-    after_help = "Space or a clicker steps, z zooms, ctrl-n takes a claim from the audience, and Esc comes back."
+    after_help = "Space or a clicker steps, z zooms, ctrl-n takes a claim from the audience, and Esc comes back.\n\n\
+    Example:\n  hopscope demo talk.json --autoplay"
 )]
 pub struct Args {
     session: Option<PathBuf>,

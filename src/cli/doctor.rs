@@ -16,6 +16,7 @@ use crate::{
 
 /// Report on libtorch, the device, models, corpora and terminal, and prove that a demo runs with the network off
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  hopscope doctor talk.json")]
 pub struct Args {
     /// The session that you will present [default: the tour]
     session: Option<PathBuf>,
@@ -52,7 +53,7 @@ pub fn run(args: Args) -> Result<()> {
     findings
         .tell("demo", drawn.map(|_| format!("all {} stops draw at 80×24 without a model", session.talk().len())))?;
     #[cfg(feature = "torch")]
-    examine_models(&args, &home, &session, &mut findings)?;
+    examine_models(&args, &session, &mut findings)?;
     #[cfg(not(feature = "torch"))]
     print("      libtorch   this build has none, so it replays sessions and checks no new claim")?;
     ensure!(findings.faults == 0, "found {} faults", findings.faults);
@@ -81,10 +82,10 @@ fn terminal() -> String {
 }
 
 #[cfg(feature = "torch")]
-fn examine_models(args: &Args, home: &Home, session: &Session, findings: &mut Findings) -> Result<()> {
+fn examine_models(args: &Args, session: &Session, findings: &mut Findings) -> Result<()> {
     use crate::{
-        corpus::{BUILT_IN, Library},
-        neural::{Pretrained, libtorch, use_threads},
+        corpus::BUILT_IN,
+        neural::{libtorch, use_threads},
         pipeline::Engine,
         trace::{Query, Verifiers},
     };
@@ -95,12 +96,12 @@ fn examine_models(args: &Args, home: &Home, session: &Session, findings: &mut Fi
     let device =
         args.models.backend().map(|own| format!("{} {}, {threads} threads", own.device_name(), own.precision_name()));
     findings.tell("device", device)?;
-    for model in Pretrained::ALL {
-        findings.tell("model", model.verify().map(|()| model.name.to_owned()))?;
+    for model in args.models.checkpoint()?.pretrained()? {
+        findings.tell("model", model.verify().map(|()| model.name.to_string()))?;
     }
-    let library = Library::new(home);
+    let library = args.models.library()?;
     for name in library.names() {
-        findings.tell("corpus", library.open(&name).map(|corpus| super::corpus::describe(&corpus)))?;
+        findings.tell("corpus", library.open_verified(&name).map(|corpus| super::corpus::describe(&corpus)))?;
     }
     let check_offline = || {
         let corpus = match (&args.corpus, super::screen::corpus_of(session)) {

@@ -19,12 +19,17 @@ mod draft;
 mod explore;
 mod export;
 #[cfg(feature = "torch")]
+mod grid;
+#[cfg(feature = "torch")]
 mod models;
 mod output;
 #[cfg(feature = "torch")]
 mod parse;
 #[cfg(feature = "torch")]
+mod plot;
+#[cfg(feature = "torch")]
 mod record;
+mod reference;
 mod report;
 #[cfg(feature = "torch")]
 mod rerun;
@@ -45,11 +50,13 @@ mod train;
 use std::{io, process::ExitCode};
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// A debugger for fact verification. With no command, it opens the explorer.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]
+#[command(after_help = "Examples:\n  hopscope\n  hopscope demo\n  hopscope --corpus fever --claims dev.jsonl\n  \
+    hopscope check \"Microsoft was founded by Steve Jobs.\"")]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -83,14 +90,22 @@ enum Command {
     #[cfg(feature = "torch")]
     #[command(subcommand)]
     Corpus(corpus::Args),
-    /// Fetch the pretrained models that are missing
     #[cfg(feature = "torch")]
-    Setup,
+    Setup(setup::Args),
     #[cfg(feature = "torch")]
     Train(train::Args),
     #[cfg(feature = "torch")]
+    Grid(grid::Args),
+    #[cfg(feature = "torch")]
     Bench(bench::Args),
     Doctor(doctor::Args),
+    #[command(flatten)]
+    Reference(reference::Args),
+}
+
+/// Every command and option.
+pub fn command() -> clap::Command {
+    Cli::command()
 }
 
 /// Exits with 0 when done, 1 on a failure and 2 on wrong usage.
@@ -117,6 +132,7 @@ fn dispatch(cli: Cli) -> Result<()> {
         Some(Command::Export(args)) => export::run(args),
         #[cfg(feature = "torch")]
         Some(Command::Bench(args)) => bench::run(args),
+        Some(Command::Reference(args)) => reference::run(args),
         Some(Command::Doctor(args)) => doctor::run(args),
         #[cfg(feature = "torch")]
         Some(Command::Check(args)) => check::run(args),
@@ -137,8 +153,10 @@ fn dispatch(cli: Cli) -> Result<()> {
         #[cfg(feature = "torch")]
         Some(Command::Corpus(args)) => corpus::run(args),
         #[cfg(feature = "torch")]
-        Some(Command::Setup) => setup::run(),
+        Some(Command::Setup(args)) => setup::run(args),
         #[cfg(feature = "torch")]
         Some(Command::Train(args)) => train::run(args),
+        #[cfg(feature = "torch")]
+        Some(Command::Grid(args)) => grid::run(args),
     }
 }

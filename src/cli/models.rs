@@ -27,6 +27,9 @@ pub struct ModelArgs {
     /// A folder from `hopscope train`, whose weights replace the built-in ones
     #[arg(long, value_name = "FOLDER")]
     pub checkpoint: Option<PathBuf>,
+    /// Triples that may link a claim to its evidence: a table of subject, relation and object, or ConceptNet's assertions
+    #[arg(long, value_name = "FILE")]
+    background: Option<PathBuf>,
 }
 
 /// The options of the commands that check claims.
@@ -48,7 +51,7 @@ impl EngineArgs {
     }
 
     pub fn corpus(&self) -> Result<Corpus> {
-        Library::new(&Home::find()?).open(&self.corpus)
+        self.models.library()?.open(&self.corpus)
     }
 
     /// For a child process, which chooses its own verifiers.
@@ -62,19 +65,26 @@ impl ModelArgs {
         Backend::choose(self.device, self.precision)
     }
 
+    pub fn library(&self) -> Result<Library> {
+        Library::new(&Home::find()?).with_background(self.background.as_deref())
+    }
+
     pub fn checkpoint(&self) -> Result<Checkpoint> {
         Checkpoint::open(self.checkpoint.as_deref())
     }
 
     pub fn as_arguments(&self) -> Result<Vec<String>> {
-        let (backend, folder) = (self.backend()?, self.checkpoint.as_ref().map(std::path::absolute).transpose()?);
-        let options = [
-            ("device", backend.device_name()),
-            ("precision", backend.precision_name()),
-            ("threads", &self.threads().to_string()),
+        let backend = self.backend()?;
+        let mut arguments = vec![
+            format!("--device={}", backend.device_name()),
+            format!("--precision={}", backend.precision_name()),
+            format!("--threads={}", self.threads()),
         ];
-        let options = options.map(|(name, value)| format!("--{name}={value}")).into_iter();
-        Ok(options.chain(folder.map(|folder| format!("--checkpoint={}", folder.display()))).collect())
+        for (name, path) in [("checkpoint", &self.checkpoint), ("background", &self.background)] {
+            let path = path.as_ref().map(std::path::absolute).transpose()?;
+            arguments.extend(path.map(|path| format!("--{name}={}", path.display())));
+        }
+        Ok(arguments)
     }
 
     /// How many claims to work on at once. While some wait for a GPU, others are searched for and tokenised.

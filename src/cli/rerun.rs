@@ -10,8 +10,6 @@ use crate::{
         sample::lot,
         study::Study,
     },
-    corpus::Library,
-    home::Home,
     pipeline::{Engine, in_order},
     trace::Verifiers,
 };
@@ -52,12 +50,15 @@ impl RerunArgs {
 
     pub fn load(&self, run: &Run) -> Result<Rerun> {
         let recorded = run.manifest.as_ref();
-        let library = Library::new(&Home::find()?);
+        let library = self.models.library()?;
         let corpus = match (&self.corpus, recorded) {
             (Some(name), _) => library.open(name)?,
             (None, Some(manifest)) => library.open_recorded(&manifest.setup.corpus)?,
             (None, None) => bail!("there is no record of how this run was made: name its corpus with --corpus"),
         };
+        if let (Some(file), None) = (recorded.and_then(|own| own.setup.background.as_ref()), &corpus.background) {
+            bail!("the run had background triples: give --background {file}");
+        }
         let verifiers = recorded.map_or(Verifiers::Both, |manifest| manifest.verifiers);
         let engine = Engine::load(&self.models.checkpoint()?, self.models.backend()?, verifiers, corpus)?;
         Ok(Rerun { engine, verifiers, threads: self.models.lanes()? })

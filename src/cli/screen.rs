@@ -43,9 +43,9 @@ impl ScreenArgs {
     /// It ends the process, since an ordinary exit destroys libtorch's globals while the worker may be using them.
     #[cfg(feature = "torch")]
     fn run(self, options: tui::Options) -> Result<()> {
-        use crate::{corpus::Library, pipeline::worker};
+        use crate::pipeline::worker;
 
-        let (library, models) = (Library::new(&Home::find()?), self.models);
+        let (library, models) = (self.models.library()?, self.models);
         // A misspelt name is better told in the shell than on a screen that has nothing to show.
         self.corpus.iter().filter(|name| *name != BUILT_IN).try_for_each(|name| library.open(name).map(drop))?;
         let (options, threads) = (tui::Options { checkpoint: models.checkpoint.clone(), ..options }, models.threads());

@@ -18,9 +18,13 @@ use super::{
     Corpus,
     index::{FILE, ID, document, id_key},
     pieces::Piece,
-    sources::{Sink, or_skip, read_file, refuse_web_page},
+    sources::{Sink, or_skip, read_file},
 };
-use crate::{files::hashed_name, net::download, trace::Page};
+use crate::{
+    files::hashed_name,
+    net::{download, refuse_web_page},
+    trace::Page,
+};
 
 const BATCH_BYTES: usize = 2 << 20;
 /// A file that is no corpus at all would otherwise fill the screen.

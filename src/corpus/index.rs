@@ -12,6 +12,7 @@ use tantivy::{
 use unicode_normalization::UnicodeNormalization;
 
 use super::{
+    Background,
     terms::{Term, fold, joined, terms},
     titles::names,
     wiki::{Article, Wiki},
@@ -68,6 +69,7 @@ pub struct Corpus {
     pub name: String,
     /// The day on which pages were last added.
     pub date: Option<String>,
+    pub background: Option<Arc<Background>>,
     pub(super) searcher: Searcher,
     /// For a live wiki: it, and the articles of it that the index holds.
     pub(super) wiki: Option<(Arc<Wiki>, Arc<[Article]>)>,
@@ -82,7 +84,7 @@ impl Corpus {
     pub(super) fn new(name: &str, index: &Index) -> Result<Self> {
         let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
         let date = index.load_metas()?.payload.and_then(|payload| Some(payload.split_once(' ')?.1.to_owned()));
-        Ok(Self { name: name.to_owned(), date, searcher: reader.searcher(), wiki: None })
+        Ok(Self { name: name.to_owned(), date, background: None, searcher: reader.searcher(), wiki: None })
     }
 
     pub(super) fn in_memory(name: &str, documents: impl Iterator<Item = Result<TantivyDocument>>) -> Result<Self> {

@@ -3,13 +3,14 @@
 use std::{
     fs,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use anyhow::{Context, Result, bail, ensure};
 use tantivy::{Index, IndexSettings, IndexWriter, directory::MmapDirectory};
 
 use super::{
-    Corpus,
+    Background, Corpus,
     import::{Import, Progress, Summary},
     index::{document, schema},
     wiki::Wiki,
@@ -25,16 +26,25 @@ const WRITER_BYTES: usize = 400 << 20;
 /// Pages are read a few at a time from all over the index, so small blocks waste less.
 const STORE_BLOCK_BYTES: usize = 4096;
 
-pub struct Library(Home);
+pub struct Library {
+    home: Home,
+    background: Option<Arc<Background>>,
+}
 
 impl Library {
     pub fn new(home: &Home) -> Self {
-        Self(home.clone())
+        Self { home: home.clone(), background: None }
+    }
+
+    /// Each corpus that it opens will bring the triples of this file along.
+    pub fn with_background(self, file: Option<&Path>) -> Result<Self> {
+        let background = file.map(|file| Background::open(file, &self.home.backgrounds())).transpose()?;
+        Ok(Self { background: background.map(Arc::new), ..self })
     }
 
     /// The corpora on this machine.
     pub fn names(&self) -> Vec<String> {
-        let folders = fs::read_dir(self.0.corpora()).into_iter().flatten().flatten();
+        let folders = fs::read_dir(self.home.corpora()).into_iter().flatten().flatten();
         let mut names: Vec<_> = folders.filter_map(|folder| folder.file_name().into_string().ok()).collect();
         names.retain(|name| !matches!(self.index(name), Ok(None)));
         names.sort();
@@ -49,13 +59,23 @@ impl Library {
 
     /// A wiki is not contacted until a claim is searched for.
     pub fn open(&self, name: &str) -> Result<Corpus> {
-        if name == BUILT_IN {
-            return built_in();
-        } else if is_remote(name) {
-            return Wiki::open(name, &self.0.wikis());
-        }
-        let index = self.index(name)?.with_context(|| self.unknown(name))?;
-        Corpus::new(name, &index).with_context(|| damaged(name))
+        let corpus = match name {
+            BUILT_IN => built_in()?,
+            _ if is_remote(name) => Wiki::open(name, &self.home.wikis())?,
+            _ => {
+                let index = self.index(name)?.with_context(|| self.unknown(name))?;
+                Corpus::new(name, &index).with_context(|| damaged(name))?
+            }
+        };
+        Ok(Corpus { background: self.background.clone(), ..corpus })
+    }
+
+    /// Opens a corpus after reading all of it, to see that nothing is damaged.
+    pub fn open_verified(&self, name: &str) -> Result<Corpus> {
+        let corpus = self.open(name)?;
+        let is_stored = name != BUILT_IN && !is_remote(name);
+        ensure!(!is_stored || corpus.searcher.index().validate_checksum()?.is_empty(), damaged(name));
+        Ok(corpus)
     }
 
     /// Adds pages to a corpus, creating it if need be. Until the import has succeeded, the corpus stays as it was.
@@ -66,7 +86,7 @@ impl Library {
         let index = match self.index(name)? {
             Some(index) => index,
             None => create(&self.folder(name)?)
-                .with_context(|| format!("cannot create a corpus in {}", self.0.corpora().display()))?,
+                .with_context(|| format!("cannot create a corpus in {}", self.home.corpora().display()))?,
         };
         // One thread numbers the pages in file order, so that ties in a search always break alike.
         let writer = index.writer_with_num_threads(1, WRITER_BYTES);
@@ -75,7 +95,7 @@ impl Library {
         let mut import = Import::new(&writer, Corpus::new(name, &index)?, report)?;
         for source in sources {
             if is_url(source) {
-                import.add_url(source, &self.0.downloads())?
+                import.add_url(source, &self.home.downloads())?
             } else {
                 import.add_path(Path::new(source))?
             }
@@ -105,8 +125,12 @@ impl Library {
         if !folder.join("meta.json").exists() {
             return Ok(None);
         }
-        let index = Index::open_in_dir(folder).with_context(|| damaged(name))?;
-        match index.load_metas()?.payload.map(|payload| payload.split(' ').next().unwrap_or_default().parse::<u32>()) {
+        let index = Index::open_in_dir(&folder).with_context(|| damaged(name))?;
+        let metas = index.load_metas().with_context(|| damaged(name))?;
+        // tantivy panics at a file that is too short for its footer's length and mark.
+        let is_stub = |file: &PathBuf| fs::metadata(folder.join(file)).is_ok_and(|own| (1..8).contains(&own.len()));
+        ensure!(!index.directory().list_managed_files().iter().any(is_stub), damaged(name));
+        match metas.payload.map(|payload| payload.split(' ').next().unwrap_or_default().parse::<u32>()) {
             None => Ok(None),
             Some(Ok(FORMAT)) => Ok(Some(index)),
             Some(_) => bail!("the corpus {name} was made by a newer hopscope: upgrade to use it"),
@@ -118,7 +142,7 @@ impl Library {
         let is_plain =
             name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
         ensure!(is_plain, "{name:?} is not a corpus name: use letters, digits, '-', '_' and '.'");
-        Ok(self.0.corpora().join(name))
+        Ok(self.home.corpora().join(name))
     }
 
     fn unknown(&self, name: &str) -> String {

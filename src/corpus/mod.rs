@@ -1,5 +1,6 @@
 //! Pages: importing them, keeping them in a tantivy index or fetching them from a wiki, and finding them by title or by BM25.
 
+mod background;
 mod fever;
 mod import;
 mod index;
@@ -11,6 +12,7 @@ mod terms;
 mod titles;
 mod wiki;
 
+pub use background::Background;
 pub use fever::FEVER_DUMP;
 pub use import::{Progress, Summary};
 pub use index::{Corpus, Hit};

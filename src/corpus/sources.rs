@@ -6,16 +6,13 @@ use std::{
     path::{Component, Path},
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
 use super::{pieces::Piece, records};
 use crate::{
-    documents::{Form, read_whole},
+    documents::{Form, OPENING_BYTES, is_html, read_whole, start_of},
     files::{Lines, extension, records::records, unpacked, unpacked_name},
 };
-
-/// Enough to tell a form by, and to reach tar's mark.
-const OPENING_BYTES: u64 = 512;
 
 /// Where the pieces go.
 pub trait Sink {
@@ -50,25 +47,6 @@ pub fn read_file(path: &Path, name: &Path, is_named: bool, sink: &mut impl Sink)
         }
     }
     Ok(())
-}
-
-/// A server may answer with a sign-in or error page, and call that a success.
-pub fn refuse_web_page(download: &Path, name: &Path) -> Result<()> {
-    let mut opening = Vec::new();
-    File::open(download)?.take(OPENING_BYTES).read_to_end(&mut opening)?;
-    let is_data =
-        ["zip", "gz", "bz2", "tar", "tgz", "json", "jsonl", "ndjson", "csv", "tsv"].contains(&&*extension(name));
-    let is_other = is_data || Form::named(name).is_some_and(|form| form != Form::Html);
-    ensure!(!(is_other && is_html(&start_of(&opening))), "{}: the server sent a web page in its place", name.display());
-    Ok(())
-}
-
-fn start_of(opening: &[u8]) -> String {
-    String::from_utf8_lossy(opening).trim_start_matches(['\u{feff}', ' ', '\r', '\n']).to_lowercase()
-}
-
-fn is_html(start: &str) -> bool {
-    start.starts_with("<!doctype html") || start.starts_with("<html")
 }
 
 fn read_member(archive: &Path, member: &Path, mut bytes: impl Read, sink: &mut impl Sink) -> Result<()> {

@@ -50,6 +50,18 @@ impl Form {
     }
 }
 
+/// Enough to tell a form by, and to reach tar's mark.
+pub const OPENING_BYTES: u64 = 512;
+
+/// A file's first words, in lower case.
+pub fn start_of(opening: &[u8]) -> String {
+    String::from_utf8_lossy(opening).trim_start_matches(['\u{feff}', ' ', '\r', '\n']).to_lowercase()
+}
+
+pub fn is_html(start: &str) -> bool {
+    start.starts_with("<!doctype html") || start.starts_with("<html")
+}
+
 /// A document's bytes, unless there are too many to hold.
 pub fn read_whole(path: &Path, source: impl Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();

@@ -4,7 +4,7 @@ use crate::trace::{Moment, Trace, printable};
 
 const LINE_CHARS: usize = 28;
 
-/// The edges of the node with the largest share of the vote are heavy.
+/// The edges of the node with the largest share of the vote are heavy, and background triples are dashed.
 pub fn graph(trace: &Trace) -> Option<String> {
     let graph = trace.graph.as_ref()?;
     let best = Moment::deciding(trace).and_then(Moment::best);
@@ -17,7 +17,9 @@ pub fn graph(trace: &Trace) -> Option<String> {
     for edge in graph.edges() {
         let width = if best.is_some_and(|best| best.id.triples().any(|id| id == edge.id.first)) { 3 } else { 1 };
         let label = quoted(&format!("{} {}", edge.id, edge.triple.relation.text), LINE_CHARS);
-        dot += &format!("  e{} -> e{} [label={label}, penwidth={width}];\n", edge.subject, edge.object);
+        let is_background = trace.retrieval.as_ref()?.sentences[edge.id.first.sentence].is_background();
+        let dashes = if is_background { ", style=dashed" } else { "" };
+        dot += &format!("  e{} -> e{} [label={label}, penwidth={width}{dashes}];\n", edge.subject, edge.object);
     }
     Some(dot + "}\n")
 }

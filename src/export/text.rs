@@ -34,11 +34,9 @@ fn sentences(retrieval: &Retrieval, mode: &str) -> Vec<String> {
     for (at, sentence) in retrieval.evidence() {
         let origin = match &sentence.origin {
             Origin::Title { phrase } => format!("the claim names \"{phrase}\""),
-            Origin::Bm25 => "BM25".to_owned(),
             Origin::SecondHop { mention, .. } => format!("second hop through \"{mention}\""),
-            Origin::Given => "given".to_owned(),
-            Origin::Gold => "gold".to_owned(),
-            Origin::Added => "added".to_owned(),
+            Origin::Background { .. } => "background triple".to_owned(),
+            other => other.name().to_owned(),
         };
         let status = if sentence.status == Status::Read { "read" } else { "not read" };
         let window = sentence.window.map_or(String::new(), |(part, parts)| format!(", window {part} of {parts}"));

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::{Deserializer, Value, json};
 
 use super::{Line, Lines, has_extension, spreadsheet::Header, unpacked_name, whole_text};
@@ -55,6 +55,18 @@ pub fn records<'a>(path: &Path, mut lines: Lines<'a>, schema: Schema) -> Result<
         let path = path.to_owned();
         Ok(Box::new(lines.map(move |line| line.map(|line| plain(&path, line, column)))))
     }
+}
+
+/// The rows of a table. Without a header, its columns are the schema's fields in their order.
+pub fn table(path: &Path, schema: Schema) -> Result<Records<'static>> {
+    let lines: Vec<Line> = Lines::open(path)?.collect::<Result<_>>()?;
+    let head = &lines[..lines.len().min(LINES_ABOVE_HEADER)];
+    let header = Header::find(head, schema).or_else(|| Header::implied(head, schema));
+    let header = header.with_context(|| {
+        let fields: Vec<_> = schema.fields.iter().map(|(field, _)| *field).collect();
+        format!("{} has no rows of {}, with tabs between them", path.display(), fields.join(", "))
+    })?;
+    Ok(Box::new(header.rows(path, lines)?.into_iter().map(Ok)))
 }
 
 fn plain(path: &Path, line: Line, field: &str) -> Line {

@@ -13,6 +13,7 @@ const SEPARATORS: [u8; 4] = *b",\t;|";
 const NO_SEPARATOR: u8 = 0x1f;
 
 pub struct Header {
+    /// Its line, or 0 if it is only implied.
     number: usize,
     separator: u8,
     schema: Schema,
@@ -39,6 +40,23 @@ impl Header {
         headers.max_by_key(|header| (header.columns.iter().flatten().count(), header.number))
     }
 
+    /// For a table without one: the separator that gives most of these lines a cell for each field, and tabs in a tie.
+    pub fn implied(lines: &[Line], schema: Schema) -> Option<Self> {
+        let fitting = |separator: &u8| {
+            let rows =
+                lines.iter().filter_map(|line| reader(line.text().ok()?, *separator).into_records().next()?.ok());
+            rows.filter(|cells| cells.len() == schema.fields.len()).count()
+        };
+        let separator =
+            SEPARATORS.into_iter().filter(|own| fitting(own) > 0).max_by_key(|own| (fitting(own), *own == b'\t'))?;
+        Some(Self {
+            number: 0,
+            separator,
+            schema,
+            columns: schema.fields.iter().map(|(field, _)| Some(*field)).collect(),
+        })
+    }
+
     /// One JSON line for each row that is not empty.
     pub fn rows(&self, path: &Path, lines: Vec<Line>) -> Result<Vec<Line>> {
         for (at, field) in self.columns.iter().enumerate().filter_map(|(at, field)| Some((at, (*field)?))) {
@@ -56,7 +74,7 @@ impl Header {
             let start = text.len() - text[from..].trim_start_matches(['\n', '\r']).len();
             number += text[counted..start].matches(['\n', '\r']).count();
             counted = start;
-            if index > 0 && record.iter().any(|cell| !cell.is_empty()) {
+            if (index > 0 || self.number == 0) && record.iter().any(|cell| !cell.is_empty()) {
                 rows.push(Line::new(path, number, self.object(&record)));
             }
         }

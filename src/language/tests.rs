@@ -68,7 +68,10 @@ fn any_tree_gives_triples_and_phrases_within_its_text() {
             id: TripleId { sentence: at % 3, triple: at },
             triple,
             title: "Ann (poet)",
+            opens_page: false,
+            source: None,
             reworded: false,
+            background: false,
         };
         let (entities, nodes) =
             connect(&found.into_iter().enumerate().map(fact).collect::<Vec<_>>(), "Ann was in Rome", |_, _| false);

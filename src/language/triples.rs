@@ -91,9 +91,18 @@ fn continues_verb(syntax: &Syntax, word: usize) -> bool {
 
 /// The words before a predicate that belong in its relation. "was written and directed" lends its "was".
 fn auxiliaries(syntax: &Syntax, predicate: usize) -> Vec<usize> {
+    // The tree is the same for "was born in Rome and died in Oslo", so only the verb can tell.
+    #[rustfmt::skip]
+    const SELDOM_PASSIVE: [&str; 24] = [
+        "appeared", "arrived", "became", "began", "came", "debuted", "died", "emigrated", "fled", "graduated", "grew",
+        "immigrated", "lasted", "lived", "moved", "ran", "remained", "retired", "rose", "settled", "starred", "studied",
+        "went", "worked",
+    ];
     let first = syntax.words[predicate].head.filter(|_| syntax.is(predicate, &["conj"]));
     let stands_alone = syntax.child(predicate, &["aux", "cop", "nsubj", "obj"]).is_some();
-    let lent = first.filter(|&first| !stands_alone && syntax.child(first, &["aux"]).is_some());
+    let is_active = syntax.says(predicate, &SELDOM_PASSIVE) && syntax.child(predicate, &["obl:agent"]).is_none();
+    let fits = |aux: usize| !(is_active && syntax.is(aux, &["aux:pass"]));
+    let lent = first.filter(|&first| !stands_alone && syntax.child(first, &["aux"]).is_some_and(fits));
     lent.map(|first| helpers(syntax, first)).unwrap_or_default()
 }
 

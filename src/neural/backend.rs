@@ -84,7 +84,8 @@ impl Backend {
 pub fn libtorch() -> String {
     let parts = [("oneDNN", tch::utils::has_mkldnn()), ("MKL", tch::utils::has_mkl()), ("CUDA", cuda().is_ok())];
     let parts = parts.map(|(name, has)| format!("{}{name}", if has { "" } else { "no " }));
-    format!("{} ({})", env!("HOPSCOPE_LIBTORCH"), parts.join(", "))
+    let bundled = std::env::current_exe().and_then(|own| own.with_file_name("../lib/hopscope").canonicalize());
+    format!("{} ({})", bundled.unwrap_or(env!("HOPSCOPE_LIBTORCH").into()).display(), parts.join(", "))
 }
 
 /// glibc hands large blocks back to the kernel as they are freed, and each layer would fault them in anew.

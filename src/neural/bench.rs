@@ -6,9 +6,9 @@ use anyhow::Result;
 use tch::{Kind, Tensor};
 
 use super::{
-    Backend, Loss, Optimiser, Precision, Weights, cores,
-    encoder::{Encoder, Rows, Tokens},
-    verifier::adapters,
+    Backend, Design, Loss, Optimiser, Precision, Weights, cores,
+    encoder::{Encoder, Rows, Tokens, Tuner},
+    verifier::tuner,
 };
 
 const REPEATS: usize = 9;
@@ -55,9 +55,10 @@ pub fn inference(encoder: &Encoder, (count, length): (usize, usize)) -> Result<(
 
 /// Seconds for a step of the verifier's adapters.
 pub fn training(folder: &Path, backend: Backend) -> Result<f64> {
-    let (weights, batch) = (Weights::for_training(backend, 1), batch([TRAINING_BATCH.1; TRAINING_BATCH.0]));
-    let encoder = Encoder::open(folder, weights.backend, Some(adapters(&weights)))?;
-    let mut optimiser = Optimiser::new(&weights, "", 0.01, 1);
+    let (weights, batch) =
+        (Weights::for_training(backend, 1, Design::default()), batch([TRAINING_BATCH.1; TRAINING_BATCH.0]));
+    let encoder = Encoder::open(folder, weights.backend, tuner(&weights))?;
+    let mut optimiser = Optimiser::new(&weights, "", 0.01, 0.98, 1);
     seconds(|| optimiser.step(1e-4, || loss(&encoder, &batch)).map(drop))
 }
 
@@ -65,9 +66,9 @@ pub fn training(folder: &Path, backend: Backend) -> Result<f64> {
 pub fn errors(folder: &Path, backend: Backend) -> Result<[f64; 2]> {
     let batch = batch([9, 40, 23, 64]);
     let results = |backend| -> Result<_> {
-        let vectors = Encoder::open(folder, backend, None)?.forward(&batch, Rows::All, None)?;
-        let weights = Weights::for_training(backend, 1);
-        loss(&Encoder::open(folder, weights.backend, Some(adapters(&weights)))?, &batch)?.0.backward();
+        let vectors = Encoder::open(folder, backend, Tuner::default())?.forward(&batch, Rows::All, None)?;
+        let weights = Weights::for_training(backend, 1, Design::default());
+        loss(&Encoder::open(folder, weights.backend, tuner(&weights))?, &batch)?.value.backward();
         let gradients: Vec<_> = weights.named().iter().map(|(_, weight)| weight.grad().view(-1)).collect();
         Ok([vectors, Tensor::cat(&gradients, 0)])
     };
@@ -76,7 +77,8 @@ pub fn errors(folder: &Path, backend: Backend) -> Result<[f64; 2]> {
 }
 
 fn loss(encoder: &Encoder, batch: &[Tokens]) -> Result<Loss> {
-    Ok(Loss(encoder.forward(batch, Rows::First, None)?.narrow(1, 0, 3).square().mean(None)))
+    let scores = encoder.forward(batch, Rows::First, None)?.narrow(1, 0, 3);
+    Ok(Loss::new(scores.square().mean(None), &scores, &Tensor::from(0)))
 }
 
 fn batch(lengths: impl IntoIterator<Item = usize>) -> Vec<Tokens> {
@@ -97,15 +99,14 @@ mod tests {
     fn batching_as_for_a_gpu_gives_the_same_vectors_and_gradients() {
         let batch = batch([5, 17, 9]);
         for model in [Pretrained::READER, Pretrained::VERIFIER] {
-            let weights = Weights::for_training(Backend::REFERENCE, 1);
-            let adapters = super::super::encoder::Adapters { weights: &weights, rank: 2, first_layer: 4 };
+            let weights = Weights::for_training(Backend::REFERENCE, 1, Design::default());
             let results = |encoder: &Encoder| {
                 weights.named().into_iter().for_each(|(_, mut weight)| weight.zero_grad());
-                loss(encoder, &batch).unwrap().0.backward();
+                loss(encoder, &batch).unwrap().value.backward();
                 let gradients: Vec<_> = weights.named().iter().map(|(_, weight)| weight.grad().view(-1)).collect();
                 [encoder.forward(&batch, Rows::All, None).unwrap(), Tensor::cat(&gradients, 0)]
             };
-            let encoder = Encoder::load(model, Backend::REFERENCE, Some(adapters)).unwrap();
+            let encoder = Encoder::load(&model, Backend::REFERENCE, tuner(&weights)).unwrap();
             for (wanted, own) in results(&encoder).iter().zip(results(&encoder.gathering())) {
                 assert!(((own - wanted).norm() / wanted.norm()).double_value(&[]) < 1e-3, "{}", model.name);
             }

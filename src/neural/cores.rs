@@ -1,11 +1,16 @@
 //! How a batch is shared among the CPU's cores.
 //!
 //! libtorch's own threads spin at a barrier after every operation, so one busy core can make a claim take thirty
-//! times as long. Outside training, each core encodes whole sequences instead.
+//! times as long. Outside training, each core encodes whole sequences instead, and a lone sequence is shared by its
+//! tokens and heads, three times in a layer.
 
 use std::cell::Cell;
 
 use rayon::prelude::*;
+use tch::Tensor;
+
+/// With fewer tokens for each core, reading the weights takes all the time.
+const LEAST_ROWS: i64 = 8;
 
 thread_local! {
     /// `None` until this thread has been set up.
@@ -40,4 +45,24 @@ pub(super) fn map<T: Send, R: Send>(parts: Vec<T>, work: impl Fn(T) -> R + Sync)
         work(part)
     };
     parts.into_par_iter().with_min_len(share).map(on_one_core).collect()
+}
+
+/// Divides `total` things among the cores in whole `unit`s: where each share starts, and its size.
+pub(super) fn shares(total: i64, unit: i64) -> impl Iterator<Item = (i64, i64)> {
+    let size = (total as usize).div_ceil(count()).next_multiple_of(unit as usize).max(1);
+    (0..total).step_by(size).map(move |start| (start, (total - start).min(size as i64)))
+}
+
+/// For `work` in which each row of the result needs only that row of each of `inputs`.
+pub(super) fn by_rows<const N: usize>(inputs: [&Tensor; N], work: impl Fn([&Tensor; N]) -> Tensor + Sync) -> Tensor {
+    if count() == 1 || inputs[0].device() != tch::Device::Cpu {
+        return work(inputs);
+    }
+    let parts =
+        shares(inputs[0].size()[0], LEAST_ROWS).map(|(start, size)| inputs.map(|own| own.narrow(0, start, size)));
+    joined(map(parts.collect(), |part| work(part.each_ref())), 0)
+}
+
+pub(super) fn joined(mut parts: Vec<Tensor>, dimension: i64) -> Tensor {
+    if parts.len() == 1 { parts.remove(0) } else { Tensor::cat(&parts, dimension) }
 }

@@ -4,11 +4,12 @@ use anyhow::Result;
 use tch::Tensor;
 
 use super::{
-    Weights,
-    tensors::Shared,
-    verifier::{self, Gist, Vector},
+    Loss, Weights,
+    tensors::{Shared, indices},
+    verifier::{Gist, Vector},
     weights::{Dense, Init},
 };
+use crate::trace::Label;
 
 /// The length of every vector inside a head.
 pub const WIDTH: i64 = 64;
@@ -24,8 +25,8 @@ const SCALAR_GAIN: f64 = 10.0;
 pub struct Projection(Dense);
 
 impl Projection {
-    pub fn new(weights: &Weights, name: &str) -> Result<Self> {
-        Ok(Self(weights.dense(name, verifier::WIDTH, WIDTH)?))
+    pub fn new(weights: &Weights, name: &str, inputs: i64) -> Result<Self> {
+        Ok(Self(weights.dense(name, inputs, WIDTH)?))
     }
 
     pub fn of<'a>(&self, vectors: impl Iterator<Item = &'a Vector>, training: bool) -> Tensor {
@@ -40,9 +41,9 @@ pub struct GistLayer {
 }
 
 impl GistLayer {
-    pub fn new(weights: &Weights, name: &str) -> Result<Self> {
+    pub fn new(weights: &Weights, name: &str, inputs: i64) -> Result<Self> {
         let verdict = weights.dense(&format!("{name}.verdict"), 6, WIDTH)?;
-        Ok(Self { vector: Projection::new(weights, &format!("{name}.vector"))?, verdict })
+        Ok(Self { vector: Projection::new(weights, &format!("{name}.vector"), inputs)?, verdict })
     }
 
     /// The vectors, and the passes' own centred logits.
@@ -79,20 +80,46 @@ impl Scale {
     }
 }
 
-/// A temperature and a bias for each label.
-pub struct Calibration {
-    scale: Scale,
-    bias: Shared,
-}
+/// A temperature and a bias for each label: one set for evidence that a search found, and one for chosen evidence.
+/// A search brings up whatever looks like the claim, so the same reading settles less there.
+pub struct Calibration([(Scale, Shared); 2]);
 
 impl Calibration {
     pub fn new(weights: &Weights) -> Result<Self> {
-        let bias = weights.get(&format!("{CALIBRATION}.bias"), &[3], Init::Constant(0.0))?;
-        Ok(Self { scale: Scale::new(weights, &format!("{CALIBRATION}.scale"), 1.0)?, bias })
+        let set = |name: &str| -> Result<_> {
+            let bias = weights.get(&format!("{CALIBRATION}.{name}.bias"), &[3], Init::Constant(0.0))?;
+            Ok((Scale::new(weights, &format!("{CALIBRATION}.{name}.scale"), 1.0)?, bias))
+        };
+        Ok(Self([set("found")?, set("chosen")?]))
     }
 
-    pub fn of(&self, logits: &Tensor) -> Tensor {
-        logits * self.scale.get() + &*self.bias * SCALAR_GAIN
+    /// `is_chosen` has a 0 or a 1 for each three `logits`.
+    pub fn of(&self, logits: &Tensor, is_chosen: &Tensor) -> Tensor {
+        let [found, chosen] = self.0.each_ref().map(|(scale, bias)| logits * scale.get() + &**bias * SCALAR_GAIN);
+        found.lerp_tensor(&chosen, is_chosen)
+    }
+}
+
+/// A batch's gold labels.
+pub struct Targets {
+    /// A row of two zeros and a one for each.
+    pub rows: Tensor,
+    indices: Tensor,
+}
+
+impl Targets {
+    pub fn new<T>(batch: &[(T, Label)]) -> Self {
+        let indices = indices(batch.iter().map(|(_, label)| *label as usize));
+        Self { rows: indices.one_hot(3).to_kind(tch::Kind::Float), indices }
+    }
+
+    /// The mean cross-entropy of the claims' `probs`.
+    pub fn surprise(&self, probs: &Tensor) -> Tensor {
+        surprise(probs, &self.rows).mean(None)
+    }
+
+    pub fn loss(&self, value: Tensor, probs: &Tensor) -> Loss {
+        Loss::new(value, probs, &self.indices)
     }
 }
 

@@ -3,8 +3,12 @@
 //! Only the encoders' layers run on a GPU. The heads are so small that launching their kernels would cost more.
 
 mod backend;
+pub mod baselines;
 pub mod bench;
+#[cfg(test)]
+mod by_hand;
 mod cores;
+mod design;
 pub mod encoder;
 pub mod glaf;
 mod heads;
@@ -16,14 +20,17 @@ pub mod parser;
 mod projective;
 pub mod ranker;
 pub mod reader;
+mod t5;
 mod tensors;
 pub mod verifier;
 mod weights;
+pub mod writer;
 
 pub use backend::{Backend, Device, Precision, libtorch};
 pub use cores::{train_with_threads, use_threads};
+pub use design::*;
 pub use heads::CALIBRATION;
 pub use hub::Pretrained;
 pub use interrupt::stop_on;
-pub use optimiser::{Loss, Optimiser};
+pub use optimiser::{Fared, Loss, Optimiser};
 pub use weights::Weights;

@@ -9,15 +9,34 @@ use super::{
     weights::{deserialize, serialize},
 };
 
-const BETAS: (f64, f64) = (0.9, 0.98);
+const BETA1: f64 = 0.9;
 const MAX_GRADIENT_NORM: f64 = 1.0;
 
 /// A batch's loss, with the graph that leads back to the weights.
-pub struct Loss(pub(super) Tensor);
+pub struct Loss {
+    pub(super) value: Tensor,
+    accuracy: f64,
+}
+
+/// How a batch fared, before the step that it gave.
+#[derive(Clone, Copy, Debug)]
+pub struct Fared {
+    pub loss: f64,
+    pub accuracy: f64,
+}
+
+impl Loss {
+    /// `scores` has a row for each example, whose highest should be at that example's index in `wanted`.
+    pub(super) fn new(value: Tensor, scores: &Tensor, wanted: &Tensor) -> Self {
+        let right = scores.argmax(-1, false).eq_tensor(wanted);
+        Self { value, accuracy: right.to_kind(Kind::Float).mean(None).double_value(&[]) }
+    }
+}
 
 pub struct Optimiser {
     slots: Vec<Slot>,
     weight_decay: f64,
+    beta2: f64,
     seed: u64,
     steps: usize,
 }
@@ -31,7 +50,7 @@ struct Slot {
 
 impl Optimiser {
     /// Trains every tensor that a model has asked `weights` for, if its name starts with `prefix`.
-    pub fn new(weights: &Weights, prefix: &str, weight_decay: f64, seed: u64) -> Self {
+    pub fn new(weights: &Weights, prefix: &str, weight_decay: f64, beta2: f64, seed: u64) -> Self {
         let slot = |(name, weight): (String, Tensor)| Slot {
             name,
             mean: weight.zeros_like(),
@@ -41,18 +60,22 @@ impl Optimiser {
         let (trained, frozen): (Vec<_>, Vec<_>) =
             weights.named().into_iter().partition(|(name, _)| name.starts_with(prefix));
         frozen.iter().for_each(|(_, weight)| drop(weight.set_requires_grad(false)));
-        Self { slots: trained.into_iter().map(slot).collect(), weight_decay, seed, steps: 0 }
+        Self { slots: trained.into_iter().map(slot).collect(), weight_decay, beta2, seed, steps: 0 }
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.slots.is_empty()
     }
 
     pub fn steps(&self) -> usize {
         self.steps
     }
 
-    /// Takes one step down the gradient of `loss`, and returns its value.
-    pub fn step(&mut self, rate: f64, loss: impl FnOnce() -> Result<Loss>) -> Result<f64> {
+    /// Takes one step down the gradient of `loss`.
+    pub fn step(&mut self, rate: f64, loss: impl FnOnce() -> Result<Loss>) -> Result<Fared> {
         // Seeded by the step, so that dropout repeats after a resume.
         tch::manual_seed(self.seed.wrapping_mul(1_000_003).wrapping_add(self.steps as u64) as i64);
-        let Loss(loss) = loss()?;
+        let Loss { value: loss, accuracy } = loss()?;
         let value = loss.double_value(&[]);
         ensure!(value.is_finite(), "the loss became {value} at step {}: lower the learning rate", self.steps);
         self.slots.iter_mut().for_each(|slot| slot.weight.zero_grad());
@@ -61,26 +84,31 @@ impl Optimiser {
 
         let _guard = tch::no_grad_guard();
         let mut slots: Vec<_> = self.slots.iter_mut().filter(|slot| slot.weight.grad().defined()).collect();
-        let norms: Vec<_> = slots.iter().map(|slot| slot.weight.grad().norm()).collect();
+        let norms: Vec<_> = slots.iter().map(|slot| slot.weight.grad().norm().to(tch::Device::Cpu)).collect();
         let clip = (MAX_GRADIENT_NORM / Tensor::stack(&norms, 0).norm().double_value(&[])).min(1.0);
         let unbias = |beta: f64| 1.0 - beta.powf(self.steps as f64);
         for Slot { weight, mean, square, .. } in &mut slots {
-            let gradient = weight.grad() * clip;
-            let _ = mean.lerp_(&gradient, 1.0 - BETAS.0);
-            let _ = square.lerp_(&gradient.square(), 1.0 - BETAS.1);
+            let mut gradient = weight.grad();
+            gradient *= clip;
+            let _ = mean.lerp_(&gradient, 1.0 - BETA1);
+            let _ = square.lerp_(&gradient.square_(), 1.0 - self.beta2);
             if weight.dim() > 1 {
                 *weight *= 1.0 - rate * self.weight_decay;
             }
-            *weight -= &*mean * (rate / unbias(BETAS.0)) / ((&*square / unbias(BETAS.1)).sqrt() + 1e-8);
+            // In the gradient's memory, since a whole encoder's would be slow to allocate anew.
+            let _ = square.sqrt_out(&gradient);
+            gradient += 1e-8 * unbias(self.beta2).sqrt();
+            gradient *= -unbias(BETA1) / (rate * unbias(self.beta2).sqrt());
+            let _ = weight.addcdiv_(mean, &gradient);
         }
-        Ok(value)
+        Ok(Fared { loss: value, accuracy })
     }
 
     /// The weights, both moments and the step count.
     pub fn save(&self) -> Result<Vec<u8>> {
         let stacked = |slot: &Slot| (slot.name.clone(), Tensor::stack(&[&slot.weight, &slot.mean, &slot.square], 0));
         let steps = ("steps".to_owned(), Tensor::from(self.steps as i64).to_kind(Kind::Float));
-        serialize(self.slots.iter().map(stacked).chain([steps]).collect(), Dtype::F32)
+        serialize(self.slots.iter().map(stacked).chain([steps]).collect(), Dtype::F32, None)
     }
 
     pub fn restore(&mut self, saved: &[u8]) -> Result<()> {
@@ -94,5 +122,32 @@ impl Optimiser {
         }
         self.steps = get("steps")?.double_value(&[]) as usize;
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tch::nn::{self, OptimizerConfig};
+
+    use super::*;
+    use crate::neural::{Backend, Design, weights::Init};
+
+    #[test]
+    fn it_steps_as_libtorchs_adamw_does_even_across_a_resume() {
+        let loss = |weight: &Tensor| (weight - Tensor::from_slice(&[0.3f32, -0.1])).square().sum(None) / 9.0;
+        let store = nn::VarStore::new(tch::Device::Cpu);
+        let wanted = store.root().var("weight", &[1, 2], nn::Init::Const(1.0));
+        let mut theirs = nn::adamw(BETA1, 0.98, 0.1).build(&store, 0.05).unwrap();
+        let mut saved: Option<Vec<u8>> = None;
+        for _ in 0..5 {
+            let weights = Weights::for_training(Backend::REFERENCE, 1, Design::default());
+            let weight = weights.get("weight", &[1, 2], Init::Constant(1.0)).unwrap();
+            let mut ours = Optimiser::new(&weights, "", 0.1, 0.98, 1);
+            saved.iter().for_each(|saved| ours.restore(saved).unwrap());
+            ours.step(0.05, || Ok(Loss { value: loss(&weight), accuracy: 0.0 })).unwrap();
+            theirs.backward_step(&loss(&wanted));
+            assert!(weight.allclose(&wanted, 1e-5, 1e-6, false), "{} should be {wanted}", weight.0);
+            saved = Some(ours.save().unwrap());
+        }
     }
 }

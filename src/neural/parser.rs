@@ -5,7 +5,7 @@ use tch::{Kind, Tensor};
 
 use super::{
     Loss, Pretrained, Weights,
-    encoder::{Adapters, Encoder, Rows, Tokens},
+    encoder::{Encoder, Rows, Tokens, Tuner},
     projective::best_tree,
     tensors::{Shared, group_means, indices, only, pad, rows},
     weights::{Dense, Init},
@@ -66,11 +66,7 @@ struct Scores {
 
 impl Parser {
     pub fn new(weights: &Weights) -> Result<Self> {
-        let encoder = Encoder::load(
-            Pretrained::PARSER,
-            weights.backend,
-            Some(Adapters { weights, rank: ADAPTER_RANK, first_layer: 0 }),
-        )?;
+        let encoder = Encoder::tuned(Pretrained::PARSER, weights, Tuner::new(weights, ADAPTER_RANK))?;
         let width = encoder.width();
         Ok(Self {
             encoder,
@@ -120,11 +116,11 @@ impl Parser {
         let arcs = targets(
             heads.iter().flat_map(|heads| heads.iter().enumerate().map(|(own, head)| head.unwrap_or(own))).collect(),
         );
-        Ok(Loss(
-            scores.tags.cross_entropy_for_logits(&tags) * 0.5
-                + scores.arcs.index(&[Some(&scores.real)]).cross_entropy_for_logits(&arcs)
-                + self.relations(&scores, &heads).cross_entropy_for_logits(&relations),
-        ))
+        let chosen = scores.arcs.index(&[Some(&scores.real)]);
+        let loss = scores.tags.cross_entropy_for_logits(&tags) * 0.5
+            + chosen.cross_entropy_for_logits(&arcs)
+            + self.relations(&scores, &heads).cross_entropy_for_logits(&relations);
+        Ok(Loss::new(loss, &chosen, &arcs))
     }
 
     fn score(&self, sentences: &[Vec<&str>], training: bool) -> Result<Scores> {

@@ -5,7 +5,7 @@ use tch::Tensor;
 
 use super::{
     Loss, Pretrained, Weights,
-    encoder::{Adapters, Encoder, Rows},
+    encoder::{Classifier, Encoder, Rows, Tuner},
     tensors::{floats, indices},
     weights::Dense,
 };
@@ -15,21 +15,15 @@ const MARGIN: f64 = 1.0;
 
 pub struct Ranker {
     encoder: Encoder,
-    pooler: Dense,
-    pretrained: Dense,
+    classifier: Classifier,
     correction: Dense,
 }
 
 impl Ranker {
     pub fn new(weights: &Weights) -> Result<Self> {
-        let encoder = Encoder::load(
-            Pretrained::RANKER,
-            weights.backend,
-            Some(Adapters { weights, rank: ADAPTER_RANK, first_layer: 0 }),
-        )?;
+        let encoder = Encoder::tuned(Pretrained::RANKER, weights, Tuner::new(weights, ADAPTER_RANK))?;
         Ok(Self {
-            pooler: encoder.head("pooler.dense")?,
-            pretrained: encoder.head("classifier")?,
+            classifier: Classifier::new(&encoder, weights, 1, true)?,
             correction: weights.scaled_dense("correction", encoder.width(), 1, 0.0)?,
             encoder,
         })
@@ -49,13 +43,14 @@ impl Ranker {
         let count = good.len().max(1) as f64;
         let pick = |rows| logits.index_select(0, &indices(rows));
         let pairwise = (pick(bad) - pick(good) + MARGIN).relu().sum(None) / count;
-        let signs = indices(is_evidence.iter().map(|&is| usize::from(is))) * 2 - 1;
-        Ok(Loss(pairwise - (&logits * signs).log_sigmoid().mean(None)))
+        let wanted = indices(is_evidence.iter().map(|&is| usize::from(is)));
+        let pointwise = -(&logits * (&wanted * 2 - 1)).log_sigmoid().mean(None);
+        Ok(Loss::new(pairwise + pointwise, &Tensor::stack(&[&-&logits, &logits], 1), &wanted))
     }
 
     fn logits(&self, pairs: &[(&str, &str)]) -> Result<Tensor> {
         let first = self.encoder.forward(&self.encoder.tokenize(pairs)?, Rows::First, None)?;
         // The pretrained head's logits span about ±11, which is twice too sure for evidence.
-        Ok((self.pretrained.of(&self.pooler.of(&first).tanh()) * 0.5 + self.correction.of(&first) * 0.3).squeeze_dim(1))
+        Ok((self.classifier.of(&first) * 0.5 + self.correction.of(&first) * 0.3).squeeze_dim(1))
     }
 }

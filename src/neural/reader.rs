@@ -5,7 +5,7 @@ use tch::Tensor;
 
 use super::{
     Loss, Pretrained, Weights,
-    encoder::{Adapters, Encoder, Rows, Tokens},
+    encoder::{Encoder, Rows, Tokens, Tuner},
     tensors::{indices, only, pad, rows},
     weights::Dense,
 };
@@ -35,12 +35,8 @@ pub fn question(probe: &Probe) -> String {
 
 impl Reader {
     pub fn new(weights: &Weights) -> Result<Self> {
-        let encoder = Encoder::load(
-            Pretrained::READER,
-            weights.backend,
-            Some(Adapters { weights, rank: ADAPTER_RANK, first_layer: 0 }),
-        )?;
-        Ok(Self { ends: encoder.head("qa_outputs")?, encoder })
+        let encoder = Encoder::tuned(Pretrained::READER, weights, Tuner::new(weights, ADAPTER_RANK))?;
+        Ok(Self { ends: encoder.head(weights, "qa_outputs", 2)?, encoder })
     }
 
     /// One answer for each question and its evidence. `None` is an abstention.
@@ -87,11 +83,13 @@ impl Reader {
         let (batch, logits) = self.logits(asked)?;
         let covered: Vec<_> =
             batch.iter().zip(answers).map(|(tokens, answer)| tokens.covering(1, answer.as_slice())).collect();
-        let loss = |end: i64, pick: fn(&[usize]) -> Option<&usize>| {
-            let targets = covered.iter().map(|tokens| pick(tokens).copied().unwrap_or(0));
-            logits.select(2, end).cross_entropy_for_logits(&indices(targets))
+        let targets = |pick: fn(&[usize]) -> Option<&usize>| {
+            indices(covered.iter().map(|tokens| pick(tokens).copied().unwrap_or(0)))
         };
-        Ok(Loss((loss(0, <[usize]>::first) + loss(1, <[usize]>::last)) / 2.0))
+        let (starts, ends) = (targets(<[usize]>::first), targets(<[usize]>::last));
+        let loss =
+            logits.select(2, 0).cross_entropy_for_logits(&starts) + logits.select(2, 1).cross_entropy_for_logits(&ends);
+        Ok(Loss::new(loss / 2.0, &logits.select(2, 0), &starts))
     }
 
     /// `[probes, tokens, 2]`: each token as the answer's start and as its end.

@@ -46,7 +46,7 @@ pub fn from_view(view: &TensorView) -> Result<Tensor> {
 
 pub fn to_bytes(tensor: &Tensor) -> Vec<u8> {
     let mut bytes = vec![0; tensor.numel() * tensor.kind().elt_size_in_bytes()];
-    tensor.detach().contiguous().copy_data_u8(&mut bytes, tensor.numel());
+    tensor.detach().to(tch::Device::Cpu).contiguous().copy_data_u8(&mut bytes, tensor.numel());
     bytes
 }
 
@@ -90,4 +90,14 @@ pub fn group_means(matrix: &Tensor, groups: &[Vec<usize>]) -> Tensor {
 /// Added to logits, this leaves no weight where `mask` is false.
 pub fn only(mask: &Tensor) -> Tensor {
     (mask.to_kind(Kind::Float) - 1.0) * 1e4
+}
+
+/// Each vector of the last dimension, at length one.
+pub fn unit(vectors: &Tensor) -> Tensor {
+    vectors * (vectors.square().sum_dim_intlist(-1, true, None) + 1e-8).rsqrt()
+}
+
+/// The weighted sum of each group's `[groups, members, ..]` vectors.
+pub fn mixed(shares: &Tensor, vectors: &Tensor) -> Tensor {
+    shares.unsqueeze(1).bmm(vectors).squeeze_dim(1)
 }

@@ -6,24 +6,22 @@ use tch::{Kind, Tensor};
 
 use super::{
     Loss, Pretrained, Weights,
-    encoder::{Adapters, Encoder, Rows, Tokens},
-    tensors::{Shared, indices, rows, to_bytes},
-    weights::Dense,
+    encoder::{Classifier, Encoder, Rows, Tokens, Tuner},
+    tensors::{Shared, floats, indices, rows, to_bytes, unit},
 };
 use crate::trace::{Label, Probs, Span};
 
-/// The length of a `Vector`.
-pub(super) const WIDTH: i64 = 768;
-/// Where supports, refutes and not enough info stand among the model's entailment, neutral and contradiction.
-const LABEL_ORDER: [usize; 3] = [0, 2, 1];
+/// KGAT's Gaussian kernels over the cosines of tokens: one for exact matches, and the others from 0.9 down to −0.9.
+pub(super) const KERNELS: usize = 11;
 
 /// FEVER's labels, and those of the changed pairs, are wrong about this often.
 const LABEL_NOISE: f64 = 0.05;
 
 pub struct Verifier {
     encoder: Encoder,
-    pooler: Dense,
-    classifier: Dense,
+    classifier: Classifier,
+    /// Where supports, refutes and not enough info stand among its outputs.
+    order: [usize; 3],
 }
 
 /// One pass over a premise and a claim.
@@ -44,15 +42,21 @@ pub struct Gist {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Vector(Vec<u8>);
 
-/// On the upper half of the layers.
-pub(super) fn adapters(weights: &Weights) -> Adapters<'_> {
-    Adapters { weights, rank: 16, first_layer: 6 }
+pub(super) fn tuner(weights: &Weights) -> Tuner<'_> {
+    Tuner::new(weights, 16).on_upper_half()
 }
 
 impl Verifier {
     pub fn new(weights: &Weights) -> Result<Self> {
-        let encoder = Encoder::load(Pretrained::VERIFIER, weights.backend, Some(adapters(weights)))?;
-        Ok(Self { pooler: encoder.head("pooler.dense")?, classifier: encoder.head("classifier")?, encoder })
+        let encoder = Encoder::tuned(Pretrained::VERIFIER, weights, tuner(weights))?;
+        let order = encoder.label_order();
+        let classifier = Classifier::new(&encoder, weights, 3, order.is_some())?;
+        Ok(Self { encoder, classifier, order: order.unwrap_or([0, 1, 2]) })
+    }
+
+    /// The length of its `Vector`s.
+    pub fn width(&self) -> i64 {
+        self.encoder.width()
     }
 
     /// Each pair is a premise and a claim.
@@ -65,8 +69,8 @@ impl Verifier {
         let passes = self.encoder.forward(&batch, Rows::All, None)?.split_with_sizes(lengths, 0);
         let encoded = |(tokens, vectors): (Tokens, Tensor)| {
             let first = vectors.get(0);
-            let logits = rows(&self.logits(&first)).remove(0);
-            let gist = Gist { vector: Vector::new(&first), logits: LABEL_ORDER.map(|label| logits[label]) };
+            let logits = rows(&self.classifier.of(&first)).remove(0);
+            let gist = Gist { vector: Vector::new(&first), logits: self.order.map(|label| logits[label]) };
             // A copy, so that remembering one pass does not keep its whole batch.
             Encoded { tokens, vectors: Shared(vectors.copy()), gist }
         };
@@ -74,13 +78,10 @@ impl Verifier {
     }
 
     pub fn loss(&self, pairs: &[(&str, &str)], labels: &[Label]) -> Result<Loss> {
-        let logits = self.logits(&self.encoder.forward(&self.encoder.tokenize(pairs)?, Rows::First, None)?);
-        let labels = indices(labels.iter().map(|label| LABEL_ORDER[*label as usize]));
-        Ok(Loss(logits.cross_entropy_loss::<Tensor>(&labels, None, tch::Reduction::Mean, -1, LABEL_NOISE)))
-    }
-
-    fn logits(&self, first: &Tensor) -> Tensor {
-        self.classifier.of(&self.pooler.of(first).gelu("none"))
+        let logits = self.classifier.of(&self.encoder.forward(&self.encoder.tokenize(pairs)?, Rows::First, None)?);
+        let labels = indices(labels.iter().map(|label| self.order[*label as usize]));
+        let loss = logits.cross_entropy_loss::<Tensor>(&labels, None, tch::Reduction::Mean, -1, LABEL_NOISE);
+        Ok(Loss::new(loss, &logits, &labels))
     }
 
     /// The mean of a text's word embeddings, which is the same wherever the words stand.
@@ -97,6 +98,21 @@ impl Encoded {
 
     pub fn of_claim(&self, spans: &[Span]) -> Vector {
         self.of_text(1, spans)
+    }
+
+    /// How well the premise's tokens match the claim's: the log of each kernel's count, averaged over the claim.
+    pub fn kernels(&self) -> Vec<f32> {
+        let [premise, claim] = [0, 1].map(|text| {
+            let tokens = self.tokens.covering(text, &[Span::new(0, usize::MAX)]);
+            unit(&self.vectors.index_select(0, &indices(tokens)))
+        });
+        let cosines = claim.mm(&premise.tr());
+        let count = |kernel: usize| {
+            let (centre, width) = if kernel == 0 { (1.0, 1e-3) } else { (1.1 - 0.2 * kernel as f64, 0.1) };
+            (((&cosines - centre) / width).square() / -2.0).exp().sum_dim_intlist(1, false, None)
+        };
+        let counts = Tensor::stack(&(0..KERNELS).map(count).collect::<Vec<_>>(), 0);
+        floats(&counts.clamp_min(1e-10).log().mean_dim(1, false, None).nan_to_num(0.0, None, None))
     }
 
     fn of_text(&self, text: usize, spans: &[Span]) -> Vector {
@@ -129,9 +145,9 @@ impl Vector {
 
     /// One row for each vector, each scaled to unit variance.
     pub(super) fn stack<'a>(vectors: impl Iterator<Item = &'a Self>) -> Tensor {
-        let bytes = vectors.map(|vector| &vector.0[..]).collect::<Vec<_>>().concat();
-        let count = bytes.len() as i64 / (2 * WIDTH);
-        let stacked = Tensor::from_data_size(&bytes, &[count, WIDTH], Kind::Half).to_kind(Kind::Float);
-        stacked.layer_norm::<Tensor>([WIDTH], None, None, 1e-5, false)
+        let rows: Vec<_> = vectors.map(|vector| &vector.0[..]).collect();
+        let shape = [rows.len() as i64, rows[0].len() as i64 / 2];
+        let stacked = Tensor::from_data_size(&rows.concat(), &shape, Kind::Half).to_kind(Kind::Float);
+        stacked.layer_norm::<Tensor>([shape[1]], None, None, 1e-5, false)
     }
 }

@@ -10,16 +10,19 @@ use safetensors::{Dtype, SafeTensors, tensor::TensorView};
 use tch::{Kind, Tensor};
 
 use super::{
-    Backend,
+    Backend, Design,
     tensors::{Shared, from_view, to_bytes},
 };
 
 const FORMAT_KEY: &str = "hopscope_format";
 const FORMAT: u32 = 1;
+/// The name of a tensor that holds JSON. A second metadata key would be written in no fixed order.
+const DESIGN: &str = "design";
 
 /// Named tensors. A model asks for each by name and shape as it is built.
 pub struct Weights {
     pub(super) backend: Backend,
+    pub design: Design,
     /// Whether a tensor that is asked for is created and trained, or must be there already.
     pub(super) training: bool,
     pub(super) tensors: Mutex<BTreeMap<String, Shared>>,
@@ -33,19 +36,42 @@ pub(super) enum Init {
 }
 
 impl Weights {
-    pub fn for_training(backend: Backend, seed: u64) -> Self {
+    pub fn for_training(backend: Backend, seed: u64, design: Design) -> Self {
         tch::manual_seed(seed as i64);
-        Self { backend: backend.float(), training: true, tensors: Mutex::default() }
+        Self { backend: backend.float(), design, training: true, tensors: Mutex::default() }
     }
 
     pub fn read(bytes: &[u8], backend: Backend) -> Result<Self> {
         let tensors = deserialize(bytes)?.into_iter().map(|(name, tensor)| (name, Shared(tensor)));
-        Ok(Self { backend, training: false, tensors: Mutex::new(tensors.collect()) })
+        let tensors: BTreeMap<_, _> = tensors.collect();
+        for (name, tensor) in &tensors {
+            ensure!(
+                tensor.sum(None).double_value(&[]).is_finite(),
+                "the tensor {name} is damaged: it holds what is no number"
+            );
+        }
+        Ok(Self { backend, design: Self::design(bytes)?, training: false, tensors: Mutex::new(tensors) })
+    }
+
+    /// Reads no tensor but that one.
+    pub fn design(bytes: &[u8]) -> Result<Design> {
+        let stored = open(bytes)?.tensor(DESIGN).ok().map(|json| serde_json::from_slice(json.data()));
+        let design: Design = stored.transpose().context("its design cannot be read")?.unwrap_or_default();
+        design.validate().map(|()| design)
     }
 
     /// As safetensors, in half precision.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        serialize(self.named(), Dtype::F16)
+        serialize(self.named(), Dtype::F16, Some(&self.design))
+    }
+
+    /// A pretrained tensor that is trained further.
+    pub(super) fn adopt(&self, name: &str, pretrained: &Tensor, device: tch::Device) -> Result<Shared> {
+        if self.training {
+            let own = || Shared(pretrained.to(device).copy().set_requires_grad(true));
+            self.tensors.lock().unwrap().entry(name.to_owned()).or_insert_with(own);
+        }
+        self.get(name, &pretrained.size(), Init::Constant(0.0))
     }
 
     pub(super) fn named(&self) -> Vec<(String, Tensor)> {
@@ -71,6 +97,10 @@ impl Weights {
         self.scaled_dense(name, inputs, outputs, 1.0)
     }
 
+    pub(super) fn matrix(&self, name: &str, inputs: i64, outputs: i64) -> Result<Shared> {
+        self.get(name, &[outputs, inputs], Init::Random((inputs as f64).sqrt().recip()))
+    }
+
     /// A `gain` of zero makes a layer that adds nothing until it is trained.
     pub(super) fn scaled_dense(&self, name: &str, inputs: i64, outputs: i64, gain: f64) -> Result<Dense> {
         Ok(Dense {
@@ -91,7 +121,8 @@ pub(super) struct Dense {
 
 impl Dense {
     pub fn convert(&mut self, kind: Kind, device: tch::Device) {
-        for tensor in [&mut self.weight, &mut self.bias] {
+        // One that is being trained must stay the optimiser's own tensor.
+        for tensor in [&mut self.weight, &mut self.bias].into_iter().filter(|tensor| !tensor.requires_grad()) {
             *tensor = Shared(tensor.to_kind(kind).to(device));
         }
     }
@@ -101,20 +132,30 @@ impl Dense {
     }
 }
 
-pub(super) fn serialize(tensors: Vec<(String, Tensor)>, dtype: Dtype) -> Result<Vec<u8>> {
+pub(super) fn serialize(tensors: Vec<(String, Tensor)>, dtype: Dtype, design: Option<&Design>) -> Result<Vec<u8>> {
     let kind = super::tensors::kind_of(dtype)?;
     let bytes: Vec<_> = tensors.iter().map(|(_, tensor)| to_bytes(&tensor.detach().to_kind(kind))).collect();
     let views = tensors.iter().zip(&bytes).map(|((name, tensor), bytes)| {
-        Ok((name, TensorView::new(dtype, tensor.size().iter().map(|&size| size as usize).collect(), bytes)?))
+        Ok((&**name, TensorView::new(dtype, tensor.size().iter().map(|&size| size as usize).collect(), bytes)?))
     });
+    let json = design.map(serde_json::to_vec).transpose()?;
+    let design = json.iter().map(|json| Ok((DESIGN, TensorView::new(Dtype::U8, vec![json.len()], json)?)));
     let metadata = HashMap::from([(FORMAT_KEY.to_owned(), FORMAT.to_string())]);
-    Ok(safetensors::serialize(views.collect::<Result<Vec<_>>>()?, Some(metadata))?)
+    Ok(safetensors::serialize(views.chain(design).collect::<Result<Vec<_>>>()?, Some(metadata))?)
 }
 
 pub(super) fn deserialize(bytes: &[u8]) -> Result<BTreeMap<String, Tensor>> {
+    let file = open(bytes)?;
+    file.iter()
+        .filter(|(name, _)| *name != DESIGN)
+        .map(|(name, view)| Ok((name.to_owned(), from_view(&view)?)))
+        .collect()
+}
+
+fn open(bytes: &[u8]) -> Result<SafeTensors<'_>> {
     let (_, header) = SafeTensors::read_metadata(bytes).context("this is not a whole safetensors file")?;
     let format = header.metadata().as_ref().and_then(|metadata| metadata.get(FORMAT_KEY)?.parse::<u32>().ok());
     let format = format.context("these weights were not made by `hopscope train`")?;
     ensure!(format <= FORMAT, "these weights have format {format}, from a newer hopscope: upgrade to use them");
-    SafeTensors::deserialize(bytes)?.iter().map(|(name, view)| Ok((name.to_owned(), from_view(&view)?))).collect()
+    Ok(SafeTensors::deserialize(bytes)?)
 }

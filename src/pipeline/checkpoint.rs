@@ -9,7 +9,10 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 
-use crate::neural::{Backend, Weights};
+use crate::{
+    files::write_atomically,
+    neural::{Backend, Design, Pretrained, Weights},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trained {
@@ -23,6 +26,8 @@ pub enum Trained {
 
 impl Trained {
     pub const ALL: [Self; 6] = [Self::Parser, Self::Ranker, Self::Reader, Self::Entailment, Self::Glaf, Self::Loren];
+    /// Those that make the verifiers' input.
+    pub const UPSTREAM: [Self; 4] = [Self::Parser, Self::Ranker, Self::Reader, Self::Entailment];
 }
 
 macro_rules! built_in {
@@ -66,6 +71,49 @@ impl Checkpoint {
         let (path, bytes) = &self.files[model as usize];
         let weights = Weights::read(bytes, backend).with_context(|| format!("cannot load {}", path.display()))?;
         build(&weights).with_context(|| format!("cannot load the {}", BUILT_IN[model as usize].0))
+    }
+
+    pub fn design(&self, model: Trained) -> Result<Design> {
+        let (path, bytes) = &self.files[model as usize];
+        Weights::design(bytes).with_context(|| format!("cannot load {}", path.display()))
+    }
+
+    /// The folder's, if it holds any weights, and otherwise the built-in ones.
+    pub fn in_or_built_in(folder: &Path) -> Result<Self> {
+        let has_own = BUILT_IN.iter().any(|(name, _)| folder.join(format!("{name}.safetensors")).exists());
+        Self::open(has_own.then_some(folder))
+    }
+
+    /// Copies the models that verifiers learn from into `folder`, so that it needs no other checkpoint, nor this release's.
+    pub fn hand_down(&self, folder: &Path) -> Result<()> {
+        for model in Trained::UPSTREAM {
+            let (bytes, path) =
+                (&self.files[model as usize].1, folder.join(format!("{}.safetensors", BUILT_IN[model as usize].0)));
+            match fs::read(&path) {
+                Ok(own) => ensure!(
+                    own == **bytes,
+                    "{} is not that of the checkpoint {}: choose another --out",
+                    path.display(),
+                    self.name
+                ),
+                Err(_) => write_atomically(&path, bytes)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Every pretrained model that it needs.
+    pub fn pretrained(&self) -> Result<Vec<Pretrained>> {
+        let mut models = Pretrained::ALL.to_vec();
+        for model in Trained::ALL {
+            let Design { encoder, questioner, .. } = self.design(model)?;
+            for own in encoder.into_iter().chain(questioner) {
+                if !models.contains(&own) {
+                    models.push(own);
+                }
+            }
+        }
+        Ok(models)
     }
 
     /// A short hash of these models' weights.

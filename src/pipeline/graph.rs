@@ -2,25 +2,39 @@
 
 use anyhow::{Result, ensure};
 
-use super::{Found, Stages, parse::title_spans, premises::Sources};
+use super::{
+    Found, Stages,
+    parse::{name_spans, title_spans},
+    premises::Sources,
+};
 use crate::{
+    corpus::base_title,
     language::{
         claim_triple,
         graph::{Fact, connect},
         split_predicates, triples,
     },
-    trace::{Clause, Edit, Graph, NodeId, Parse, Part, Query, Retrieval, Span, Tree, Triple, TripleId},
+    trace::{
+        Clause, Edit, Graph, NodeId, Origin, Parse, Part, Query, Retrieval, Role, Sentence, Span, Tree, Triple,
+        TripleId,
+    },
 };
 
 /// Attention grows with the square of this.
 const MAX_TRIPLES: usize = 200;
+const MAX_BRIDGES: usize = 10;
 
 impl Stages {
     pub fn graph(&mut self, query: &Query, retrieval: Retrieval) -> Result<Found> {
         let mut texts = vec![(query.claim.clone(), retrieval.names.clone())];
-        texts.extend(
-            retrieval.read().map(|(_, sentence)| (sentence.text.clone(), title_spans(&sentence.text, &sentence.title))),
-        );
+        // A name that may bridge two sentences is kept whole. No edit changes these, or the triples' numbers would change.
+        let may_bridge =
+            |own: &&Sentence| matches!(own.origin, Origin::Given | Origin::Gold | Origin::SecondHop { .. });
+        let titles = retrieval.sentences.iter().filter(may_bridge).take(MAX_BRIDGES).map(|own| &*own.title);
+        let titles: Vec<_> = titles.filter(|title| base_title(title).contains(' ')).collect();
+        let named =
+            |own: &Sentence| (own.text.clone(), name_spans(&own.text, titles.iter().copied().chain([&*own.title])));
+        texts.extend(retrieval.read().map(|(_, sentence)| named(sentence)));
         let mut trees = self.parse(&texts)?;
         let claim_tree = trees.remove(0);
         let mut graph = Graph {
@@ -32,7 +46,19 @@ impl Stages {
         let (mut facts, mut sources) = (Vec::new(), Sources::default());
         let read: Vec<_> = retrieval.read().collect();
         for (&(at, sentence), tree) in read.iter().zip(trees) {
-            let mut found = triples(&sentence.text, &tree, &sentence.title);
+            let mut found = match sentence.origin {
+                Origin::Background { relation } if sentence.reworded_from.is_none() => {
+                    vec![stated(&sentence.text, relation)]
+                }
+                _ => triples(&sentence.text, &tree, &sentence.title),
+            };
+            let opener = found.iter().find(|_| sentence.opens_page()).map(|triple| triple.subject.clone());
+            let source = match &sentence.origin {
+                Origin::SecondHop { from, mention } => {
+                    read.iter().find(|(_, other)| other.place == *from).map(|(at, _)| (*at, &**mention))
+                }
+                _ => None,
+            };
             for edit in &query.edits {
                 let count = found.len();
                 let is_missing = |id: &TripleId| id.sentence == at && id.triple >= count;
@@ -48,7 +74,15 @@ impl Stages {
 
             let (mut own, mut removed) = (Vec::new(), Vec::new());
             for (id, triple) in (0..).map(|triple| TripleId { sentence: at, triple }).zip(found) {
-                let fact = |triple, reworded| Fact { id, triple, title: &sentence.title, reworded };
+                let fact = |triple: Triple, reworded| Fact {
+                    id,
+                    title: &sentence.title,
+                    opens_page: opener.as_ref() == Some(&triple.subject),
+                    source,
+                    reworded,
+                    background: sentence.is_background(),
+                    triple,
+                };
                 match query
                     .edits
                     .iter()
@@ -78,7 +112,7 @@ impl Stages {
 
         let is_cut = |a: TripleId, b: TripleId| {
             let cuts = [(a, b), (b, a)].map(|(from, to)| Edit::Cut(from.into(), to.into()));
-            cuts.iter().any(|cut| query.edits.contains(cut))
+            !self.reach.chains || cuts.iter().any(|cut| query.edits.contains(cut))
         };
         (graph.entities, graph.nodes) = connect(&facts, &query.claim, is_cut);
         Ok(Found { retrieval, graph, sources })
@@ -100,6 +134,14 @@ impl Stages {
             .map(|((text, _), tree)| Clause { triple: claim_triple(&text, &tree), text })
             .collect())
     }
+}
+
+/// A background triple is known, and needs no parser. Its sentence is its three parts with a full stop.
+fn stated(text: &str, relation: Span) -> Triple {
+    let spans = [Span::new(0, relation.start - 1), relation, Span::new(relation.end + 1, text.chars().count() - 1)];
+    let [subject, relation, object] =
+        spans.map(|span| Part { text: span.of(text).to_owned(), spans: vec![span], resolved: false });
+    Triple { subject, relation, object, role: Role::Predicate }
 }
 
 fn named_triples(edit: &Edit) -> Vec<TripleId> {

@@ -2,22 +2,28 @@
 
 use anyhow::Result;
 
-use super::{Found, Stages};
+use super::{
+    Found, Stages,
+    verifiers::{AnyGlaf, Either},
+};
 use crate::{
     corpus::coverage,
-    neural::glaf::{Controls, GlafHead, NodeInput, NodeSigns, Pass, Scene},
-    trace::{Clause, Edit, Glaf, Hops, Label, Node, NodeId, Probs, Reading},
+    neural::glaf::{Clues, Controls, NodeInput, NodeSigns, Pass, Scene},
+    trace::{Clause, Edit, Glaf, Hops, Label, Node, NodeId, Probs, Reading, Triple},
 };
 
 impl Stages {
-    pub(super) fn glaf(&mut self, head: &GlafHead, found: &Found, edits: &[Edit]) -> Result<Glaf> {
+    pub(super) fn glaf(&mut self, model: &AnyGlaf, found: &Found, edits: &[Edit]) -> Result<Glaf> {
         let controls = controls(edits, &found.graph.nodes);
         let hops = |clause: &Clause| {
-            let Some((scene, readings)) = self.scene(clause, found)? else {
-                let probs = Probs::certain(Label::NotEnoughInfo);
-                return Ok(Hops { readings: Vec::new(), rounds: Vec::new(), votes: Vec::new(), probs });
+            let hops = match model {
+                Either::Head(head) => {
+                    self.scene(clause, found)?.map(|(scene, readings)| head.reason(&scene, &controls, readings))
+                }
+                Either::Paper(paper) => found.clues(clause).map(|clues| paper.reason(&clues, &controls)).transpose()?,
             };
-            Ok(head.reason(&scene, &controls, readings))
+            let probs = Probs::certain(Label::NotEnoughInfo);
+            Ok(hops.unwrap_or(Hops { readings: Vec::new(), rounds: Vec::new(), votes: Vec::new(), probs }))
         };
         let clauses = found.graph.clauses.iter().map(hops).collect::<Result<Vec<_>>>()?;
         Ok(Glaf { probs: Probs::conjunction(clauses.iter().map(|hops| hops.probs)), clauses })
@@ -61,13 +67,22 @@ impl Stages {
     }
 }
 
+impl Found {
+    /// What the paper's GLAF reads. `None` where the graph is empty.
+    pub fn clues(&self, clause: &Clause) -> Option<Clues> {
+        let words = |triple: &Triple| [&triple.subject, &triple.relation, &triple.object].map(|part| part.text.clone());
+        let triples: Vec<_> = self.graph.nodes.iter().map(|node| words(&node.triple)).collect();
+        (!triples.is_empty()).then(|| Clues { claim: words(&clause.triple), triples })
+    }
+}
+
 /// An edit whose node a later edit has removed does nothing.
 fn controls(edits: &[Edit], nodes: &[Node]) -> Controls {
     let index = |id: &NodeId| nodes.iter().position(|node| node.id == *id);
     let mut controls = Controls::default();
     for edit in edits {
         match edit {
-            Edit::Pool(sizes) => controls.pool_sizes = sizes.clone(),
+            Edit::Pool(sizes) => controls.pool_sizes = Some(sizes.clone()),
             Edit::Pin(node) => controls.pinned.extend(index(node)),
             Edit::Cut(a, b) => controls.cuts.extend(index(a).zip(index(b))),
             _ => {}

@@ -1,5 +1,7 @@
 //! Runs the stages for a query: `Engine::check` gives the whole `Trace`.
 
+mod answers;
+mod baselines;
 mod checkpoint;
 mod graph;
 mod hops;
@@ -12,6 +14,7 @@ mod premises;
 mod retrieval;
 pub mod search;
 mod stages;
+mod verifiers;
 pub mod worker;
 
 use std::{
@@ -24,11 +27,12 @@ use std::{
 use anyhow::{Result, bail};
 pub use checkpoint::{Checkpoint, Trained};
 pub use parallel::in_order;
-pub use stages::{Encoders, Stages};
+pub use stages::{Encoders, Reach, Stages};
 
+use self::verifiers::Models;
 use crate::{
     corpus::Corpus,
-    neural::{Backend, Pretrained, glaf::GlafHead, loren::LorenHead},
+    neural::Backend,
     trace::{Graph, Query, Retrieval, Setup, Trace, Verdict, Verifiers},
 };
 
@@ -39,7 +43,7 @@ const GLAF_WEIGHT: f32 = 0.5;
 #[derive(Clone)]
 pub struct Engine {
     stages: Stages,
-    heads: Arc<(GlafHead, LorenHead)>,
+    models: Arc<Models>,
     setup: Setup,
 }
 
@@ -54,18 +58,18 @@ impl Engine {
     /// Loads only the models that `verifiers` need.
     pub fn load(checkpoint: &Checkpoint, backend: Backend, verifiers: Verifiers, corpus: Corpus) -> Result<Self> {
         let encoders = Arc::new(Encoders::load(checkpoint, backend, verifiers)?);
-        let glaf = checkpoint.load(Trained::Glaf, backend, GlafHead::new)?;
-        let loren = checkpoint.load(Trained::Loren, backend, LorenHead::new)?;
+        let models = Models::load(checkpoint, backend, verifiers, encoders.verifier.width())?;
         let setup = Setup {
             corpus: corpus.name.clone(),
             corpus_date: corpus.date.clone(),
-            encoder: Pretrained::VERIFIER_NICKNAME.to_owned(),
+            encoder: models.encoders.clone(),
+            background: corpus.background.as_ref().map(|own| own.name().to_owned()),
             checkpoint: checkpoint.name.clone(),
             weights: checkpoint.hash(&Trained::ALL),
             device: backend.device_name().to_owned(),
             precision: backend.precision_name().to_owned(),
         };
-        Ok(Self { stages: Stages::new(encoders, corpus), heads: Arc::new((glaf, loren)), setup })
+        Ok(Self { stages: Stages::new(encoders, corpus, models.reach), models: Arc::new(models), setup })
     }
 
     pub fn setup(&self) -> &Setup {
@@ -84,7 +88,7 @@ impl Engine {
     /// libtorch reports its failures, such as running out of memory, by panicking. Here they fail one claim.
     pub fn check(&mut self, query: &Query) -> Result<Trace> {
         catch_unwind(AssertUnwindSafe(|| self.check_in_steps(query, |_| ControlFlow::Continue(()))))
-            .unwrap_or_else(|_| bail!("a model failed"))
+            .unwrap_or_else(|_| bail!("a model or the index failed: `hopscope doctor` looks for damaged files"))
     }
 
     /// Shows `watch` the trace between stages. If it breaks, the trace is returned as it stands, with no verdict.
@@ -102,15 +106,16 @@ impl Engine {
             if watch(&trace).is_break() {
                 return Ok(trace);
             }
-            trace.glaf =
-                Some(timed(&mut trace.milliseconds.glaf, || self.stages.glaf(&self.heads.0, &found, &query.edits))?);
+            trace.glaf = Some(timed(&mut trace.milliseconds.glaf, || {
+                self.stages.glaf(self.models.glaf()?, &found, &query.edits)
+            })?);
         }
         if query.verifiers != Verifiers::Glaf {
             if watch(&trace).is_break() {
                 return Ok(trace);
             }
             trace.loren =
-                Some(timed(&mut trace.milliseconds.loren, || self.stages.loren(&self.heads.1, query, &found))?);
+                Some(timed(&mut trace.milliseconds.loren, || self.stages.loren(self.models.loren()?, query, &found))?);
         }
         let (glaf, loren) = (trace.glaf.as_ref().map(|glaf| glaf.probs), trace.loren.as_ref().map(|loren| loren.probs));
         trace.verdict = Verdict::mix(glaf, loren, GLAF_WEIGHT);

@@ -36,3 +36,11 @@ pub fn title_spans(text: &str, title: &str) -> Vec<Span> {
     let starts = whole_matches(text, name).filter(|_| !name.is_empty());
     starts.map(|at| Span::whole(name).shifted(text[..at].chars().count())).collect()
 }
+
+/// Where `text` spells out any of these titles, the longest where two overlap.
+pub fn name_spans<'a>(text: &str, titles: impl Iterator<Item = &'a str>) -> Vec<Span> {
+    let mut names: Vec<_> = titles.flat_map(|title| title_spans(text, title)).collect();
+    names.sort_by_key(|name| (name.start, std::cmp::Reverse(name.end)));
+    names.dedup_by(|later, earlier| later.overlaps(*earlier));
+    names
+}

@@ -1,14 +1,20 @@
 //! The fourth stage: ask the reader about each phrase, build its local premise, and let LOREN judge.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
-use super::{Found, Stages};
+use super::{
+    Found, Stages,
+    verifiers::{AnyLoren, Either},
+};
 use crate::{
     corpus::coverage,
-    language::{fill, phrase_around, probes},
-    neural::loren::{Dossier, LorenHead, PhraseInput, PhraseSigns},
-    trace::{Answer, AnswerSource, Edit, Label, Loren, Phrase, Probe, Probs, Query, Reading},
+    language::{fill, probes},
+    neural::loren::{Dossier, PhraseInput, PhraseSigns, SLOTS, Testimony},
+    trace::{Answer, Edit, Label, Loren, Phrase, PhraseKind, Probe, Probs, Query, Reading},
 };
+
+/// How many of the reader's answers make a local premise in the paper.
+const PAPER_ANSWERS: usize = 3;
 
 /// All that LOREN gathers before its head runs.
 pub struct Inquiry {
@@ -20,16 +26,28 @@ pub struct Inquiry {
 }
 
 impl Stages {
-    pub(super) fn loren(&mut self, head: &LorenHead, query: &Query, found: &Found) -> Result<Loren> {
-        let Inquiry { mut phrases, readings, dossier } = self.inquire(query, found)?;
-        let mut forced = vec![None; phrases.len()];
-        for edit in &query.edits {
-            if let Edit::Force(phrase, label) = edit {
-                forced[*phrase] = Some(*label);
+    pub(super) fn loren(&mut self, model: &AnyLoren, query: &Query, found: &Found) -> Result<Loren> {
+        let forced = |phrases: &[Phrase]| {
+            let mut forced = vec![None; phrases.len()];
+            for edit in &query.edits {
+                if let Edit::Force(phrase, label) = edit {
+                    forced[*phrase] = Some(*label);
+                }
             }
-        }
-        let unknown = Probs::certain(Label::NotEnoughInfo);
-        let Some(judgement) = dossier.map(|dossier| head.judge(&dossier, &forced)) else {
+            forced
+        };
+        let (judgement, mut phrases, readings) = match model {
+            Either::Head(head) => {
+                let Inquiry { phrases, readings, dossier } = self.inquire(query, found)?;
+                (dossier.map(|dossier| head.judge(&dossier, &forced(&phrases))), phrases, readings)
+            }
+            Either::Paper(paper) => {
+                let (phrases, testimony) = self.testify(query, found, false)?;
+                (testimony.map(|own| paper.judge(&own, &forced(&phrases))).transpose()?, phrases, Vec::new())
+            }
+        };
+        let (forced, unknown) = (forced(&phrases), Probs::certain(Label::NotEnoughInfo));
+        let Some(judgement) = judgement else {
             return Ok(Loren {
                 phrases,
                 readings: Vec::new(),
@@ -56,18 +74,10 @@ impl Stages {
 
     pub fn inquire(&mut self, query: &Query, found: &Found) -> Result<Inquiry> {
         let (claim, Found { retrieval, graph, sources }) = (&*query.claim, found);
-        let probes = probes(claim, &graph.claim_tree, query.phrases.as_deref().filter(|given| !given.is_empty()));
-        let answers = self.answer(&probes, &query.edits, found)?;
-        let phrase = |(probe, answer): (Probe, Option<Answer>)| Phrase {
-            premise: fill(claim, &probe, answer.as_ref().map(|answer| &*answer.text)),
-            probe,
-            answer,
-            premise_probs: None,
-            attention: 0.0,
-            probs: Probs::certain(Label::NotEnoughInfo),
-            forced: false,
-        };
-        let mut phrases: Vec<_> = probes.into_iter().zip(answers).map(phrase).collect();
+        let mut probes = probes_of(query, found);
+        let answers = self.answer(&mut probes, &query.edits, found)?;
+        let mut phrases: Vec<_> =
+            probes.iter().zip(&answers).map(|(probe, own)| phrase(claim, probe, own, 1)).collect();
         if graph.nodes.is_empty() {
             return Ok(Inquiry { phrases, readings: Vec::new(), dossier: None });
         }
@@ -116,45 +126,50 @@ impl Stages {
         })
     }
 
-    /// The reader's answer to each probe, or an edit's in its place.
-    fn answer(&mut self, probes: &[Probe], edits: &[Edit], found: &Found) -> Result<Vec<Option<Answer>>> {
-        let evidence = found.sources.joined();
-        let asked: Vec<_> =
-            (0..probes.len()).filter(|&at| !probes[at].is_operator() && !evidence.text.is_empty()).collect();
-        let extracts = self.ask(&asked.iter().map(|&at| &probes[at]).collect::<Vec<_>>(), &evidence.text)?;
-        let mut answers = vec![None; probes.len()];
-        for (at, extract) in asked.into_iter().zip(extracts) {
-            answers[at] = extract.and_then(|extract| {
-                let (text, source) = found.sources.quote(&evidence, extract.span)?;
-                Some(completed(Answer { text, confidence: extract.confidence, source }, &probes[at], found))
-            });
+    /// What the paper's LOREN reads, and its phrases. For training, each best premise is also judged on its own.
+    pub fn testify(
+        &mut self,
+        query: &Query,
+        found: &Found,
+        training: bool,
+    ) -> Result<(Vec<Phrase>, Option<Testimony>)> {
+        let mut probes = probes_of(query, found);
+        if query.phrases.as_ref().is_none_or(Vec::is_empty) && probes.iter().any(|own| own.kind != PhraseKind::Negation)
+        {
+            probes.retain(|probe| probe.kind != PhraseKind::Negation);
+            probes.sort_by_key(|probe| (probe.kind as usize).max(PhraseKind::Number as usize));
         }
-        for edit in edits {
-            if let Edit::Answer(phrase, _) | Edit::Force(phrase, _) = edit {
-                ensure!(*phrase < probes.len(), "\"{edit}\": the claim has {} phrases", probes.len());
-            }
-            if let Edit::Answer(phrase, text) = edit {
-                answers[*phrase] =
-                    text.clone().map(|text| Answer { text, confidence: 1.0, source: AnswerSource::Edit });
-            }
-        }
-        Ok(answers)
+        probes.truncate(SLOTS);
+        let answers = self.answer(&mut probes, &query.edits, found)?;
+        let phrases: Vec<_> =
+            probes.iter().zip(&answers).map(|(probe, own)| phrase(&query.claim, probe, own, PAPER_ANSWERS)).collect();
+        let best = probes.iter().zip(&answers).map(|(probe, own)| phrase(&query.claim, probe, own, 1).premise);
+        let local = self.read(&query.claim, best.filter(|_| training))?;
+        let testimony = Testimony {
+            claim: query.claim.clone(),
+            evidence: found.sources.joined().text,
+            premises: phrases.iter().map(|phrase| phrase.premise.clone()).collect(),
+            local: local.iter().map(|pass| pass.gist.probs()).collect(),
+        };
+        Ok((phrases, Some(testimony).filter(|own| !own.evidence.is_empty())))
     }
 }
 
-/// For "a 1950 film" the reader may answer "film", and the difference lies in the words around that.
-fn completed(answer: Answer, probe: &Probe, found: &Found) -> Answer {
-    let is_fragment = coverage(&answer.text, &probe.text) == 1.0 && coverage(&probe.text, &answer.text) < 1.0;
-    let AnswerSource::Text { sentence, span } = answer.source else { return answer };
-    let Some(parse) = found.graph.parses.iter().find(|parse| is_fragment && parse.sentence == sentence) else {
-        return answer;
-    };
-    let text = &found.retrieval.sentences[sentence].text;
-    let span = phrase_around(text, &parse.tree, span);
-    // Words that an edit has masked stay out of the answer.
-    match found.sources.joined().text.contains(span.of(text)) {
-        true => Answer { text: span.of(text).to_owned(), source: AnswerSource::Text { sentence, span }, ..answer },
-        false => answer,
+fn probes_of(query: &Query, found: &Found) -> Vec<Probe> {
+    probes(&query.claim, &found.graph.claim_tree, query.phrases.as_deref().filter(|given| !given.is_empty()))
+}
+
+/// Not yet judged. Its premise has the claim once for each of the best `count` answers.
+fn phrase(claim: &str, probe: &Probe, answers: &[Answer], count: usize) -> Phrase {
+    let filled: Vec<_> = answers.iter().take(count).map(|answer| fill(claim, probe, Some(&answer.text))).collect();
+    Phrase {
+        premise: if filled.is_empty() { fill(claim, probe, None) } else { filled.join(" ") },
+        probe: probe.clone(),
+        answer: answers.first().cloned(),
+        premise_probs: None,
+        attention: 0.0,
+        probs: Probs::certain(Label::NotEnoughInfo),
+        forced: false,
     }
 }
 

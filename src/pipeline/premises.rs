@@ -67,6 +67,11 @@ impl Sources {
         self.premise(0..self.texts.len(), false)
     }
 
+    /// Each sentence alone.
+    pub(super) fn each(&self) -> impl Iterator<Item = Premise> {
+        (0..self.texts.len()).map(|source| self.premise([source], false))
+    }
+
     /// The premises that the graph's nodes are read from, and for each node the index of its own.
     pub(super) fn of_nodes(&self, nodes: &[Node]) -> (Vec<Premise>, Vec<usize>) {
         let mut premises = Vec::new();
@@ -150,6 +155,7 @@ impl Premise {
             has_claim: coverage(claim, &self.text),
             has_subject: coverage(subject, &self.text),
             is_untitled: self.sentences.iter().any(|&at| retrieval.sentences[at].title.is_empty()),
+            is_chosen: self.sentences.iter().any(|&at| retrieval.sentences[at].is_chosen()),
             is_chain: self.is_chain,
             is_joined: self.sentences.len() > 1,
             any_chain: graph.nodes.iter().any(|node| node.id.second.is_some()),

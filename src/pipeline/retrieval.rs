@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{
     Stages,
-    parse::title_spans,
+    parse::{name_spans, title_spans},
     search::{Candidate, Search, windows, windows_of_line},
 };
 use crate::{
@@ -17,8 +17,9 @@ const KEPT: usize = 5;
 /// How far below the best sentence, in the ranker's logits, one is still worth a pass of the verifier.
 const READ_MARGIN: f32 = 2.5;
 /// A second-hop sentence is never evidence alone, so it scores lower.
-const SECOND_HOP_READ_MARGIN: f32 = 4.0;
+const SECOND_HOP_READ_MARGIN: f32 = 5.0;
 const SECOND_HOP_SOURCES: usize = 2;
+const BACKGROUND_TRIPLES: usize = 2;
 
 impl Stages {
     pub fn retrieve(&mut self, query: &Query) -> Result<Retrieval> {
@@ -39,18 +40,16 @@ impl Stages {
                 self.ranked(&query.claim, gold.into_iter().map(Candidate::plain).collect())?
             }
         };
-        let demanded = self.apply_edits(query, &mut sentences)?;
-        choose(&mut sentences, &demanded, is_searched);
+        let mut demanded = self.add_background(&query.claim, &mut sentences, is_searched)?;
+        demanded.extend(self.apply_edits(query, &mut sentences)?);
+        self.choose(&mut sentences, &demanded, is_searched);
         for sentence in &mut sentences {
             sentence.matched = matches(&sentence.text, &query.claim);
         }
         let mut names = search.names;
         if !is_searched {
-            names =
-                sentences.iter().take(KEPT).flat_map(|sentence| title_spans(&query.claim, &sentence.title)).collect();
+            names = name_spans(&query.claim, sentences.iter().take(KEPT).map(|sentence| &*sentence.title));
             names.retain(|name| name.of(&query.claim).starts_with(|c: char| !c.is_lowercase()));
-            names.sort_by_key(|name| (name.start, std::cmp::Reverse(name.end)));
-            names.dedup_by(|later, earlier| later.overlaps(*earlier));
         }
         Ok(Retrieval { pages: search.pages, names, sentences })
     }
@@ -76,6 +75,27 @@ impl Stages {
             candidates.into_iter().zip(scores).map(|(found, score)| Sentence { score, ..found.sentence }).collect();
         sentences.sort_by(|a, b| b.score.total_cmp(&a.score));
         Ok(sentences)
+    }
+
+    /// Appends the background triples that best link the claim to what would be read, and returns their indices.
+    fn add_background(&mut self, claim: &str, sentences: &mut Vec<Sentence>, retrieved: bool) -> Result<Vec<usize>> {
+        let Some(background) = &self.corpus.background else { return Ok(Vec::new()) };
+        let mut trial = sentences.clone();
+        self.choose(&mut trial, &[], retrieved);
+        let read: Vec<_> = trial.iter().filter(|own| own.status == Status::Read).map(Sentence::titled).collect();
+        let bridges = background.bridges(claim, &read.join(" "))?.into_iter().flat_map(|(place, text, relation)| {
+            windows(place, "", &text, &Origin::Background { relation }).into_iter().filter(|own| own.window.is_none())
+        });
+        let count = sentences.len();
+        let ranked = self.ranked(claim, bridges.map(Candidate::plain).collect())?;
+        sentences.extend(ranked.into_iter().take(BACKGROUND_TRIPLES));
+        Ok((count..sentences.len()).collect())
+    }
+
+    /// Models that were trained on a set number of sentences read that many, whatever their scores.
+    fn choose(&self, sentences: &mut [Sentence], demanded: &[usize], retrieved: bool) {
+        let count = self.reach.sentences;
+        choose(sentences, demanded, count.unwrap_or(KEPT), retrieved && count.is_none());
     }
 
     /// The gold sentences that the corpus has.
@@ -153,22 +173,22 @@ fn sources(ranked: &[Sentence]) -> Vec<&Sentence> {
 }
 
 /// Keeps the best sentences that were not dropped, each second hop with the sentence that led to it.
-/// What the user gave is all read; what was retrieved, if it is near the best.
-fn choose(sentences: &mut [Sentence], demanded: &[usize], retrieved: bool) {
+/// They are all read, or with `only_near_best` those that score near the best.
+fn choose(sentences: &mut [Sentence], demanded: &[usize], kept: usize, only_near_best: bool) {
     let present: Vec<_> = (0..sentences.len()).filter(|&at| sentences[at].status != Status::Dropped).collect();
     let mut chosen: Vec<(usize, Status)> = Vec::new();
-    for &at in present.iter().filter(|&&at| sentences[at].origin != Origin::Added) {
+    for &at in present.iter().filter(|&&at| sentences[at].origin != Origin::Added && !sentences[at].is_background()) {
         let (source, margin) = match &sentences[at].origin {
             Origin::SecondHop { from, .. } => {
                 (present.iter().copied().find(|&other| sentences[other].place == *from), SECOND_HOP_READ_MARGIN)
             }
             _ => (None, READ_MARGIN),
         };
-        let is_near_best = !retrieved || sentences[at].score > sentences[present[0]].score - margin;
+        let is_near_best = !only_near_best || sentences[at].score > sentences[present[0]].score - margin;
         let status = if is_near_best { Status::Read } else { Status::Kept };
         let new: Vec<_> =
             source.into_iter().chain([at]).filter(|own| chosen.iter().all(|(known, _)| known != own)).collect();
-        if chosen.len() + new.len() <= KEPT {
+        if chosen.len() + new.len() <= kept {
             chosen.extend(new.into_iter().map(|own| (own, status)));
             chosen
                 .iter_mut()

@@ -13,10 +13,12 @@ const BM25_PAGES: usize = 10;
 const MAX_NAMES: usize = 10;
 const PAGES_PER_NAME: usize = 6;
 const SHORTLIST: usize = 12;
-const SECOND_HOP_SHORTLIST: usize = 4;
+const SECOND_HOP_SHORTLIST: usize = 6;
 const PAGES_PER_BRIDGE: usize = 2;
 /// How much of the first sentence, on each side of the bridge, the ranker sees with a second-hop sentence.
 const BRIDGE_CONTEXT_CHARS: usize = 40;
+/// What a word of the claim beside a page's name is worth, against one in the page's own sentence.
+const NEARNESS: f32 = 0.5;
 /// Even at a token for every few characters, this leaves room for a claim in the encoder's window.
 const WINDOW_CHARS: usize = 700;
 
@@ -103,13 +105,13 @@ impl<'a> Search<'a> {
         Ok(shortlist(candidates, SHORTLIST))
     }
 
-    /// Sentences of the pages that `sources` link to or name, which have words of the claim that their source lacks.
+    /// Sentences of the pages that `sources` link to or name, while the claim has words that the source lacks.
     pub fn second_hop(&mut self, sources: &[&Sentence]) -> Result<Vec<Candidate>> {
         let mut candidates = Vec::new();
         let mut visited = HashSet::new();
         self.corpus = self.corpus.around(sources.iter().map(|source| &*source.text))?;
         for source in sources {
-            let known = self.has_words(&source.titled());
+            let (known, titled) = (self.has_words(&source.titled()), self.has_words(&source.title));
             if self.share(|word| !known[word]) == 0.0 {
                 continue;
             }
@@ -125,8 +127,12 @@ impl<'a> Search<'a> {
                     &source.text,
                     Span::new(around.start.saturating_sub(BRIDGE_CONTEXT_CHARS), around.end),
                 );
+                let near = self.has_words(context);
                 for (position, (sentence, has)) in self.sentences(&page, &origin).into_iter().enumerate() {
-                    let gain = self.share(|word| has[word] && !known[word]);
+                    // What refutes "directed by a chef" has no word of the claim, but its page is named beside "directed".
+                    let nearness =
+                        if position == 0 { NEARNESS * self.share(|word| near[word] && !titled[word]) } else { 0.0 };
+                    let gain = self.share(|word| has[word] && !known[word]) + nearness;
                     if gain > 0.0 {
                         let passage = format!("{} … {context} » {}", source.title, sentence.titled());
                         candidates.push(Candidate {

@@ -5,18 +5,19 @@ use std::{
     thread::{self, ScopedJoinHandle},
 };
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::{Checkpoint, Trained, memo::Memo, parse::parse};
 use crate::{
     corpus::Corpus,
     neural::{
-        Backend,
+        Backend, Form, Weights,
         parser::Parser,
         ranker::Ranker,
         reader::{Extract, Reader, question},
         use_threads,
         verifier::{Encoded, Verifier},
+        writer::Writer,
     },
     trace::{Probe, Span, Tree, Verifiers},
 };
@@ -30,7 +31,20 @@ pub struct Encoders {
     parser: Parser,
     pub(super) verifier: Verifier,
     /// Only LOREN needs it.
-    reader: Option<Reader>,
+    pub(super) reader: Option<AnyReader>,
+}
+
+pub enum AnyReader {
+    Extractive(Box<Reader>),
+    Generative(Box<Writer>),
+}
+
+/// How much of the evidence the verifiers were trained to take in.
+#[derive(Clone, Copy, Debug)]
+pub struct Reach {
+    /// `None` for those of the best five that score near the best.
+    pub sentences: Option<usize>,
+    pub chains: bool,
 }
 
 /// Two texts, in the order that their encoder takes them.
@@ -39,6 +53,7 @@ pub(super) type Pair = (String, String);
 pub struct Stages {
     pub(super) encoders: Arc<Encoders>,
     pub corpus: Corpus,
+    pub reach: Reach,
     scores: Memo<Pair, f32>,
     trees: Memo<(String, Vec<Span>), Tree>,
     passes: Memo<Pair, Arc<Encoded>>,
@@ -59,7 +74,7 @@ impl Encoders {
             let others = scope.spawn(|| -> Result<_> {
                 use_threads(1);
                 let reader =
-                    (verifiers != Verifiers::Glaf).then(|| checkpoint.load(Trained::Reader, backend, Reader::new));
+                    (verifiers != Verifiers::Glaf).then(|| checkpoint.load(Trained::Reader, backend, AnyReader::new));
                 let ranker = checkpoint.load(Trained::Ranker, backend, Ranker::new)?;
                 Ok((ranker, checkpoint.load(Trained::Parser, backend, Parser::new)?, reader.transpose()?))
             });
@@ -69,16 +84,31 @@ impl Encoders {
     }
 }
 
+impl AnyReader {
+    fn new(weights: &Weights) -> Result<Self> {
+        Ok(match weights.design.form {
+            Form::Default => Self::Extractive(Reader::new(weights)?.into()),
+            Form::Paper => Self::Generative(Writer::new(weights)?.into()),
+        })
+    }
+}
+
 impl Stages {
-    pub fn new(encoders: Arc<Encoders>, corpus: Corpus) -> Self {
+    pub fn new(encoders: Arc<Encoders>, corpus: Corpus, reach: Reach) -> Self {
         Self {
             encoders,
             corpus,
+            reach,
             scores: Memo::new(REMEMBERED_RESULTS),
             trees: Memo::new(REMEMBERED_RESULTS),
             passes: Memo::new(REMEMBERED_PASSES),
             answers: Memo::new(REMEMBERED_RESULTS),
         }
+    }
+
+    /// The length of the verifier's vectors.
+    pub fn width(&self) -> i64 {
+        self.encoders.verifier.width()
     }
 
     pub(super) fn rank(&mut self, claim: &str, passages: impl Iterator<Item = String>) -> Result<Vec<f32>> {
@@ -102,8 +132,7 @@ impl Stages {
             .get(&pairs, |pairs| Ok(self.encoders.verifier.read(&borrowed(pairs))?.into_iter().map(Arc::new).collect()))
     }
 
-    pub(super) fn ask(&mut self, probes: &[&Probe], evidence: &str) -> Result<Vec<Option<Extract>>> {
-        let reader = self.encoders.reader.as_ref().context("these models were loaded for GLAF alone")?;
+    pub(super) fn ask(&mut self, reader: &Reader, probes: &[&Probe], evidence: &str) -> Result<Vec<Option<Extract>>> {
         let pairs: Vec<_> = probes.iter().map(|probe| (question(probe), evidence.to_owned())).collect();
         self.answers.get(&pairs, |pairs| reader.read(&borrowed(pairs)))
     }
@@ -112,7 +141,7 @@ impl Stages {
 /// A clone shares the encoders and has a memory of its own, for another thread.
 impl Clone for Stages {
     fn clone(&self) -> Self {
-        Self::new(self.encoders.clone(), self.corpus.clone())
+        Self::new(self.encoders.clone(), self.corpus.clone(), self.reach)
     }
 }
 

@@ -8,6 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Deserializer;
 
@@ -21,8 +22,11 @@ const FORMAT: u32 = 1;
 const MAX_BYTES: u64 = 512 << 20;
 const TOUR: &str = include_str!("../../sessions/tour.json");
 
-#[derive(Serialize)]
-struct Versioned<'a> {
+/// A saved exploration.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Session")]
+pub struct SessionFile<'a> {
+    /// The format's version.
     hopscope_session: u32,
     #[serde(flatten)]
     session: &'a Session,
@@ -50,7 +54,7 @@ impl Session {
     }
 
     pub fn to_json(&self) -> Result<String> {
-        Ok(serde_json::to_string(&Versioned { hopscope_session: FORMAT, session: self })? + "\n")
+        Ok(serde_json::to_string(&SessionFile { hopscope_session: FORMAT, session: self })? + "\n")
     }
 
     /// Also says whether the text was a session, and not prediction lines.

@@ -7,7 +7,8 @@ mod talk;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-pub use file::Store;
+pub use file::{SessionFile, Store};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use spot::{Spot, View};
 pub use talk::Stop;
@@ -17,7 +18,7 @@ use crate::trace::{Probs, Query, Removal, Trace};
 /// The whole file is written at each change.
 pub const MAX_RECORDS: usize = 1_000;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Session {
     pub title: String,
     /// `hopscope record` made it and nothing has changed it since, so recording it again loses nothing.
@@ -28,7 +29,7 @@ pub struct Session {
     pub records: Vec<Record>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Record {
     pub notes: BTreeMap<Spot, String>,
     /// The verdicts of the reruns that were made.
@@ -37,7 +38,7 @@ pub struct Record {
 }
 
 /// A text that was checked sentence by sentence. The verdicts are in the records.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Paragraph {
     pub sentences: Vec<String>,
     /// Each sentence with its pronouns resolved. Empty until that is done.

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Session, Spot, View};
@@ -10,7 +11,7 @@ use super::{Session, Spot, View};
 const GLANCE: Duration = Duration::from_millis(2_000);
 const PER_WORD: Duration = Duration::from_millis(250);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Stop {
     /// An index into `Session::records`.
     pub record: usize,

@@ -2,6 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Label, MAX_CLAIM_CHARS, NodeId, Passage, TripleId};
@@ -22,7 +23,7 @@ answer 2 TEXT               set the reader's answer for phrase 2; with no text, 
 force 2 LABEL               force the verdict on phrase 2";
 
 /// Sentences and phrases are counted from 0 here, and from 1 in commands. Later edits override earlier ones.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Edit {
     DropSentence(usize),

@@ -1,12 +1,13 @@
 //! What retrieval found, and why.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use super::Span;
 
 /// A page's id as its corpus spells it, and a line number: FEVER's `[page, line]`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Place(pub String, pub u32);
 
 impl Place {
@@ -26,7 +27,7 @@ pub fn same_page(a: &str, b: &str) -> bool {
 }
 
 /// A whole page of a corpus, in readable text.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Page {
     pub id: String,
     pub title: String,
@@ -49,7 +50,7 @@ impl Page {
 }
 
 /// A place in a file, counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Position {
     Line(usize),
@@ -57,7 +58,7 @@ pub enum Position {
     Paragraph(usize),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Line {
     pub number: u32,
     pub text: String,
@@ -66,7 +67,7 @@ pub struct Line {
     pub position: Option<Position>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Retrieval {
     /// Title matches first, then BM25's, then the second hop's.
     pub pages: Vec<PageHit>,
@@ -89,7 +90,7 @@ impl Retrieval {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct PageHit {
     pub id: String,
     pub title: String,
@@ -101,7 +102,7 @@ pub struct PageHit {
 }
 
 /// Why a page or sentence was found.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Origin {
     /// These words of the claim are the page's title.
@@ -118,6 +119,10 @@ pub enum Origin {
     Gold,
     /// An edit added it.
     Added,
+    /// One of the user's background triples, which bridges the claim and the evidence. Its relation lies here in the text.
+    Background {
+        relation: Span,
+    },
 }
 
 impl Origin {
@@ -129,11 +134,12 @@ impl Origin {
             Self::Given => "given",
             Self::Gold => "gold",
             Self::Added => "added",
+            Self::Background { .. } => "backgr.",
         }
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Sentence {
     /// For a given or added sentence: its title, and its position among them.
     pub place: Place,
@@ -153,7 +159,7 @@ pub struct Sentence {
     pub reworded_from: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     /// It made the cut, and the verifiers read it.
@@ -175,6 +181,21 @@ impl Sentence {
     /// The sentence as the models read it, after its title.
     pub fn titled(&self) -> String {
         titled(&self.title, &self.text)
+    }
+
+    pub fn is_background(&self) -> bool {
+        matches!(self.origin, Origin::Background { .. })
+    }
+
+    /// Someone chose it for this claim. The others are whatever looked most like the claim in a search.
+    pub fn is_chosen(&self) -> bool {
+        matches!(self.origin, Origin::Given | Origin::Gold | Origin::Added)
+    }
+
+    /// It is the first sentence of a page in the corpus.
+    pub fn opens_page(&self) -> bool {
+        let is_pasted = matches!(self.origin, Origin::Given | Origin::Added | Origin::Background { .. });
+        !is_pasted && self.place.1 == 0 && self.location.is_none() && self.window.is_none_or(|(part, _)| part == 1)
     }
 
     /// Where `text` starts within `titled`.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Span;
@@ -9,7 +10,7 @@ use super::Span;
 /// A dependency tree in Universal Dependencies' terms.
 pub type Tree = Vec<Word>;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Word {
     /// One word, or a whole page title that was kept together.
     pub text: String,
@@ -20,7 +21,7 @@ pub struct Word {
     pub relation: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Triple {
     pub subject: Part,
     pub relation: Part,
@@ -29,7 +30,7 @@ pub struct Triple {
     pub role: Role,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Part {
     pub text: String,
     /// Its words in the sentence. Empty for an implied word, such as the "is" of an apposition.
@@ -38,7 +39,7 @@ pub struct Part {
     pub resolved: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
     Predicate,
@@ -51,21 +52,21 @@ pub enum Role {
 }
 
 /// Triple number `triple` of `Retrieval::sentences[sentence]`. Shown from 1, as "2.1".
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct TripleId {
     pub sentence: usize,
     pub triple: usize,
 }
 
 /// A node's name, which stays the same across edits. A chain is shown as "2.1+3.2".
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct NodeId {
     pub first: TripleId,
     /// Set for a chain: the triple of another sentence whose subject is `first`'s object.
     pub second: Option<TripleId>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Graph {
     pub claim_tree: Tree,
     /// One for each of the claim's predicates.
@@ -83,19 +84,19 @@ pub struct Graph {
 }
 
 /// One predicate of the claim, as a sentence of its own. The triple's spans refer to `text`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Clause {
     pub text: String,
     pub triple: Triple,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Parse {
     pub sentence: usize,
     pub tree: Tree,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Node {
     pub id: NodeId,
     /// A chain has the first triple's subject and the second's object, and no spans of its own.

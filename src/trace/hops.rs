@@ -1,5 +1,6 @@
 //! GLAF's reasoning over the graph, round by round.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Probs;
@@ -7,7 +8,7 @@ use super::Probs;
 /// The nodes that pooling keeps in each round, unless an edit says otherwise.
 pub const POOL_SIZES: [usize; 3] = [10, 5, 3];
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Glaf {
     /// One for each of `Graph::clauses`.
     pub clauses: Vec<Hops>,
@@ -16,7 +17,7 @@ pub struct Glaf {
 }
 
 /// With no nodes there are no readings, rounds or votes, and the verdict is NOT ENOUGH INFO.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Hops {
     pub readings: Vec<Reading>,
     pub rounds: Vec<Round>,
@@ -26,7 +27,7 @@ pub struct Hops {
 }
 
 /// One pass of the encoder over some evidence and the claim.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Reading {
     /// Indices into `Retrieval::sentences`. GLAF reads two together only along a chain.
     pub sentences: Vec<usize>,
@@ -37,7 +38,7 @@ pub struct Reading {
 }
 
 /// Fission, then aggregation, then pooling.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Round {
     /// The nodes still in play, as indices into `Graph::nodes`. The other fields follow this order.
     pub nodes: Vec<usize>,
@@ -49,14 +50,14 @@ pub struct Round {
 }
 
 /// Each row of `weights` is the softmax of `scale` times that row of `cosines`. A cut edge has weight 0.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Attention {
     pub cosines: Vec<Vec<f32>>,
     pub scale: f32,
     pub weights: Vec<Vec<f32>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Pooled {
     /// The node's cosine with the claim, by which pooling ranks it.
     pub cosine: f32,
@@ -70,7 +71,7 @@ pub struct Pooled {
 }
 
 /// What a node that outlasted pooling says of the claim.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Vote {
     /// An index into `Graph::nodes`.
     pub node: usize,

@@ -25,6 +25,7 @@ pub use phrases::*;
 pub use query::*;
 pub use text::*;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub const TRACE_FORMAT: u32 = 1;
@@ -32,7 +33,7 @@ pub const BUILT_IN: &str = "built-in";
 pub const WIKIPEDIA: &str = "wikipedia";
 
 /// Everything that led to a verdict. A stage is `None` until it has run, or if it was not asked for.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Trace {
     pub format: u32,
     pub query: Query,
@@ -62,11 +63,14 @@ impl Trace {
 }
 
 /// What computed a trace.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Setup {
     pub corpus: String,
     /// The day on which pages were last added to it.
     pub corpus_date: Option<String>,
+    /// The file of background triples, if one was given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub background: Option<String>,
     /// The verifier's encoder, such as "deberta-v3-base".
     pub encoder: String,
     /// "built-in", or the folder that the trained weights came from.
@@ -80,7 +84,8 @@ pub struct Setup {
 impl Setup {
     /// Both find the same sentences in the same order, so an edit that names one by its number holds for either.
     pub fn numbers_like(&self, other: &Self) -> bool {
-        (&self.corpus, &self.corpus_date, &self.weights) == (&other.corpus, &other.corpus_date, &other.weights)
+        let sources = |own: &Self| (own.corpus.clone(), own.corpus_date.clone(), own.background.clone());
+        sources(self) == sources(other) && self.weights == other.weights
     }
 }
 
@@ -93,7 +98,7 @@ pub fn is_url(text: &str) -> bool {
     text.split_once("://").is_some_and(|(scheme, _)| ["http", "https"].contains(&&*scheme.to_lowercase()))
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Timings {
     pub retrieval: f32,
     pub graph: f32,
@@ -108,7 +113,7 @@ impl Timings {
 }
 
 /// The headline verdict.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Verdict {
     pub probs: Probs,
     /// GLAF's weight in the mix; LOREN has the rest. It is 1 or 0 when one verifier ran alone.

@@ -1,5 +1,6 @@
 //! LOREN's verdict on each phrase of the claim.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Label, Probs, Reading, Span};
@@ -8,7 +9,7 @@ use super::{Label, Probs, Reading, Span};
 pub const BLANK: &str = "____";
 
 /// With no evidence there are no readings or rounds, and every verdict is NOT ENOUGH INFO.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Loren {
     pub phrases: Vec<Phrase>,
     /// The readings of the whole claim, each with its share in their pooled vector.
@@ -30,7 +31,7 @@ impl Loren {
 }
 
 /// A phrase of the claim, and the two ways to ask for it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Probe {
     pub text: String,
     pub span: Span,
@@ -41,7 +42,7 @@ pub struct Probe {
     pub question: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum PhraseKind {
     Entity,
@@ -53,7 +54,7 @@ pub enum PhraseKind {
     Quantifier,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Phrase {
     pub probe: Probe,
     /// `None` where the reader abstains.
@@ -69,15 +70,15 @@ pub struct Phrase {
     pub forced: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Answer {
     pub text: String,
-    /// The reader's probability that the evidence has an answer.
+    /// The reader's probability that the evidence has an answer, or a generative reader's for these words.
     pub confidence: f32,
     pub source: AnswerSource,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum AnswerSource {
     /// These characters of the text of `Retrieval::sentences[sentence]`.
@@ -89,11 +90,13 @@ pub enum AnswerSource {
     Title {
         sentence: usize,
     },
+    /// A generative reader wrote it, so the evidence may not have these words.
+    Generated,
     Edit,
 }
 
 /// One round of decoding: the phrases given the last verdict on the claim, then the claim given the phrases.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Decoding {
     pub phrases: Vec<Probs>,
     pub claim: Probs,

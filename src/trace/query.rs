@@ -1,6 +1,7 @@
 //! What the user asks: the pipeline's whole input.
 
 use anyhow::{Result, ensure};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Edit, Place, Span, TripleId};
@@ -10,7 +11,7 @@ pub const MAX_GIVEN_SENTENCES: usize = 1_000;
 pub const MAX_GIVEN_CHARS: usize = 1_000_000;
 pub const MAX_GIVEN_PHRASES: usize = 100;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Query {
     pub claim: String,
     pub evidence: Evidence,
@@ -20,7 +21,7 @@ pub struct Query {
     pub edits: Vec<Edit>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Evidence {
     /// Searched for in the corpus.
@@ -32,14 +33,14 @@ pub enum Evidence {
     Gold(Vec<Place>),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Passage {
     #[serde(default)]
     pub title: String,
     pub text: String,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum Verifiers {
     #[default]
@@ -49,7 +50,7 @@ pub enum Verifiers {
 }
 
 /// Something to leave out of a rerun, to see what it is worth.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Removal {
     Sentence(usize),

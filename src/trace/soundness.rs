@@ -54,7 +54,7 @@ fn fits(loren: &Loren, sentences: usize) -> bool {
     let mut answers = loren.phrases.iter().filter_map(|phrase| phrase.answer.as_ref());
     answers.all(|answer| match answer.source {
         AnswerSource::Text { sentence, .. } | AnswerSource::Title { sentence } => sentence < sentences,
-        AnswerSource::Edit => true,
+        AnswerSource::Generated | AnswerSource::Edit => true,
     }) && loren.rounds.iter().all(|round| round.phrases.len() == loren.phrases.len())
         && loren.readings.iter().all(|(reading, _)| reads(reading, sentences))
 }

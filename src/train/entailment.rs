@@ -5,37 +5,38 @@ use fastrand::Rng;
 use serde_json::json;
 
 use super::{
-    Claims,
-    job::{Job, Schedule, share},
+    job::{Job, share},
     pairs::{Pair, balanced, chained, contrasts},
 };
 use crate::{
-    analysis::claims::{Claim, Gold},
+    analysis::claims::{Claim, Gold, read_labelled},
     corpus::Corpus,
     neural::{Pretrained, Weights, verifier::Verifier},
     trace::Label,
 };
 
-const SCHEDULE: Schedule = Schedule { epochs: 1, batch: 16, rate: 4e-4, weight_decay: 0.01, prefix: "" };
-const EXAMPLES: usize = 20_000;
 const HELD_OUT: usize = 1_200;
 
-pub fn train(job: &Job, claims: &Claims, held_out: &[(Claim, Gold)]) -> Result<()> {
+pub fn train(job: &Job) -> Result<()> {
     // The heads take their claims from the other end.
-    let labelled: Vec<_> = claims.shuffled(job).into_iter().rev().collect();
-    let examples = examples(&claims.corpus, &labelled, claims.limit.unwrap_or(EXAMPLES), &mut job.random(1))?;
+    let labelled: Vec<_> = job.claims()?.into_iter().rev().collect();
+    let examples = match job.recipe.made_examples {
+        true => examples(&job.shop.corpus, &labelled, job.limit(), &mut job.random(1))?,
+        false => balanced(&job.shop.corpus, &labelled, job.limit())?,
+    };
+    let held_out = read_labelled(job.held_out()?)?;
     let held_out: Vec<_> = held_out.iter().collect();
-    let sets = [balanced(&claims.corpus, &held_out, HELD_OUT)?, contrasts(&claims.corpus, &held_out)?];
+    let sets = [balanced(&job.shop.corpus, &held_out, HELD_OUT)?, contrasts(&job.shop.corpus, &held_out)?];
     let score = |weights: &Weights| -> Result<_> {
         let verifier = Verifier::new(weights)?;
         Ok(json!({"as_they_are": accuracy(&verifier, &sets[0])?, "contrasts": accuracy(&verifier, &sets[1])?}))
     };
 
-    let weights = Weights::for_training(job.backend, job.seed);
+    let weights = job.weights();
     let verifier = Verifier::new(&weights)?;
-    let before = score(&Weights::read(&weights.to_bytes()?, job.backend)?)?;
-    eprintln!("entailment: before training, {before}");
-    job.fit("entailment", &weights, &SCHEDULE, &examples, |batch, _| {
+    let before = score(&Weights::read(&weights.to_bytes()?, job.shop.backend)?)?;
+    job.note(format!("entailment: before training, {before}"));
+    job.fit("entailment", &weights, &examples, |batch, _| {
         let premises: Vec<_> = batch.iter().map(|pair| pair.premise()).collect();
         let pairs: Vec<_> = premises.iter().zip(batch).map(|(premise, pair)| (&**premise, &*pair.claim)).collect();
         verifier.loss(&pairs, &batch.iter().map(|pair| pair.label).collect::<Vec<_>>())

@@ -1,34 +1,36 @@
-//! Makes every weight that hopscope ships: examples, the training loop and model cards.
+//! Makes every weight that hopscope ships: recipes, examples, the training loop and model cards.
 
 mod chains;
-pub mod entailment;
+mod entailment;
+pub mod grid;
 mod job;
 mod pairs;
-pub mod parser;
-pub mod ranker;
-pub mod reader;
+mod parser;
+mod ranker;
+mod reader;
+mod recipe;
 mod variations;
-pub mod verifiers;
+mod verifiers;
+mod writer;
 
-pub use job::{DataFile, Job};
+use anyhow::Result;
+pub use job::{Job, Progress, Workshop, file_name};
+pub use recipe::{Model, Recipe};
 
-use crate::{
-    analysis::claims::{Claim, Gold},
-    corpus::Corpus,
-};
+use crate::neural::{Form, train_with_threads};
 
-/// Labelled claims, and the corpus that holds their evidence.
-pub struct Claims {
-    pub labelled: Vec<(Claim, Gold)>,
-    pub corpus: Corpus,
-    /// Overrides how many of them a model trains on.
-    pub limit: Option<usize>,
-}
-
-impl Claims {
-    fn shuffled(&self, job: &Job) -> Vec<&(Claim, Gold)> {
-        let mut claims: Vec<_> = self.labelled.iter().collect();
-        job.random(usize::MAX).shuffle(&mut claims);
-        claims
+impl Job<'_> {
+    /// Leaves the weights and their cards in `out`.
+    pub fn run(&self) -> Result<()> {
+        // A head is too small to gain from a second core.
+        train_with_threads(if self.recipe.is_head() { 1 } else { self.shop.threads });
+        match (self.recipe.model(), self.recipe.form) {
+            (Model::Parser, _) => parser::train(self),
+            (Model::Ranker, _) => ranker::train(self),
+            (Model::Reader, Form::Default) => reader::train(self),
+            (Model::Reader, Form::Paper) => writer::train(self),
+            (Model::Entailment, _) => entailment::train(self),
+            _ => verifiers::train(self),
+        }
     }
 }

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     analysis::claims::{Claim, Gold},
-    corpus::{Corpus, base_title, coverage},
+    corpus::{Corpus, base_title, coverage, matches, terms},
     pipeline::search::Search,
     trace::{Evidence, Label, Passage, titled},
 };
@@ -59,6 +59,36 @@ pub fn contrasts(corpus: &Corpus, claims: &[&(Claim, Gold)]) -> Result<Vec<Pair>
     Ok(pairs)
 }
 
+/// "Ann, a poet, lives in Oslo", from two claims about one page that each need another sentence.
+pub fn joined(corpus: &Corpus, claims: &[&(Claim, Gold)], count: usize, random: &mut Rng) -> Result<Vec<Pair>> {
+    let place = |gold: &Gold| gold.evidence.first().filter(|places| places.len() == 1).map(|places| places[0].clone());
+    let mut described = HashMap::new();
+    let mut pairs = Vec::new();
+    for own @ (claim, gold) in claims {
+        let (Some(place), true) = (place(gold), pairs.len() < count) else { continue };
+        let title = place.title();
+        let Some(rest) = claim.query.claim.strip_prefix(base_title(&title)).filter(|rest| rest.starts_with(' ')) else {
+            continue;
+        };
+        if let Some(what) = rest.strip_prefix(" is ").filter(|what| what.starts_with("a ") || what.starts_with("an ")) {
+            described.insert(place.0, (place.1, what.trim_end_matches('.'), own));
+        } else if let Some((line, what, first)) = described.remove(&place.0)
+            && line != place.1
+            && rest[1..].starts_with(char::is_lowercase)
+            && let (Some(first), Some(second)) = (Pair::of(corpus, first)?, Pair::of(corpus, own)?)
+        {
+            let claim = format!("{}, {what},{rest}", base_title(&title));
+            let label = if first.label == Label::Supports { second.label } else { first.label };
+            // Half of the evidence proves nothing.
+            let is_halved = label == Label::Supports && coverage(what, &second.premise()) == 0.0 && random.bool();
+            let mut evidence = if is_halved { second.evidence } else { [first.evidence, second.evidence].concat() };
+            random.shuffle(&mut evidence);
+            pairs.push(Pair { evidence, claim, label: if is_halved { Label::NotEnoughInfo } else { label } });
+        }
+    }
+    Ok(pairs)
+}
+
 pub fn chained(label: Label, random: &mut Rng) -> Pair {
     let query = chain(label, false, random);
     let Evidence::Given(mut evidence) = query.evidence else { unreachable!("a chain brings its sentences") };
@@ -71,7 +101,7 @@ pub fn chained(label: Label, random: &mut Rng) -> Pair {
 
 impl Pair {
     /// `None` where the gold is more than one sentence, or one on each of two pages.
-    fn of(corpus: &Corpus, (claim, gold): &(Claim, Gold)) -> Result<Option<Self>> {
+    pub fn of(corpus: &Corpus, (claim, gold): &(Claim, Gold)) -> Result<Option<Self>> {
         let (claim, Some(label)) = (claim.query.claim.clone(), gold.label) else { return Ok(None) };
         let mut evidence = Vec::new();
         match gold.evidence.first().map(Vec::as_slice) {
@@ -120,6 +150,19 @@ impl Pair {
 
     pub fn negated(&self) -> Option<Self> {
         negated(&self.claim, self.label).map(|(claim, label)| Self { claim, label, ..self.clone() })
+    }
+
+    /// A supported claim with its last words masked in the evidence, as dropping a triple does.
+    pub fn masked(&self) -> Option<Self> {
+        let last = terms(&self.claim).into_iter().rfind(|word| !word.is_stop_word())?.span.of(&self.claim);
+        let [Passage { title, text }] = &self.evidence[..] else { return None };
+        let places = matches(text, last);
+        let text = places.iter().rfold(text.clone(), |text, place| place.replaced(&text, "…"));
+        (self.label == Label::Supports && !places.is_empty() && coverage(last, title) == 0.0).then(|| Self {
+            evidence: vec![Passage { title: title.clone(), text }],
+            claim: self.claim.clone(),
+            label: Label::NotEnoughInfo,
+        })
     }
 
     /// With a sentence that shares words with the claim, and is about something else.

@@ -1,20 +1,17 @@
 //! Trains the parser on a Universal Dependencies treebank.
 
-use std::path::Path;
-
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 
-use super::job::{Job, Schedule, share};
+use super::job::{Job, share};
 use crate::{
     files::Lines,
     neural::{
-        Pretrained, Weights,
+        Pretrained,
         parser::{Attachment, MAX_WORDS, Parser},
     },
 };
 
-const SCHEDULE: Schedule = Schedule { epochs: 7, batch: 32, rate: 2.5e-3, weight_decay: 0.03, prefix: "" };
 /// People type claims without capitals, so some sentences are shown that way.
 const LOWER_CASE_SHARE: f32 = 0.1;
 
@@ -24,11 +21,13 @@ struct Sentence {
     gold: Vec<Attachment>,
 }
 
-pub fn train(job: &Job, treebank: &Path, held_out: &Path) -> Result<()> {
-    let (sentences, held_out) = (read_conllu(Lines::open(treebank)?)?, read_conllu(Lines::open(held_out)?)?);
-    let weights = Weights::for_training(job.backend, job.seed);
+pub fn train(job: &Job) -> Result<()> {
+    let (sentences, held_out) =
+        (read_conllu(Lines::open(&job.shop.data)?)?, read_conllu(Lines::open(job.held_out()?)?)?);
+    let sentences = &sentences[..sentences.len().min(job.limit())];
+    let weights = job.weights();
     let parser = Parser::new(&weights)?;
-    job.fit("parser", &weights, &SCHEDULE, &sentences, |batch, random| {
+    job.fit("parser", &weights, sentences, |batch, random| {
         let spell = |sentence: &&Sentence| match random.f32() < LOWER_CASE_SHARE {
             true => sentence.words.iter().map(|word| word.to_lowercase()).collect(),
             false => sentence.words.clone(),
@@ -40,7 +39,7 @@ pub fn train(job: &Job, treebank: &Path, held_out: &Path) -> Result<()> {
 
     let parser = Parser::new(&job.save("parser", &weights)?)?;
     let mut pairs = Vec::new();
-    for batch in held_out.chunks(SCHEDULE.batch) {
+    for batch in held_out.chunks(job.recipe.batch) {
         let parsed = parser.parse(&batch.iter().map(|sentence| borrowed(&sentence.words)).collect::<Vec<_>>())?;
         pairs.extend(parsed.into_iter().flatten().zip(batch.iter().flat_map(|sentence| &sentence.gold)));
     }

@@ -3,20 +3,15 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{
-    Claims,
-    job::{Job, Schedule, share},
-};
+use super::job::{Job, share};
 use crate::{
     analysis::{claims::Gold, score::MAX_EVIDENCE},
     corpus::Corpus,
-    neural::{Pretrained, Weights, ranker::Ranker},
+    neural::{Pretrained, ranker::Ranker},
     pipeline::search::{Candidate, Search},
     trace::Origin,
 };
 
-const SCHEDULE: Schedule = Schedule { epochs: 1, batch: 6, rate: 6e-4, weight_decay: 0.01, prefix: "" };
-const CLAIMS: usize = 7_000;
 const HELD_OUT: usize = 300;
 
 struct Example<'a> {
@@ -25,20 +20,20 @@ struct Example<'a> {
     passages: Vec<(String, bool)>,
 }
 
-pub fn train(job: &Job, claims: &Claims) -> Result<()> {
+pub fn train(job: &Job) -> Result<()> {
     let mut random = job.random(0);
-    let mut verifiable = claims.shuffled(job).into_iter().filter(|(_, gold)| !gold.evidence.is_empty());
-    let held_out: Vec<_> = verifiable.by_ref().take(HELD_OUT.min(claims.labelled.len() / 10)).collect();
+    let mut verifiable = job.claims()?.into_iter().filter(|(_, gold)| !gold.evidence.is_empty());
+    let held_out: Vec<_> = verifiable.by_ref().take(HELD_OUT.min(job.claims()?.len() / 10)).collect();
     // Few claims need a second page, so they are all kept and the others thinned.
     let spans_pages = |gold: &Gold| gold.evidence.iter().any(|group| group.iter().any(|place| place.0 != group[0].0));
     let examples = verifiable.enumerate().filter(|(index, (_, gold))| index % 3 == 0 || spans_pages(gold));
     let examples = examples
-        .filter_map(|(_, (claim, gold))| example(&claims.corpus, &claim.query.claim, gold, &mut random).transpose());
-    let examples: Vec<_> = examples.take(claims.limit.unwrap_or(CLAIMS)).collect::<Result<_>>()?;
+        .filter_map(|(_, (claim, gold))| example(&job.shop.corpus, &claim.query.claim, gold, &mut random).transpose());
+    let examples: Vec<_> = examples.take(job.limit()).collect::<Result<_>>()?;
 
-    let weights = Weights::for_training(job.backend, job.seed);
+    let weights = job.weights();
     let ranker = Ranker::new(&weights)?;
-    job.fit("ranker", &weights, &SCHEDULE, &examples, |batch, _| {
+    job.fit("ranker", &weights, &examples, |batch, _| {
         let passages =
             batch.iter().flat_map(|example| example.passages.iter().map(|(text, is)| ((example.claim, &**text), *is)));
         let (pairs, is_evidence): (Vec<_>, Vec<_>) = passages.unzip();
@@ -49,7 +44,7 @@ pub fn train(job: &Job, claims: &Claims) -> Result<()> {
     let mut ranks = Vec::new();
     for (claim, gold) in &held_out {
         let claim = &claim.query.claim;
-        let candidates = Search::new(claims.corpus.clone(), claim)?.first_hop()?;
+        let candidates = Search::new(job.shop.corpus.clone(), claim)?.first_hop()?;
         let scores =
             ranker.score(&candidates.iter().map(|candidate| (&**claim, &*candidate.passage)).collect::<Vec<_>>())?;
         let gold_scores = candidates.iter().zip(&scores).filter(|(candidate, _)| gold.has(&candidate.sentence.place));

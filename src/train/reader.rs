@@ -3,25 +3,20 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{
-    Claims,
-    job::{Job, Schedule, share},
-};
+use super::job::{Job, share};
 use crate::{
     analysis::claims::Gold,
     corpus::{Corpus, Term, terms},
     language::probes,
     neural::{
-        Pretrained, Weights,
+        Pretrained,
         parser::Parser,
         reader::{Reader, question},
     },
-    pipeline::{parse::parse, search::Search},
+    pipeline::{Trained, parse::parse, search::Search},
     trace::{Label, PhraseKind, Sentence, Span},
 };
 
-const SCHEDULE: Schedule = Schedule { epochs: 1, batch: 12, rate: 6e-4, weight_decay: 0.01, prefix: "" };
-const EXAMPLES: usize = 5_000;
 const HELD_OUT: usize = 400;
 /// How often a claim is shown without its gold sentences.
 const WITHHELD_SHARE: f32 = 0.2;
@@ -32,17 +27,18 @@ struct Example {
     answer: Option<Span>,
 }
 
-pub fn train(job: &Job, claims: &Claims, parser: &Parser) -> Result<()> {
-    let mut random = job.random(0);
-    let supported = claims.shuffled(job).into_iter().filter(|(_, gold)| gold.label == Some(Label::Supports));
-    let examples = supported
-        .filter_map(|(claim, gold)| example(&claims.corpus, parser, &claim.query.claim, gold, &mut random).transpose());
-    let examples: Vec<_> = examples.take(claims.limit.unwrap_or(EXAMPLES) + HELD_OUT).collect::<Result<_>>()?;
+pub fn train(job: &Job) -> Result<()> {
+    let (mut random, parser) = (job.random(0), &job.shop.parent.load(Trained::Parser, job.shop.backend, Parser::new)?);
+    let supported = job.claims()?.into_iter().filter(|(_, gold)| gold.label == Some(Label::Supports));
+    let examples = supported.filter_map(|(claim, gold)| {
+        example(&job.shop.corpus, parser, &claim.query.claim, gold, &mut random).transpose()
+    });
+    let examples: Vec<_> = examples.take(job.limit() + HELD_OUT).collect::<Result<_>>()?;
     let (held_out, examples) = examples.split_at(HELD_OUT.min(examples.len() / 10));
 
-    let weights = Weights::for_training(job.backend, job.seed);
+    let weights = job.weights();
     let reader = Reader::new(&weights)?;
-    job.fit("reader", &weights, &SCHEDULE, examples, |batch, _| {
+    job.fit("reader", &weights, examples, |batch, _| {
         let (asked, answers): (Vec<_>, Vec<_>) =
             batch.iter().map(|example| ((&*example.question, &*example.evidence), example.answer)).unzip();
         reader.loss(&asked, &answers)

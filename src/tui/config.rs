@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fmt, path::Path};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use serde::{
     Deserialize, Deserializer,
     de::{self, SeqAccess, Visitor, value::SeqAccessDeserializer},
@@ -13,7 +13,7 @@ use super::{
     keys::Key,
     theme::{Role, StyleSpec, ThemeName},
 };
-use crate::{files::Lines, trace::printable};
+use crate::files::{Lines, parse_toml, whole_text};
 
 #[derive(Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -33,19 +33,11 @@ impl Config {
         if !path.exists() {
             return Ok(Self::default());
         }
-        let (mut lines, mut text) = (Lines::open(path)?, String::new());
-        while let Some(line) = lines.next_line() {
-            text.extend([line?.text()?, "\n"]);
-        }
-        Self::parse(&text).map_err(|fault| anyhow!("{}:{fault}", path.display()))
+        Self::parse(path, &whole_text(Lines::open(path)?)?)
     }
 
-    pub fn parse(text: &str) -> Result<Self, String> {
-        toml::from_str(&without_case(text)).map_err(|error| {
-            let at = error.span().map_or(0, |span| span.start);
-            let line = 1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count();
-            format!("{line}: {}", printable(error.message()))
-        })
+    pub fn parse(path: &Path, text: &str) -> Result<Self> {
+        parse_toml(path, &without_case(text))
     }
 }
 

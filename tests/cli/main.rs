@@ -2,24 +2,45 @@
 
 mod analysis;
 #[cfg(feature = "torch")]
+mod background;
+#[cfg(feature = "torch")]
 mod corpus;
+#[cfg(feature = "torch")]
+mod docs;
 #[cfg(feature = "torch")]
 mod documents;
 #[cfg(feature = "torch")]
+mod faults;
+#[cfg(feature = "torch")]
+mod fuzz;
+#[cfg(feature = "torch")]
 mod models;
+#[path = "../explorer/pty.rs"]
+#[expect(dead_code, reason = "the explorer's tests use the rest")]
+mod pty;
 mod score;
 #[cfg(feature = "torch")]
 mod server;
 mod sessions;
 #[cfg(feature = "torch")]
+mod stored;
+#[cfg(feature = "torch")]
+mod survival;
+#[cfg(feature = "torch")]
 mod train;
 #[cfg(feature = "torch")]
 mod wiki;
 
-use std::{env, fs, process::Command};
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use serde_json::Value;
 use tempfile::TempDir;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// A working folder, with hopscope's home inside it.
 struct Desk(TempDir);
@@ -35,6 +56,41 @@ impl Desk {
         let folder = tempfile::tempdir().unwrap();
         files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
         Self(folder)
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::write(self.path(name), bytes).unwrap();
+    }
+
+    /// Copies a folder of the repository.
+    fn take(&self, folder: &str, name: &str) {
+        assert!(
+            Command::new("cp")
+                .arg("-R")
+                .arg(Path::new(ROOT).join(folder))
+                .arg(self.path(name))
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+
+    /// Runs a shell's script, in which `hopscope` is the binary.
+    fn shell(&self, script: &str) -> Command {
+        let (mut shell, own) = (Command::new("sh"), self.command(&[]));
+        let path =
+            format!("{}:{}", Path::new(own.get_program()).parent().unwrap().display(), env::var("PATH").unwrap());
+        shell.args(["-ec", script]).current_dir(&self.0).env_clear().env("PATH", path);
+        shell.envs(own.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        shell
     }
 
     /// With an empty environment but for where the models are and how they run, since the binary must need no more.

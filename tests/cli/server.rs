@@ -15,6 +15,13 @@ pub struct Server {
 impl Server {
     /// `answer` gets a request's number and head, and gives the status with any headers, and the body.
     pub fn start(answer: impl Fn(usize, &str) -> (&'static str, String) + Send + 'static) -> Self {
+        Self::start_with_bytes(move |number, head| {
+            let (status, body) = answer(number, head);
+            (status, body.into_bytes())
+        })
+    }
+
+    pub fn start_with_bytes(answer: impl Fn(usize, &str) -> (&'static str, Vec<u8>) + Send + 'static) -> Self {
         let (listener, requests) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::<Mutex<Vec<String>>>::default());
         let server = Self { address: format!("http://{}", listener.local_addr().unwrap()), requests: requests.clone() };
         thread::spawn(move || {
@@ -23,12 +30,8 @@ impl Server {
                 let head = lines.collect::<Vec<_>>().join("\n");
                 let (status, body) = answer(number, &head);
                 requests.lock().unwrap().push(head);
-                write!(
-                    stream,
-                    "HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}",
-                    body.len()
-                )
-                .ok();
+                let head = format!("HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n", body.len());
+                stream.write_all(&[head.into_bytes(), body].concat()).ok();
             }
         });
         server

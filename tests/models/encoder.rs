@@ -3,7 +3,11 @@
 use std::collections::HashMap;
 
 use hopscope::{
-    neural::{Backend, Pretrained, Weights, encoder::Encoder, verifier::Verifier},
+    neural::{
+        Backend, Design, Pretrained, Weights,
+        encoder::{Encoder, Tuner},
+        verifier::Verifier,
+    },
     trace::{Label, Probs},
 };
 use serde::Deserialize;
@@ -40,9 +44,10 @@ fn each_family_matches_hugging_face_in_fp32_and_nearly_on_the_tuned_path() {
     let reference = Reference::read();
     for model in [Pretrained::RANKER, Pretrained::READER, Pretrained::VERIFIER] {
         for (backend, tolerance) in [(Backend::REFERENCE, 0.001), (backend(), 0.1)] {
-            let vectors = Encoder::load(model, backend, None).unwrap().vectors(&reference.pairs()).unwrap();
+            let vectors =
+                Encoder::load(&model, backend, Tuner::default()).unwrap().vectors(&reference.pairs()).unwrap();
             let sampled: Vec<_> = vectors.into_iter().step_by(reference.stride).collect();
-            let error = error(&sampled, &reference.vectors[model.name]);
+            let error = error(&sampled, &reference.vectors[&*model.name]);
             assert!(error < tolerance, "{} in {} is off by {error}", model.name, backend.precision_name());
         }
     }
@@ -51,7 +56,7 @@ fn each_family_matches_hugging_face_in_fp32_and_nearly_on_the_tuned_path() {
 #[test]
 fn the_verifier_gives_hugging_faces_verdicts_whatever_else_is_in_the_batch() {
     // Adapters change nothing until they are trained.
-    let untrained = Weights::for_training(backend(), 1);
+    let untrained = Weights::for_training(backend(), 1, Design::default());
     Verifier::new(&untrained).unwrap();
     let verifier = Verifier::new(&Weights::read(&untrained.to_bytes().unwrap(), backend()).unwrap()).unwrap();
     let reference = Reference::read();
@@ -62,5 +67,18 @@ fn the_verifier_gives_hugging_faces_verdicts_whatever_else_is_in_the_batch() {
             assert!((batched.of(label) - wanted.of(label)).abs() < 0.03, "{batched:?} should be {wanted:?}");
             assert!((batched.of(label) - alone.of(label)).abs() < 0.005, "{batched:?} was {alone:?} alone");
         }
+    }
+}
+
+#[test]
+fn a_lone_sequence_gives_the_same_vectors_on_three_cores_as_on_one() {
+    let (encoder, reference) =
+        (Encoder::load(&Pretrained::VERIFIER, backend(), Tuner::default()).unwrap(), Reference::read());
+    for pair in reference.pairs() {
+        let [alone, shared] = [1, 3].map(|cores| {
+            hopscope::neural::use_threads(cores);
+            encoder.vectors(&[pair]).unwrap()
+        });
+        assert!(error(&shared, &alone) < 1e-4);
     }
 }

@@ -15,6 +15,8 @@ fn each_construction_gives_its_triple() {
         ("Lisbon, the capital of Portugal, has trams.", "(Lisbon; is; the capital of Portugal)", Role::Predicate),
         ("Ada met a poet who lived in Rome.", "(a poet; lived in; Rome)", Role::Place),
         ("Up is a film made by Pixar.", "(Up; made by; Pixar)", Role::Predicate),
+        ("Ann was born in Rome and died in Oslo.", "(Ann; died in; Oslo)", Role::Place),
+        ("Ann was born in Rome and raised in Oslo.", "(Ann; was raised in; Oslo)", Role::Place),
         ("Tom sells apples and pears.", "(Tom; sells; pears)", Role::Predicate),
         ("Penguins can not fly south.", "(Penguins; can not fly; south)", Role::Predicate),
         ("In 1970, the family moved to Leeds.", "(the family; moved in; 1970)", Role::Time),

@@ -123,3 +123,23 @@ fn any_text_gets_a_verdict() {
         assert!((probs.to_array().iter().sum::<f32>() - 1.0).abs() < 1e-3, "{query:?} gave {probs:?}");
     }
 }
+
+#[test]
+fn sentences_meet_at_a_name_however_they_spell_or_place_it() {
+    let cases = [
+        (
+            "The Orla flows into a lake in Peru.",
+            ["Orla | The Orla flows into Lake Tesmin.", "Tesmin | Lake Tesmin lies in Peru."],
+        ),
+        (
+            "Vandor is the capital of a country whose currency is the peso.",
+            ["Vandor | Vandor is the capital of Keslia.", "Keslia | The currency of Keslia is the peso."],
+        ),
+        ("Ida Moen, a skier, lives in Oslo.", ["Ida Moen | Ida Moen is a skier.", "Ida Moen | Moen lives in Oslo."]),
+    ];
+    for (claim, sentences) in cases {
+        let trace = check(&given(claim, &sentences));
+        assert_eq!(trace.graph.unwrap().chains().count(), 1, "{claim}");
+        assert_eq!(trace.glaf.unwrap().probs.label(), Label::Supports, "{claim}");
+    }
+}

@@ -190,6 +190,7 @@ fn provenance(study: &Study, filter: &str) -> Result<Table> {
     facts.push(("evidence", run.mode().to_owned()));
     if let Some(setup) = run.manifest.as_ref().map(|manifest| &manifest.setup) {
         facts.extend([("corpus", setup.corpus.clone()), ("weights", setup.weights.clone())]);
+        facts.extend(setup.background.as_ref().map(|file| ("background triples", file_name(Path::new(file)))));
         facts.push(("encoder", format!("{} on {} in {}", setup.encoder, setup.device, setup.precision)));
     }
     facts.extend((!filter.trim().is_empty()).then(|| ("filter", filter.to_owned())));

@@ -188,6 +188,6 @@ impl Corpus {
         }
         let corpus =
             Self::in_memory(&self.name, articles.iter().map(|own| document(&own.page, &own.aliases, &self.name)))?;
-        Ok(Self { wiki: Some((wiki.clone(), articles.into())), ..corpus })
+        Ok(Self { wiki: Some((wiki.clone(), articles.into())), background: self.background.clone(), ..corpus })
     }
 }

@@ -4,7 +4,7 @@ use tch::{Device, Kind, Tensor};
 
 use super::{WINDOW, file::Config};
 use crate::neural::{
-    Backend,
+    Backend, cores,
     tensors::{Shared, indices, only, pad},
     weights::Dense,
 };
@@ -21,7 +21,7 @@ pub struct Distances {
 
 impl Distances {
     pub fn new(embeddings: &Tensor, qkv: &Dense, config: &Config) -> Self {
-        let projected = split_heads(&qkv.of(embeddings), config.num_attention_heads);
+        let projected = by_head(&qkv.of(embeddings), config.num_attention_heads).unbind(0);
         let table = |part: &Tensor, direction: i64| {
             let distances = (1 - WINDOW as i64..WINDOW as i64).map(|distance| direction * distance);
             let buckets = indices(distances.map(|distance| bucket(distance, config.position_buckets)));
@@ -35,11 +35,13 @@ impl Distances {
     }
 
     /// Adds to `scores` what each token's content gives for each other's distance, both ways.
-    fn add(&self, mut scores: Tensor, query: &Tensor, key: &Tensor) -> Tensor {
+    /// The tensors may have only some of the heads, from `first_head` on.
+    fn add(&self, mut scores: Tensor, query: &Tensor, key: &Tensor, first_head: i64) -> Tensor {
         let length = scores.size()[scores.dim() - 1];
         // Each token is scored against every distance; a skewed view then picks each pair's own.
         let by_distance = |tokens: &Tensor, table: &Tensor| {
             let reach = 2 * length - 1;
+            let table = table.narrow(0, first_head, tokens.size()[tokens.dim() - 3]);
             let all =
                 tokens.matmul(&table.narrow(2, WINDOW as i64 - length, reach).to_kind(tokens.kind())).contiguous();
             let mut strides = all.stride();
@@ -97,18 +99,24 @@ pub fn attend(qkv: &Tensor, layout: &Layout, heads: i64, distances: Option<&Dist
     // DeBERTa's scores are a sum of three terms.
     let terms = if distances.is_some() { 3 } else { 1 };
     let scale = ((terms * width / heads) as f64).sqrt().recip();
-    let with_distances = |scores: Tensor, query: &Tensor, key: &Tensor| match distances {
-        Some(distances) => distances.add(scores, query, key),
+    let with_distances = |scores: Tensor, query: &Tensor, key: &Tensor, first_head| match distances {
+        Some(distances) => distances.add(scores, query, key, first_head),
         None => scores,
     };
     match layout {
         Layout::Apart(lengths, kind) => {
             let attend_one = |qkv: &Tensor| {
-                let qkv = qkv.to_kind(if qkv.size()[0] < LONG { Kind::Float } else { *kind });
-                let [query, key, value] = &split_heads(&qkv, heads)[..] else { unreachable!("there are three parts") };
-                let mut scores = with_distances(query.bmm(&key.transpose(1, 2)), query, key);
-                scores *= scale;
-                scores.softmax(-1, None).bmm(value).transpose(0, 1).reshape([-1, width]).to_kind(Kind::Float)
+                let (by_head, kind) = (by_head(qkv, heads), if qkv.size()[0] < LONG { Kind::Float } else { *kind });
+                let parts = cores::shares(heads, 1).map(|(first, count)| (first, by_head.narrow(1, first, count)));
+                let contexts = cores::map(parts.collect(), |(first, qkv)| {
+                    let [query, key, value] = &qkv.to_kind(kind).unbind(0)[..] else {
+                        unreachable!("there are three parts")
+                    };
+                    let mut scores = with_distances(query.bmm(&key.transpose(1, 2)), query, key, first);
+                    scores *= scale;
+                    scores.softmax(-1, None).bmm(value).transpose(0, 1).flatten(1, 2).to_kind(Kind::Float)
+                });
+                cores::joined(contexts, 1)
             };
             let filler = qkv.size()[0] - lengths.iter().sum::<i64>();
             let parts = qkv.split_with_sizes([lengths, &[filler][..]].concat(), 0);
@@ -123,7 +131,7 @@ pub fn attend(qkv: &Tensor, layout: &Layout, heads: i64, distances: Option<&Dist
                 unreachable!("there are three parts")
             };
             let bias = match distances {
-                Some(_) => with_distances(mask.repeat([1, heads, longest, 1]), query, key) * scale,
+                Some(_) => with_distances(mask.repeat([1, heads, longest, 1]), query, key, 0) * scale,
                 None => mask.shallow_clone(),
             };
             let context = Tensor::scaled_dot_product_attention(query, key, value, Some(bias), 0.0, false, scale, false);
@@ -132,7 +140,7 @@ pub fn attend(qkv: &Tensor, layout: &Layout, heads: i64, distances: Option<&Dist
     }
 }
 
-/// Queries, keys and values, each `[heads, tokens, head width]`.
-fn split_heads(qkv: &Tensor, heads: i64) -> Vec<Tensor> {
-    qkv.view([qkv.size()[0], 3, heads, -1]).permute([1, 2, 0, 3]).unbind(0)
+/// Queries, keys and values, as `[3, heads, tokens, head width]`.
+fn by_head(qkv: &Tensor, heads: i64) -> Tensor {
+    qkv.view([qkv.size()[0], 3, heads, -1]).permute([1, 2, 0, 3])
 }

@@ -1,15 +1,15 @@
 //! One transformer layer.
 
 use anyhow::Result;
-use tch::Tensor;
+use tch::{Kind, Tensor};
 
 use super::{
-    Adapters,
+    Tuner,
     attention::{Distances, Layout, attend},
-    file::{Family, ModelFile, Norm},
+    file::{ModelFile, Norm},
     linear::Linear,
 };
-use crate::neural::{Backend, tensors::Shared, weights::Dense};
+use crate::neural::{Backend, cores, tensors::Shared, weights::Dense};
 
 pub struct Layer {
     /// Queries, keys and values in one product.
@@ -24,64 +24,74 @@ pub struct Layer {
 }
 
 /// A layer's output, and the inputs of its inner products.
-pub struct Activations {
-    context: Tensor,
+struct Activations {
     attended: Tensor,
     expanded: Tensor,
-    pub output: Tensor,
+    output: Tensor,
 }
 
 impl Layer {
     /// In fp32. `distances` holds DeBERTa's relative-position embeddings.
-    pub fn load(
-        file: &ModelFile,
-        index: usize,
-        distances: Option<&Tensor>,
-        adapters: Option<Adapters>,
-    ) -> Result<Self> {
+    pub fn load(file: &ModelFile, index: usize, distances: Option<&Tensor>, tuner: Tuner) -> Result<Self> {
         let name = |part: &str| format!("encoder.layer.{index}.{part}");
-        let linear = |part: &str| Linear::new(file.dense(&name(&format!("{part}.dense")))?, &name(part), adapters);
-        let suffix = if file.config.model_type == Family::Deberta { "_proj" } else { "" };
-        let parts =
-            ["query", "key", "value"].iter().map(|part| file.dense(&name(&format!("attention.self.{part}{suffix}"))));
+        let linear = |part: &str| Linear::new(file.dense(&name(&format!("{part}.dense")))?, &name(part), tuner);
+        let norm = |part: &str| -> Result<Norm> {
+            let mut norm = file.norm(&name(part))?;
+            norm.affine = tuner.dense(&name(&format!("{part}.norm")), norm.affine, true)?;
+            Ok(norm)
+        };
+        let parts = file.projections().into_iter().map(|part| file.dense(&name(&part)));
         let (weights, biases): (Vec<_>, Vec<_>) =
             parts.map(|part| part.map(|dense| (dense.weight.0, dense.bias.0))).collect::<Result<_>>()?;
         let fused = Dense { weight: Shared(Tensor::cat(&weights, 0)), bias: Shared(Tensor::cat(&biases, 0)) };
         Ok(Self {
-            // Adapters leave these alone, so that they stay the same through training.
+            // These stay as they were pretrained, so that they need not be computed at each step.
             distances: distances.map(|embeddings| Distances::new(embeddings, &fused, &file.config)),
-            qkv: Linear::new(fused, &name("attention.self"), adapters)?,
+            qkv: Linear::new(fused, &name("attention.self"), tuner)?,
             merge: linear("attention.output")?,
             expand: linear("intermediate")?,
             contract: linear("output")?,
-            attention_norm: file.norm(&name("attention.output"))?,
-            output_norm: file.norm(&name("output"))?,
+            attention_norm: norm("attention.output")?,
+            output_norm: norm("output")?,
             heads: file.config.num_attention_heads,
         })
     }
 
-    /// Moves to `backend`'s format and device, calibrated on one sequence. Returns the fp32 output for that sequence.
-    pub fn convert(&mut self, backend: Backend, sample: &Tensor) -> Tensor {
-        let seen = tch::no_grad(|| self.forward(sample, &Layout::Apart(&sample.size()[..1], tch::Kind::Float), None));
-        self.qkv.convert(backend, sample);
-        self.merge.convert(backend, &seen.context);
-        self.expand.convert(backend, &seen.attended);
-        self.contract.convert(backend, &seen.expanded);
-        self.attention_norm.move_to(backend.device);
-        self.output_norm.move_to(backend.device);
+    /// Moves to `backend`'s format and device. For int8, it calibrates on a `sample`, and returns its fp32 output for that.
+    pub fn convert(&mut self, backend: Backend, sample: Option<Tensor>) -> Option<Tensor> {
+        let seen = sample.as_ref().map(|sample| {
+            let context = self.attend(&self.qkv.of(sample), &Layout::Apart(&sample.size()[..1], Kind::Float));
+            (self.digest(&context, sample), context)
+        });
+        self.qkv.convert(backend, sample.as_ref());
+        self.merge.convert(backend, seen.as_ref().map(|(_, context)| context));
+        self.expand.convert(backend, seen.as_ref().map(|(seen, _)| &seen.attended));
+        self.contract.convert(backend, seen.as_ref().map(|(seen, _)| &seen.expanded));
+        for norm in [&mut self.attention_norm, &mut self.output_norm] {
+            norm.affine.convert(Kind::Float, backend.device);
+        }
         self.distances.iter_mut().for_each(|distances| distances.move_to(backend.device));
-        seen.output
+        seen.map(|(seen, _)| seen.output)
     }
 
     /// With `wanted`, only those rows go on after attention.
-    pub fn forward(&self, input: &Tensor, layout: &Layout, wanted: Option<&Tensor>) -> Activations {
+    pub fn forward(&self, input: &Tensor, layout: &Layout, wanted: Option<&Tensor>) -> Tensor {
         let pick = |rows: &Tensor| wanted.map_or_else(|| rows.shallow_clone(), |wanted| rows.index_select(0, wanted));
-        let context = pick(&attend(&self.qkv.of(input), layout, self.heads, self.distances.as_ref()));
-        let attended = self.attention_norm.of(&add(self.merge.of(&context), &pick(input)));
+        let context = self.attend(&cores::by_rows([input], |[input]| self.qkv.of(input)), layout);
+        cores::by_rows([&pick(&context), &pick(input)], |[context, input]| self.digest(context, input).output)
+    }
+
+    fn attend(&self, qkv: &Tensor, layout: &Layout) -> Tensor {
+        attend(qkv, layout, self.heads, self.distances.as_ref())
+    }
+
+    /// All that follows attention, in which each token is on its own.
+    fn digest(&self, context: &Tensor, input: &Tensor) -> Activations {
+        let attended = self.attention_norm.of(&add(self.merge.of(context), input));
         let mut expanded = self.expand.of(&attended);
         expanded = if expanded.requires_grad() { expanded.gelu("none") } else { expanded.gelu_("none") };
         let output = self.output_norm.of(&add(self.contract.of(&expanded), &attended));
-        Activations { context, attended, expanded, output }
+        Activations { attended, expanded, output }
     }
 }
 

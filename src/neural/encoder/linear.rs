@@ -3,65 +3,52 @@
 use anyhow::Result;
 use tch::{Kind, Tensor};
 
-use super::{Adapters, int8::Int8};
-use crate::neural::{
-    Backend, Precision,
-    tensors::Shared,
-    weights::{Dense, Init},
+use super::{
+    int8::Int8,
+    tuner::{Adapter, Tuner},
 };
+use crate::neural::{Backend, weights::Dense};
 
-pub enum Linear {
-    /// The adapter is there only while it is being trained. Otherwise it is merged at load.
-    Float(Dense, Option<Adapter>),
+pub(in crate::neural) enum Linear {
+    /// The product is in `kind`. Weights that are being trained stay in fp32.
+    Float {
+        dense: Dense,
+        adapter: Option<Adapter>,
+        kind: Kind,
+    },
     Int8(Int8),
 }
 
-/// A low-rank change to a frozen matrix.
-pub struct Adapter {
-    down: Shared,
-    up: Shared,
-}
-
 impl Linear {
-    /// In fp32, with its adapter under `name`.
-    pub fn new(mut dense: Dense, name: &str, adapters: Option<Adapters>) -> Result<Self> {
-        let Some(Adapters { weights, rank, .. }) = adapters else {
-            return Ok(Self::Float(dense, None));
-        };
-        let (outputs, inputs) = dense.weight.size2()?;
-        let down =
-            weights.get(&format!("{name}.down"), &[rank, inputs], Init::Random((inputs as f64).sqrt().recip()))?;
-        let up = weights.get(&format!("{name}.up"), &[outputs, rank], Init::Constant(0.0))?;
-        if weights.training {
-            return Ok(Self::Float(dense, Some(Adapter { down, up })));
-        }
-        let _ = dense.weight.0.addmm_(&up, &down);
-        Ok(Self::Float(dense, None))
+    /// In fp32, with what was trained of it under `name`.
+    pub fn new(dense: Dense, name: &str, tuner: Tuner) -> Result<Self> {
+        let mut dense = tuner.dense(name, dense, true)?;
+        Ok(Self::Float { adapter: tuner.adapt(name, &mut dense)?, dense, kind: Kind::Float })
     }
 
-    /// Changes format and device. `sample` is a typical input, which int8 calibrates on.
-    pub fn convert(&mut self, backend: Backend, sample: &Tensor) {
-        match self {
-            Self::Float(dense, _) if backend.precision == Precision::Int8 => {
-                *self = Self::Int8(Int8::new(dense, sample))
+    /// Changes format and device. With a `sample`, a typical input to calibrate on, the format is int8.
+    pub fn convert(&mut self, backend: Backend, sample: Option<&Tensor>) {
+        match (&mut *self, sample) {
+            (Self::Float { dense, .. }, Some(sample)) => *self = Self::Int8(Int8::new(dense, sample)),
+            (Self::Float { dense, kind, .. }, None) => {
+                *kind = backend.kind();
+                dense.convert(*kind, backend.device);
             }
-            Self::Float(dense, _) => dense.convert(backend.kind(), backend.device),
-            Self::Int8(_) => {}
+            (Self::Int8(_), _) => {}
         }
     }
 
     /// Takes and gives fp32.
     pub fn of(&self, input: &Tensor) -> Tensor {
-        let (dense, adapter) = match self {
+        let (dense, adapter, kind) = match self {
             Self::Int8(int8) => return int8.of(input),
-            Self::Float(dense, adapter) => (dense, adapter),
+            Self::Float { dense, adapter, kind } => (dense, adapter, *kind),
         };
-        let kind = dense.weight.kind();
         let input = input.to_kind(kind);
-        let mut output = dense.of(&input);
+        let mut output = input.linear(&dense.weight.to_kind(kind), Some(dense.bias.to_kind(kind)));
         if let Some(Adapter { down, up }) = adapter {
             let [down, up] = [down, up].map(|half| half.to(input.device()).to_kind(kind).tr());
-            output = output.addmm(&input.mm(&down), &up);
+            output += input.matmul(&down).matmul(&up);
         }
         output.to_kind(Kind::Float)
     }

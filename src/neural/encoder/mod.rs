@@ -4,17 +4,21 @@
 
 mod attention;
 mod batches;
-mod file;
+mod classifier;
+pub(super) mod file;
 mod int8;
 mod layer;
-mod linear;
+pub(super) mod linear;
 mod tokens;
+mod tuner;
 
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+pub(super) use classifier::Classifier;
 use tch::Tensor;
 pub use tokens::{Tokenizer, Tokens};
+pub use tuner::Tuner;
 
 use self::{
     attention::Layout,
@@ -23,9 +27,8 @@ use self::{
     layer::Layer,
 };
 use super::{
-    Backend, Pretrained, Weights, interrupt,
+    Backend, Precision, Pretrained, Weights, interrupt,
     tensors::{Shared, floats, indices},
-    weights::Dense,
 };
 use crate::trace::messages::Cancel;
 
@@ -34,6 +37,7 @@ pub const WINDOW: usize = 512;
 
 /// oneDNN compiles a kernel for each shape that it meets, so filler rows keep the shapes few.
 const ROW_MULTIPLE: usize = 8;
+const WORDS: &str = "embeddings.word_embeddings.weight";
 
 /// Ordinary text, from which int8 learns each channel's usual size.
 const CALIBRATION: (&str, &str) = (
@@ -46,6 +50,8 @@ const CALIBRATION: (&str, &str) = (
 pub struct Encoder {
     pub tokenizer: Tokenizer,
     file: ModelFile,
+    /// The word embeddings, if they are not the file's.
+    words: Option<Shared>,
     /// BERT's and RoBERTa's position and token-type embeddings.
     absolute: Option<(Shared, Shared)>,
     norm: Norm,
@@ -63,26 +69,23 @@ pub(super) enum Rows {
     First,
 }
 
-/// Low-rank adapters, which `weights` holds or trains.
-#[derive(Clone, Copy)]
-pub struct Adapters<'a> {
-    pub weights: &'a Weights,
-    pub rank: i64,
-    /// The layers below this one have none, so training takes no gradient through them.
-    pub first_layer: usize,
-}
-
 impl Encoder {
-    pub fn load(model: Pretrained, backend: Backend, adapters: Option<Adapters>) -> Result<Self> {
+    /// The encoder that the weights were made for, which is `usual` unless their design names another.
+    pub(super) fn tuned(usual: Pretrained, weights: &Weights, tuner: Tuner) -> Result<Self> {
+        Self::load(weights.design.encoder.as_ref().unwrap_or(&usual), weights.backend, tuner)
+    }
+
+    pub fn load(model: &Pretrained, backend: Backend, tuner: Tuner) -> Result<Self> {
         let folder = model.folder()?;
-        let damaged = || format!("cannot load {}: delete {} and run `hopscope setup`", model.name, folder.display());
-        Self::with_layers(Self::read(&folder).with_context(damaged)?, backend, adapters)
+        let damaged =
+            || format!("cannot load {} (if it is damaged, delete it and {})", folder.display(), model.remedy());
+        Self::with_layers(Self::read(&folder).with_context(damaged)?, backend, tuner)
     }
 
     /// Any BERT, RoBERTa or DeBERTa-v3, as Hugging Face saves it.
-    pub fn open(folder: &Path, backend: Backend, adapters: Option<Adapters>) -> Result<Self> {
+    pub fn open(folder: &Path, backend: Backend, tuner: Tuner) -> Result<Self> {
         let files = Self::read(folder).with_context(|| format!("cannot load {}", folder.display()))?;
-        Self::with_layers(files, backend, adapters)
+        Self::with_layers(files, backend, tuner)
     }
 
     /// Batches and attends as it does on a GPU, whatever the device.
@@ -91,15 +94,13 @@ impl Encoder {
     }
 
     fn read(folder: &Path) -> Result<(ModelFile, Tokenizer)> {
-        Ok((ModelFile::open(folder)?, Tokenizer::load(folder)?))
+        Ok((ModelFile::open_encoder(folder)?, Tokenizer::load(folder)?))
     }
 
-    fn with_layers(
-        (file, tokenizer): (ModelFile, Tokenizer),
-        backend: Backend,
-        adapters: Option<Adapters>,
-    ) -> Result<Self> {
-        let table = |name| file.tensor(&format!("embeddings.{name}_embeddings.weight"));
+    fn with_layers((file, tokenizer): (ModelFile, Tokenizer), backend: Backend, tuner: Tuner) -> Result<Self> {
+        let table = |name| tuner.tensor(name, file.tensor(&format!("embeddings.{name}_embeddings.weight"))?, false);
+        let mut norm = file.norm("embeddings")?;
+        norm.affine = tuner.dense("norm", norm.affine, false)?;
         let (absolute, distances) = match file.config.model_type {
             Family::Deberta => (None, Some(file.norm("encoder")?.of(&*file.tensor("encoder.rel_embeddings.weight")?))),
             Family::Bert | Family::Roberta => (Some((table("position")?, table("token_type")?)), None),
@@ -107,7 +108,8 @@ impl Encoder {
         let mut encoder = Self {
             tokenizer,
             absolute,
-            norm: file.norm("embeddings")?,
+            words: tuner.is_full().then(|| table("word")).transpose()?,
+            norm,
             layers: Vec::new(),
             file,
             backend,
@@ -115,11 +117,11 @@ impl Encoder {
         };
 
         let sample = encoder.tokenizer.pair(CALIBRATION.0, CALIBRATION.1)?;
-        let mut sample = encoder.embed(&[sample], None)?;
-        for index in 0..encoder.file.config.num_hidden_layers {
-            let mut layer =
-                Layer::load(&encoder.file, index, distances.as_ref(), adapters.filter(|own| index >= own.first_layer))?;
-            sample = layer.convert(backend, &sample);
+        let mut sample = (backend.precision == Precision::Int8).then(|| encoder.embed(&[sample], None)).transpose()?;
+        let count = encoder.file.config.num_hidden_layers;
+        for index in 0..count {
+            let mut layer = Layer::load(&encoder.file, index, distances.as_ref(), tuner.for_layer(index, count))?;
+            sample = layer.convert(backend, sample);
             encoder.layers.push(layer);
             encoder.file.release()?;
         }
@@ -144,13 +146,11 @@ impl Encoder {
         self.file.config.hidden_size
     }
 
-    /// A layer of the pretrained model's own head.
-    pub(super) fn head(&self, name: &str) -> Result<Dense> {
-        self.file.dense(name)
-    }
-
     pub(super) fn word_embeddings(&self, ids: &[u32]) -> Result<Tensor> {
-        self.file.word_embeddings(ids)
+        match &self.words {
+            Some(words) => Ok(words.f_index_select(0, &indices(ids.iter().map(|&id| id as usize)))?),
+            None => self.file.rows(WORDS, ids),
+        }
     }
 
     /// `[rows, width]`, in the order of `batch`, which is not empty. `extra` is added to each token's embedding.
@@ -179,7 +179,7 @@ impl Encoder {
         let mut hidden = tokens.constant_pad_nd([0, 0, 0, filler]).to(device);
         for (index, layer) in self.layers.iter().enumerate() {
             ensure!(!cancel.is_cancelled(), "cancelled");
-            hidden = layer.forward(&hidden, &layout, firsts.as_ref().filter(|_| index + 1 == self.layers.len())).output;
+            hidden = layer.forward(&hidden, &layout, firsts.as_ref().filter(|_| index + 1 == self.layers.len()));
         }
         Ok(if rows == Rows::All { hidden.narrow(0, 0, count) } else { hidden }.to(tch::Device::Cpu))
     }

@@ -1,6 +1,6 @@
 //! Text to token ids, and back to places in the text.
 
-use std::path::Path;
+use std::{ops::Range, path::Path};
 
 use anyhow::{Context, Error, Result};
 use tokenizers::TruncationParams;
@@ -44,12 +44,42 @@ impl Tokenizer {
         })
     }
 
+    /// As `[CLS] a [SEP] b [SEP] c [SEP]` within `most` tokens, and each text's tokens with the separator after them.
+    pub fn separated(&self, texts: &[String; 3], most: usize) -> Result<(Tokens, [Range<usize>; 3])> {
+        let ends = self.ids("", true)?;
+        let (mut ids, mut ranges) = (vec![ends[0]], [0..0, 0..0, 0..0]);
+        for (at, text) in texts.iter().enumerate() {
+            // Each later text keeps room for one token and its separator.
+            let (start, room) = (ids.len(), most - ids.len() - 1 - 2 * (texts.len() - 1 - at));
+            ids.extend(self.ids(text, false)?.into_iter().take(room).chain([ends[1]]));
+            ranges[at] = start..ids.len();
+        }
+        Ok((Tokens { types: vec![0; ids.len()], ids, ..Tokens::default() }, ranges))
+    }
+
+    pub fn text(&self, ids: &[u32]) -> Result<String> {
+        self.0.decode(ids, true).map_err(Error::from_boxed)
+    }
+
     pub fn ids(&self, text: &str, with_special_tokens: bool) -> Result<Vec<u32>> {
         Ok(self.0.encode_fast(text, with_special_tokens).map_err(Error::from_boxed)?.get_ids().to_vec())
     }
 }
 
 impl Tokens {
+    /// Cuts the end off the first text of a pair, as far as it takes to leave `most` tokens.
+    pub fn within(mut self, most: usize) -> Self {
+        let first: Vec<_> =
+            (0..self.ids.len()).filter(|&at| self.places[at].is_some_and(|(text, _)| text == 0)).collect();
+        let end = first.last().map_or(0, |last| last + 1);
+        let cut = end - self.ids.len().saturating_sub(most).min(first.len())..end;
+        self.ids.drain(cut.clone());
+        self.types.drain(cut.clone());
+        self.places.drain(cut.clone());
+        self.words.drain(cut);
+        self
+    }
+
     /// The tokens that overlap any of `spans` in text number `text` of the pair.
     pub fn covering(&self, text: usize, spans: &[Span]) -> Vec<usize> {
         let covers = |place: Option<(usize, Span)>| {

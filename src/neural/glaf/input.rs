@@ -2,10 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    neural::verifier::{Gist, Vector},
-    trace::POOL_SIZES,
-};
+use crate::neural::verifier::{Gist, Vector};
 
 /// It has one node at least.
 #[derive(Clone, Serialize, Deserialize)]
@@ -46,7 +43,7 @@ pub struct NodeSigns {
 }
 
 /// What is known of a premise before it is read.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct PremiseSigns {
     /// The ranker's score for its best sentence.
     pub relevance: f32,
@@ -57,6 +54,8 @@ pub struct PremiseSigns {
     pub has_subject: f32,
     /// A sentence of it has no title, so its "it" may well be the claim's subject.
     pub is_untitled: bool,
+    /// Someone chose it for this claim, and no search found it.
+    pub is_chosen: bool,
     pub is_chain: bool,
     /// It holds several sentences, chained or not.
     pub is_joined: bool,
@@ -65,25 +64,22 @@ pub struct PremiseSigns {
 }
 
 /// What edits ask of the rounds. Nodes are indices into `Scene::nodes`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Controls {
-    pub pool_sizes: Vec<usize>,
+    /// In the place of those that the model was trained with.
+    pub pool_sizes: Option<Vec<usize>>,
     pub pinned: Vec<usize>,
     pub cuts: Vec<(usize, usize)>,
 }
 
-impl Default for Controls {
-    fn default() -> Self {
-        Self { pool_sizes: POOL_SIZES.to_vec(), pinned: Vec::new(), cuts: Vec::new() }
-    }
-}
-
 impl PremiseSigns {
-    pub(in crate::neural) const COUNT: i64 = 8;
+    pub(in crate::neural) const COUNT: i64 = 9;
 
     pub(in crate::neural) fn values(self) -> impl Iterator<Item = f32> {
-        let flags = [self.is_untitled, self.is_chain, self.is_joined, self.any_chain].map(f32::from);
-        [self.relevance, self.lag, self.has_claim, self.has_subject].into_iter().chain(flags)
+        let flags = [self.is_untitled, self.is_chosen, self.is_chain, self.is_joined, self.any_chain].map(f32::from);
+        // These say whether a search found the right sentence. Of a chosen one, they would only count against a paraphrase.
+        let fit = if self.is_chosen { [0.0; 3] } else { [self.relevance, self.lag, self.has_claim] };
+        fit.into_iter().chain([self.has_subject]).chain(flags)
     }
 }
 

@@ -3,14 +3,14 @@
 use serde::{Deserialize, Serialize};
 use tch::{Kind, Tensor};
 
-use super::{Controls, GlafHead, Scene};
+use super::{Controls, GlafHead, Scene, rounds::rounds};
 use crate::{
     neural::{
         Loss,
-        heads::{matrix, surprise},
-        tensors::pad,
+        heads::{Targets, matrix, surprise},
+        tensors::{mixed, pad},
     },
-    trace::{Label, Probs},
+    trace::Label,
 };
 
 /// Pooling has no gradient, so the verdict that all of a round's nodes would give is trained too.
@@ -34,14 +34,13 @@ impl GlafHead {
     /// With `calibrating`, it is equation 19 alone and without dropout.
     pub fn loss(&self, batch: &[(&Lesson, Label)], calibrating: bool) -> Loss {
         let start = self.start(&batch.iter().map(|(lesson, _)| &lesson.scene).collect::<Vec<_>>(), !calibrating);
-        let labels = matrix(batch.iter().flat_map(|(_, label)| Probs::certain(*label).to_array()), 3);
-        let verdict =
-            |shares: &Tensor, votes: &Tensor| surprise(&shares.unsqueeze(1).bmm(votes).squeeze_dim(1), &labels);
-        let steps = self.rounds(&start, &Controls::default());
+        let targets = Targets::new(batch);
+        let steps = rounds(self, &start.nodes, &self.switches, &Controls::default());
         let votes: Vec<_> = steps.iter().map(|step| self.votes(&start, step, !calibrating)).collect();
-        let mut loss = verdict(&steps[steps.len() - 1].kept_shares, &votes[votes.len() - 1]).mean(None);
+        let verdict = steps[steps.len() - 1].verdict(&votes[votes.len() - 1]);
+        let mut loss = targets.surprise(&verdict);
         if calibrating {
-            return Loss(loss);
+            return targets.loss(loss, &verdict);
         }
 
         let sizes: Vec<_> = batch.iter().map(|(lesson, _)| lesson.ends.len()).collect();
@@ -55,11 +54,11 @@ impl GlafHead {
             let links = shares_of(&links * step.alive.unsqueeze(1) * step.alive.unsqueeze(2));
             let fission = surprise(&step.fission.weights, &links).sum(None) / links.sum(None).clamp_min(1.0);
             let pooling = surprise(&step.shares, &shares_of(&pulls * &step.alive)).mean(None);
-            loss += verdict(&step.shares, votes).mean(None) * ROUND_WEIGHT
+            loss += targets.surprise(&mixed(&step.shares, votes)) * ROUND_WEIGHT
                 + pooling * POOLING_WEIGHT
-                + fission * FISSION_WEIGHT;
+                + fission * if self.switches.fission { FISSION_WEIGHT } else { 0.0 };
         }
-        Loss(loss)
+        targets.loss(loss, &verdict)
     }
 }
 

@@ -1,178 +1,50 @@
-//! LOREN's head: a latent verdict for each phrase, q(z | y, x), and the claim's verdict, p(y | z, x).
+//! LOREN: a latent verdict for each phrase, q(z | y, x), and the claim's verdict, p(y | z, x).
 
+mod head;
 mod input;
+mod paper;
 mod prior;
 
-use anyhow::Result;
+pub use head::LorenHead;
 pub use input::*;
+pub use paper::{PaperLoren, SLOTS, Testimony};
 use tch::Tensor;
 
 use super::{
-    Loss, Weights,
-    glaf::PremiseSigns,
-    heads::{Calibration, GistLayer, Perceptron, Projection, Scale, WIDTH, matrix, surprise},
-    tensors::{floats, only, pad, probs},
-    weights::Dense,
+    Logic,
+    heads::matrix,
+    tensors::{floats, probs},
 };
 use crate::trace::{Decoding, Label, Probs};
 
 const ROUNDS: usize = 3;
-/// The power of the phrases' soft logic in the claim's verdict. It is fixed, so that a forced phrase always counts.
-const LOGIC_POWER: f64 = 0.25;
-/// The phrases are decoded given the last verdict raised to this power: nearly the paper's one label, but smooth.
-const SHARPNESS: f64 = 4.0;
-/// The phrases' verdicts under the two wrong labels are trained too, since decoding may reach those.
-const WRONG_LABEL_WEIGHT: f64 = 0.2;
-const LOGIC_WEIGHT: f64 = 0.5;
+/// Hard logic is certain, and a loss takes logarithms.
+const HARD_DOUBT: f64 = 0.03;
 
-pub struct LorenHead {
-    gist: GistLayer,
-    premise_signs: Dense,
-    pooling: Perceptron,
-    local: GistLayer,
-    words: [Projection; 2],
-    phrase_signs: Dense,
-    attention: Perceptron,
-    standing: Dense,
-    phrase: Perceptron,
-    claim: Perceptron,
-    trust: Scale,
-    calibration: Calibration,
-}
-
-/// What the head says of one claim.
+/// What LOREN says of one claim.
 pub struct Judgement {
     pub reading_shares: Vec<f32>,
     pub attention: Vec<f32>,
     pub rounds: Vec<Decoding>,
 }
 
-/// All that does not change from round to round. Each tensor starts with the claims.
-struct Start {
-    reading_shares: Tensor,
-    attention: Tensor,
-    real: Tensor,
-    /// `[claims, label, phrases, verdict]`.
-    phrases: Tensor,
-    logits: Tensor,
-}
-
 impl Judgement {
+    /// Each round is the verdicts on the phrases, and on the claim.
+    fn new(reading_shares: Vec<f32>, attention: &Tensor, rounds: &[(Tensor, Tensor)]) -> Self {
+        let round = |(phrases, claim): &(Tensor, Tensor)| Decoding { phrases: probs(phrases), claim: probs(claim)[0] };
+        Self { reading_shares, attention: floats(attention), rounds: rounds.iter().map(round).collect() }
+    }
+
     pub fn last(&self) -> &Decoding {
         &self.rounds[ROUNDS - 1]
     }
 }
 
-impl LorenHead {
-    pub fn new(weights: &Weights) -> Result<Self> {
-        Ok(Self {
-            gist: GistLayer::new(weights, "gist")?,
-            premise_signs: weights.scaled_dense("premise_signs", PremiseSigns::COUNT, WIDTH, 2.0)?,
-            pooling: Perceptron::new(weights, "pooling", 1, 1)?,
-            local: GistLayer::new(weights, "local")?,
-            words: [Projection::new(weights, "words.local")?, Projection::new(weights, "words.global")?],
-            phrase_signs: weights.scaled_dense("phrase_signs", PhraseSigns::COUNT, WIDTH, 2.0)?,
-            attention: Perceptron::new(weights, "attention", 2, 1)?,
-            standing: weights.dense("standing", 2, WIDTH)?,
-            phrase: Perceptron::new(weights, "phrase", 3, 9)?,
-            claim: Perceptron::new(weights, "claim", 2, 3)?,
-            trust: Scale::new(weights, "trust", 1.5)?,
-            calibration: Calibration::new(weights)?,
-        })
-    }
-
-    /// `forced` has, for each phrase, the verdict that an edit gave it.
-    pub fn judge(&self, dossier: &Dossier, forced: &[Option<Label>]) -> Judgement {
-        let start = self.start(&[dossier], false);
-        let set = forced.iter().flat_map(|label| label.map_or([0.0; 3], |label| Probs::certain(label).to_array()));
-        let set = matrix(set, 3);
-        let phrases = &start.phrases * (1.0 - set.sum_dim_intlist(1, true, None)) + set;
-        let round = |(phrases, claim): &(Tensor, Tensor)| Decoding { phrases: probs(phrases), claim: probs(claim)[0] };
-        Judgement {
-            reading_shares: floats(&start.reading_shares),
-            attention: floats(&start.attention),
-            rounds: self.decode(&start, &phrases).iter().map(round).collect(),
-        }
-    }
-
-    /// With `calibrating`, it is the claim's cross-entropy alone and without dropout.
-    pub fn loss(&self, batch: &[(&Dossier, Label)], calibrating: bool) -> Loss {
-        let start = self.start(&batch.iter().map(|(dossier, _)| *dossier).collect::<Vec<_>>(), !calibrating);
-        let labels = matrix(batch.iter().flat_map(|(_, label)| Probs::certain(*label).to_array()), 3);
-        // Decoded as in use. Given phrases sampled under the gold label, as in the paper, p would learn to copy them.
-        let rounds = self.decode(&start, &start.phrases.detach());
-        let claim = surprise(&rounds[ROUNDS - 1].1, &labels).mean(None);
-        if calibrating {
-            return Loss(claim);
-        }
-
-        let sizes: Vec<_> = batch.iter().map(|(dossier, _)| dossier.phrases.len()).collect();
-        let prior = |label: Label| {
-            let verdicts = batch.iter().flat_map(|(dossier, _)| prior::verdicts(&dossier.phrases, label));
-            pad(&matrix(verdicts.flat_map(Probs::to_array), 3), &sizes).0 * start.real.unsqueeze(2)
-        };
-        let priors = Tensor::stack(&Label::ALL.map(prior), 1);
-        let each_label = Tensor::eye(3, (labels.kind(), tch::Device::Cpu));
-        let phrases = surprise(&start.phrases, &priors).sum_dim_intlist(-1, false, None)
-            + surprise(&conjunction(&start.phrases, &start.real.unsqueeze(1)), &each_label) * LOGIC_WEIGHT;
-        let phrases = (phrases * labels.clamp_min(WRONG_LABEL_WEIGHT)).mean(None);
-        let at_fault = priors.select(1, Label::Refutes as i64).select(2, Label::Refutes as i64);
-        let attention = surprise(&start.attention, &(&at_fault / at_fault.sum_dim_intlist(1, true, None))).mean(None);
-        Loss(claim + phrases + attention * 0.2)
-    }
-
-    fn start(&self, dossiers: &[&Dossier], training: bool) -> Start {
-        let readings = || dossiers.iter().flat_map(|dossier| &dossier.readings);
-        let sizes: Vec<_> = dossiers.iter().map(|dossier| dossier.readings.len()).collect();
-        let (gists, logits) = self.gist.of(readings().map(|(gist, _)| gist), training);
-        let signs = matrix(readings().flat_map(|(_, signs)| signs.values()), PremiseSigns::COUNT);
-        let (vectors, real) = pad(&(gists + self.premise_signs.of(&signs)).gelu("none"), &sizes);
-        let reading_shares =
-            (self.pooling.of(&[&vectors], training).squeeze_dim(2) * 3.0 + only(&real)).softmax(1, None);
-        let (global, logits) = (mean(&reading_shares, &vectors), mean(&reading_shares, &pad(&logits, &sizes).0));
-
-        let phrases = || dossiers.iter().flat_map(|dossier| &dossier.phrases);
-        let sizes: Vec<_> = dossiers.iter().map(|dossier| dossier.phrases.len()).collect();
-        let signs = matrix(phrases().flat_map(|phrase| phrase.signs.values()), PhraseSigns::COUNT);
-        let words = |at: usize| self.words[at].of(phrases().map(|phrase| &phrase.words[at]), training);
-        let locals = self.local.of(phrases().map(|phrase| &phrase.local), training).0 + self.phrase_signs.of(&signs);
-        let (locals, real) = pad(&(locals + words(0) + words(1)).gelu("none"), &sizes);
-        let beside = |vector: &Tensor| vector.unsqueeze(1).expand_as(&locals);
-        let scores = self.attention.of(&[&locals, &beside(&global)], training).squeeze_dim(2) * 3.0;
-        let attention = (scores + only(&real)).softmax(1, None);
-        let culprit = mean(&attention, &locals);
-
-        // A phrase is at fault only by comparison with the others.
-        let standing = Tensor::stack(&[&attention, &(&attention / attention.amax(1, true))], 2);
-        let phrases = self
-            .phrase
-            .of(&[&(&locals + self.standing.of(&standing) * 2.0), &beside(&global), &beside(&culprit)], training);
-        Start {
-            phrases: (phrases * 3.0).unflatten(2, [3, 3]).transpose(1, 2).softmax(-1, None),
-            logits: self.claim.of(&[&global, &culprit], training) + logits * self.trust.get(),
-            reading_shares,
-            attention,
-            real,
-        }
-    }
-
-    /// Each round's verdicts on the phrases and on the claim. The first round finds the labels equally likely.
-    fn decode(&self, start: &Start, phrases_by_label: &Tensor) -> Vec<(Tensor, Tensor)> {
-        let mut given = start.logits.zeros_like().softmax(-1, None);
-        let mut rounds = Vec::new();
-        for _ in 0..ROUNDS {
-            let phrases = (phrases_by_label * given.view([-1, 3, 1, 1])).sum_dim_intlist(1, false, None);
-            let logic = conjunction(&phrases, &start.real).clamp_min(1e-20).log();
-            let logits = self.calibration.of(&start.logits) + logic * LOGIC_POWER;
-            given = (logits.detach() * SHARPNESS).softmax(-1, None);
-            rounds.push((phrases, logits.softmax(-1, None)));
-        }
-        rounds
-    }
-}
-
-fn mean(shares: &Tensor, vectors: &Tensor) -> Tensor {
-    shares.unsqueeze(1).bmm(vectors).squeeze_dim(1)
+/// The phrases' verdicts, with those that an edit has set.
+fn forcing(phrases: &Tensor, forced: &[Option<Label>]) -> Tensor {
+    let set =
+        matrix(forced.iter().flat_map(|label| label.map_or([0.0; 3], |label| Probs::certain(label).to_array())), 3);
+    phrases * (1.0 - set.sum_dim_intlist(1, true, None)) + set
 }
 
 /// `Probs::conjunction` over the `real` phrases, with a gradient.
@@ -180,4 +52,17 @@ fn conjunction(phrases: &Tensor, real: &Tensor) -> Tensor {
     let all = |holds: Tensor| holds.masked_fill(&real.logical_not(), 1.0).prod_dim_int(-1, false, None);
     let (supports, unrefuted) = (all(phrases.select(-1, 0)), all(1.0 - phrases.select(-1, 1)));
     Tensor::stack(&[&supports, &(1.0 - &unrefuted), &(&unrefuted - &supports).clamp_min(0.0)], -1)
+}
+
+/// What the phrases say of the claim in the loss.
+fn lesson_of(phrases: &Tensor, real: &Tensor, logic: Logic) -> Tensor {
+    match logic {
+        Logic::Soft => conjunction(phrases, real),
+        Logic::Hard => conjunction(&hardened(phrases), real) * (1.0 - HARD_DOUBT) + HARD_DOUBT / 3.0,
+    }
+}
+
+/// Certain of each row's likeliest label, with the gradient of the probabilities.
+fn hardened(probs: &Tensor) -> Tensor {
+    probs.argmax(-1, false).one_hot(3) + (probs - probs.detach())
 }

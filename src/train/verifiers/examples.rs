@@ -2,13 +2,12 @@
 
 use anyhow::Result;
 use fastrand::Rng;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::{
     analysis::claims::{Claim, Gold},
     corpus::{Corpus, coverage},
     language::probes,
-    neural::{glaf::Lesson, loren::Dossier},
     pipeline::{Found, Stages},
     trace::{Evidence, Label, Passage, PhraseKind, Place, Query, Sentence, Span},
     train::{
@@ -18,32 +17,27 @@ use crate::{
     },
 };
 
+/// Made examples are drawn from at least this many claims, so that a shorter run can use a longer one's cache.
+const POOL: usize = 9_000;
+
 #[derive(Serialize)]
 pub struct Example {
-    query: Query,
-    label: Label,
-    gold: Vec<Place>,
+    pub query: Query,
+    pub label: Label,
+    pub gold: Vec<Place>,
     twist: Twist,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 enum Twist {
     None,
-    /// The evidence loses its titles, as pasted text has none.
-    Untitled,
+    /// FEVER's NOT ENOUGH INFO says that an annotator found nothing, and not that this sentence says nothing.
+    /// So the example counts only if the encoder finds the claim open too.
+    IfOpen,
     /// Only sentences that do not name the claim's subject are left, as when a corpus has no page on it.
     OffSubject,
     /// Phrases as a user may give them: no negation is one, and a quantifier joins its neighbour.
     PlainPhrases,
-}
-
-/// An example as the heads take it.
-#[derive(Serialize, Deserialize)]
-pub struct Features {
-    pub label: Label,
-    /// `None` with several clauses, since the label does not say which is at fault.
-    pub glaf: Option<Lesson>,
-    pub loren: Option<Dossier>,
 }
 
 /// The labels in turn, for as long as each lasts. A shorter list is the start of a longer one.
@@ -52,53 +46,67 @@ pub fn balanced<'a>(claims: &[&'a (Claim, Gold)]) -> impl Iterator<Item = Exampl
         .map(|label| claims.iter().copied().filter(|(_, gold)| gold.label == Some(label)).rev().collect::<Vec<_>>());
     let turn = move |_| {
         let next = Label::ALL.into_iter().filter_map(|label| Some((label, queues[label as usize].pop()?)));
-        let example = |(label, (claim, gold)): (Label, &(Claim, Gold))| Example {
-            query: claim.query.clone(),
-            label,
-            gold: gold.evidence.concat(),
-            twist: Twist::None,
-        };
+        let example = |(label, own)| Example::new(own, label);
         Some(next.map(example).collect::<Vec<_>>()).filter(|turn| !turn.is_empty())
     };
     (0..).map_while(turn).flatten()
 }
 
-/// Claims whose evidence was changed, so that only reading it can tell their label. Two of three are contrasts.
-pub fn changed(corpus: &Corpus, claims: &[&(Claim, Gold)], count: usize, random: &mut Rng) -> Result<Vec<Example>> {
-    let plain = pairs::balanced(corpus, claims, count)?;
-    let mut values = plain.iter().flat_map(|pair| pair.with_other_values(random)).collect::<Vec<_>>().into_iter();
-    let contrasts = pairs::contrasts(corpus, claims)?;
-    let mixed =
-        contrasts.chunks(4).flat_map(|some| some.iter().cloned().chain(values.by_ref().take(2)).collect::<Vec<_>>());
-    let example = |mut pair: Pair| {
-        if random.bool() {
-            pair.untitle();
-        }
-        let query = Query { evidence: Evidence::Given(pair.evidence), ..Query::new(pair.claim) };
-        Example { query, label: pair.label, gold: Vec::new(), twist: Twist::None }
+/// Claims with a sentence or two that were chosen for them: their gold, or else the likeliest.
+pub fn chosen(corpus: &Corpus, claims: &[&(Claim, Gold)], count: usize, random: &mut Rng) -> Result<Vec<Example>> {
+    let example = |pair: Pair| {
+        let twist = if pair.label == Label::NotEnoughInfo { Twist::IfOpen } else { Twist::None };
+        Example { twist, ..pasted(pair, random) }
     };
-    Ok(mixed.map(example).collect())
+    Ok(pairs::balanced(corpus, claims, count)?.into_iter().map(example).collect())
 }
 
-/// Of twenty examples, ten have a claim and its evidence as they are, two are chains, and the others are varied.
-pub fn varied(
-    mut claims: impl Iterator<Item = Example>,
-    mut changed: impl Iterator<Item = Example>,
-    mut random: Rng,
-) -> impl Iterator<Item = Example> {
-    (0..).map_while(move |index: usize| {
-        Some(match index % 20 {
-            0 | 10 => generated(index / 10, false, &mut random),
-            2 | 11 | 18 => changed.next().or_else(|| claims.next())?,
-            5 | 7 | 12 => Example { twist: Twist::Untitled, ..claims.next()? },
-            15 if index % 40 == 15 => {
-                Example { twist: Twist::OffSubject, label: Label::NotEnoughInfo, ..claims.next()? }
-            }
-            15 | 17 => claims.find_map(negated)?,
-            3 | 8 | 13 => Example { twist: Twist::PlainPhrases, ..claims.next()? },
-            _ => claims.next()?,
-        })
-    })
+/// True claims whose evidence has lost the words that settle them.
+pub fn masked(corpus: &Corpus, claims: &[&(Claim, Gold)], count: usize, random: &mut Rng) -> Result<Vec<Example>> {
+    let pairs = claims.iter().filter_map(|own| Pair::of(corpus, own).map(|pair| pair?.masked()).transpose());
+    pairs.take(count).map(|pair| Ok(pasted(pair?, random))).collect()
+}
+
+/// Of 24 examples, 10 have a claim and its retrieved evidence as they are, 5 have chosen evidence, and the others are made.
+pub fn varied(corpus: &Corpus, claims: &[&(Claim, Gold)], count: usize, mut random: Rng) -> Result<Vec<Example>> {
+    let (pool, backwards) = (count.min(claims.len()).max(POOL), claims.iter().rev().copied().collect::<Vec<_>>());
+    let mut chosen = chosen(corpus, &backwards, pool / 2, &mut random.fork())?.into_iter();
+    let mut changed = changed(corpus, claims, pool, &mut random.fork())?.into_iter();
+    let mut joined = pairs::joined(corpus, claims, pool / 10, &mut random.fork())?.into_iter();
+    let mut claims = balanced(claims);
+    let example = |index: usize| {
+        let made = match index % 24 {
+            0 | 12 => Some(generated(index / 12, false, &mut random)),
+            2 | 11 | 18 => changed.next().map(|pair| pasted(pair, &mut random)),
+            5 | 7 | 10 | 14 | 22 => chosen.next(),
+            20 => joined.next().map(|pair| pasted(pair, &mut random)),
+            23 if index % 48 == 23 => joined.next().map(|pair| pasted(pair, &mut random)),
+            23 => Some(Example { twist: Twist::OffSubject, label: Label::NotEnoughInfo, ..claims.next()? }),
+            15 => chosen.find_map(negated),
+            17 => claims.find_map(negated),
+            3 | 8 | 13 => Some(Example { twist: Twist::PlainPhrases, ..claims.next()? }),
+            _ => None,
+        };
+        made.or_else(|| claims.next())
+    };
+    Ok((0..count).map_while(example).collect())
+}
+
+/// Claims whose evidence was changed, so that only reading it can tell their label. Two of three are contrasts.
+fn changed(corpus: &Corpus, claims: &[&(Claim, Gold)], count: usize, random: &mut Rng) -> Result<Vec<Pair>> {
+    let plain = pairs::balanced(corpus, claims, count / 2)?;
+    let mut values = plain.iter().flat_map(|pair| pair.with_other_values(random)).collect::<Vec<_>>().into_iter();
+    let mixed = |some: &[Pair]| some.iter().cloned().chain(values.by_ref().take(2)).collect::<Vec<_>>();
+    Ok(pairs::contrasts(corpus, claims)?.chunks(4).flat_map(mixed).collect())
+}
+
+/// Half of what people paste has no title.
+fn pasted(mut pair: Pair, random: &mut Rng) -> Example {
+    if random.bool() {
+        pair.untitle();
+    }
+    let query = Query { evidence: Evidence::Given(pair.evidence), ..Query::new(pair.claim) };
+    Example { query, label: pair.label, gold: Vec::new(), twist: Twist::None }
 }
 
 pub fn generated(index: usize, held_out: bool, random: &mut Rng) -> Example {
@@ -112,48 +120,32 @@ fn negated(mut example: Example) -> Option<Example> {
 }
 
 impl Example {
-    pub fn features(&self, stages: &mut Stages) -> Result<Features> {
+    pub fn new((claim, gold): &(Claim, Gold), label: Label) -> Self {
+        Self { query: claim.query.clone(), label, gold: gold.evidence.concat(), twist: Twist::None }
+    }
+
+    /// The query as the verifiers will get it, and its evidence. `None` if the example does not count.
+    pub fn prepare(&self, stages: &mut Stages) -> Result<Option<(Query, Found)>> {
         let mut query = self.query.clone();
         query.validate()?;
         let mut retrieval = stages.retrieve(&query)?;
-        let passage =
-            |sentence: &Sentence, title: &str| Passage { title: title.to_owned(), text: sentence.text.clone() };
-        let given = match self.twist {
-            Twist::Untitled => Some(retrieval.read().map(|(_, sentence)| passage(sentence, "")).collect()),
-            Twist::OffSubject => {
-                let subject = retrieval.names.first().map_or(&*query.claim, |name| name.of(&query.claim));
-                let others = retrieval.sentences.iter().filter(|sentence| coverage(subject, &sentence.titled()) < 0.7);
-                Some(others.take(2).map(|sentence| passage(sentence, &sentence.title)).collect())
-            }
-            _ => None,
-        };
-        if let Some(passages) = given {
-            query.evidence = Evidence::Given(passages);
+        if self.twist == Twist::OffSubject {
+            let subject = retrieval.names.first().map_or(&*query.claim, |name| name.of(&query.claim));
+            let others = retrieval.sentences.iter().filter(|sentence| coverage(subject, &sentence.titled()) < 0.7);
+            let passage = |own: &Sentence| Passage { title: own.title.clone(), text: own.text.clone() };
+            query.evidence = Evidence::Given(others.take(2).map(passage).collect());
             retrieval = stages.retrieve(&query)?;
         }
         let found = stages.graph(&query, retrieval)?;
         if self.twist == Twist::PlainPhrases {
             query.phrases = Some(plain_phrases(&query.claim, &found));
         }
-        Ok(Features {
-            label: self.label,
-            glaf: self.lesson(stages, &found)?,
-            loren: stages.inquire(&query, &found)?.dossier,
-        })
-    }
-
-    fn lesson(&self, stages: &mut Stages, found: &Found) -> Result<Option<Lesson>> {
-        let ([clause], nodes) = (&found.graph.clauses[..], &found.graph.nodes) else { return Ok(None) };
-        let is_gold = |at: usize| self.gold.iter().any(|gold| gold.is_same(&found.retrieval.sentences[at].place));
-        Ok(stages.scene(clause, found)?.map(|(scene, readings)| Lesson {
-            is_gold: scene
-                .nodes
-                .iter()
-                .map(|node| readings[node.pass].sentences.iter().all(|&at| is_gold(at)))
-                .collect(),
-            ends: nodes.iter().map(|node| (node.subject, node.object)).collect(),
-            scene,
-        }))
+        let is_open = |stages: &mut Stages| -> Result<_> {
+            Ok(stages
+                .passes(&query.claim, &found)?
+                .is_some_and(|own| own.joined.0.probs().label() == Label::NotEnoughInfo))
+        };
+        Ok((self.twist != Twist::IfOpen || is_open(stages)?).then_some((query, found)))
     }
 }
 

@@ -1,160 +1,195 @@
-//! Trains GLAF's and LOREN's heads. The encoders are frozen, so each example is encoded once and cached.
+//! Trains GLAF, LOREN and the baselines, calibrates those that are heads, and scores them.
 
 mod examples;
+mod features;
+mod learners;
+mod scores;
 
-use std::fs;
+use anyhow::{Context, Result, ensure};
+pub use scores::Scores;
+use serde_json::json;
 
-use anyhow::{Context, Result};
-use serde_json::{Value, json};
-
-use self::examples::{Example, Features, balanced, changed, generated, varied};
-use super::{
-    Claims,
-    job::{Job, Schedule, share},
+use self::{
+    examples::{Example, balanced, chosen, generated, masked, varied},
+    features::{Features, Part, encode},
+    learners::{Inputs, Learner},
+    scores::Judged,
 };
+use super::{Job, Model, Recipe, file_name};
 use crate::{
-    analysis::claims::{Claim, Gold},
-    files::write_atomically,
+    analysis::claims::{Claim, Gold, read_labelled},
     neural::{
-        CALIBRATION, Loss, Pretrained, Weights,
-        glaf::{Controls, GlafHead, Lesson},
-        loren::{Dossier, LorenHead},
+        CALIBRATION, Form, Pretrained, Weights,
+        baselines::{Baseline, BaselineHead},
+        glaf::{GlafHead, PaperGlaf},
+        loren::{LorenHead, PaperLoren},
     },
-    pipeline::{Checkpoint, Encoders, Stages, Trained, in_order},
-    trace::{Label, Probs, Verifiers},
+    pipeline::{Encoders, Reach, Stages},
+    trace::{Decoding, Label, Probs, Verifiers},
 };
 
-const SCHEDULE: Schedule = Schedule { epochs: 4, batch: 32, rate: 1.5e-3, weight_decay: 0.1, prefix: "" };
-const CALIBRATING: Schedule = Schedule { epochs: 8, batch: 128, rate: 4e-3, weight_decay: 0.0, prefix: CALIBRATION };
-const EXAMPLES: usize = 8_000;
-/// There is one held-out claim for this many examples, and one held-out chain for the next.
-const HELD_OUT_RATIO: usize = 5;
-const CHAIN_RATIO: usize = 40;
-/// A killed run loses at most this many examples' work.
-const CHUNK: usize = 100;
+/// The held-out claims with retrieved evidence, those with chosen evidence, and the chains are each this many times fewer
+/// than the examples.
+const RATIOS: [usize; 3] = [6, 10, 45];
+/// One example in this many is masked.
+const MASKED_RATIO: usize = 31;
+/// What a card calls those sets. They follow the training set, and the tests follow them.
+pub const HELD_OUT_SETS: [&str; 3] = ["held_out", "held_out_with_chosen_evidence", "unseen_chains"];
 
-/// What the two heads have in common, as training sees them.
-trait Head: Sized {
-    type Input;
-    const NAME: &str;
-    fn build(weights: &Weights) -> Result<Self>;
-    fn input(features: &Features) -> Option<&Self::Input>;
-    fn batch_loss(&self, batch: &[(&Self::Input, Label)], calibrating: bool) -> Loss;
-    fn verdict(&self, input: &Self::Input) -> Probs;
+const HEAD_NOTES: &str = "The held-out claims fit a temperature and a bias for each label, once with retrieved evidence and \
+    once with chosen evidence. Unseen chains have relations that training had not. Tests are only scored.";
+const PAPER_GLAF_NOTES: &str = "Unlike the paper's, its triples and evidence are hopscope's, its labels are trained in equal \
+    numbers, and its encoder trains without dropout inside. A part's vector is the mean of its tokens. It is not calibrated.";
+const PAPER_LOREN_NOTES: &str = "Unlike the paper's, its phrases and evidence are hopscope's, its labels are trained in equal \
+    numbers, and its encoder trains without dropout. The NLI prior is hopscope's verifier, padding is masked, and decoding \
+    starts from undecided phrases. It is not calibrated.";
+
+struct Course<'a> {
+    job: &'a Job<'a>,
+    examples: Vec<Vec<Example>>,
+    features: Vec<Vec<Features>>,
+    tests: Vec<Vec<(Claim, Gold)>>,
 }
 
-pub fn train(job: &Job, claims: &Claims, held_out: &[(Claim, Gold)], checkpoint: &Checkpoint) -> Result<()> {
-    let count = claims.limit.unwrap_or(EXAMPLES);
+/// The name of the weights' file, and of the card's.
+pub fn name_of(model: Model) -> String {
+    json!(model).as_str().unwrap_or_default().to_owned()
+}
+
+pub fn train(job: &Job) -> Result<()> {
+    let (model, is_paper) = (job.recipe.model(), job.recipe.form == Form::Paper);
+    let parts: &[Part] = match model {
+        Model::Glaf if is_paper => &[Part::Clues],
+        Model::Loren if is_paper => &[Part::Testimony],
+        Model::Glaf => &[Part::Lessons],
+        Model::Loren => &[Part::Dossier],
+        // The baselines' passes cost nothing more now, and a grid will want them.
+        Model::Verifiers => &[Part::Lessons, Part::Dossier, Part::Passes],
+        Model::ClaimOnly => &[Part::ClaimAlone],
+        _ => &[Part::Passes],
+    };
+    job.shop.parent.hand_down(&job.out)?;
+    let tests: Vec<_> = job.shop.tests.iter().map(|path| read_labelled(path)).collect::<Result<_>>()?;
+    let examples = examples(job, &tests)?;
+    let needs_reader = matches!(model, Model::Loren | Model::Verifiers);
+    let encoders = Encoders::load(
+        &job.shop.parent,
+        job.shop.backend,
+        if needs_reader { Verifiers::Both } else { Verifiers::Glaf },
+    )?;
+    // A head leaves chains out by itself, and so shares its cache with the heads that have them.
+    let reach = Reach { sentences: job.design.sentences, chains: !is_paper || job.design.glaf.chains };
+    let stages = Stages::new(encoders.into(), job.shop.corpus.clone(), reach);
+    let (features, width) = (encode(job, &stages, parts, &examples)?, stages.width());
+    drop(stages);
+
+    let course = Course { job, examples, features, tests };
+    let baseline = |kind, inputs| course.teach(model, inputs, |own| BaselineHead::new(own, width, kind), HEAD_NOTES);
+    let glaf = || course.teach(Model::Glaf, |own| &own.lessons, |own| GlafHead::new(own, width), HEAD_NOTES);
+    let loren = || course.teach(Model::Loren, |own| &own.dossier, |own| LorenHead::new(own, width), HEAD_NOTES);
+    match model {
+        Model::Glaf if is_paper => course.teach(model, |own| &own.clues, PaperGlaf::new, PAPER_GLAF_NOTES),
+        Model::Loren if is_paper => course.teach(model, |own| &own.testimony, PaperLoren::new, PAPER_LOREN_NOTES),
+        Model::Glaf => glaf(),
+        Model::Loren => loren(),
+        Model::ClaimOnly => baseline(Baseline::Concatenated, |own| &own.claim_alone),
+        Model::Concatenated => baseline(Baseline::Concatenated, |own| &own.passes),
+        Model::Pairwise => baseline(Baseline::Pairwise, |own| &own.passes),
+        Model::SentenceGraph => baseline(Baseline::SentenceGraph, |own| &own.passes),
+        _ => glaf().and_then(|()| loren()),
+    }
+}
+
+/// The training set, the `HELD_OUT_SETS` and the tests.
+fn examples(job: &Job, tests: &[Vec<(Claim, Gold)>]) -> Result<Vec<Vec<Example>>> {
+    let (claims, held_out, corpus) = (job.claims()?, read_labelled(job.held_out()?)?, &job.shop.corpus);
     let mut held_out: Vec<_> = held_out.iter().collect();
     job.random(1).shuffle(&mut held_out);
-    let (labelled, mut random) = (claims.shuffled(job), job.random(2));
-    let changed = changed(&claims.corpus, &labelled, count, &mut job.random(4))?;
-    let sets: [Vec<_>; 3] = [
-        varied(balanced(&labelled), changed.into_iter(), job.random(3)).take(count).collect(),
-        balanced(&held_out).take(count.div_ceil(HELD_OUT_RATIO)).collect(),
-        (0..count.div_ceil(CHAIN_RATIO)).map(|index| generated(index, true, &mut random)).collect(),
-    ];
-
-    let encoders = Encoders::load(checkpoint, job.backend, Verifiers::Both)?;
-    let stages = Stages::new(encoders.into(), claims.corpus.clone());
-    let parents = checkpoint.hash(&[Trained::Parser, Trained::Ranker, Trained::Reader, Trained::Entailment]);
-    let source = format!("{parents} {} {} {:?}", claims.corpus.name, claims.corpus.page_count(), job.backend);
-    let [training, held_out, chains] = sets.each_ref().map(|examples| encode(job, &stages, &source, examples));
-    let sets = [training?, held_out?, chains?];
-    fit::<GlafHead>(job, &sets, &parents)?;
-    fit::<LorenHead>(job, &sets, &parents)
-}
-
-fn encode(job: &Job, stages: &Stages, source: &str, examples: &[Example]) -> Result<Vec<Features>> {
-    let mut all = Vec::new();
-    for chunk in examples.chunks(CHUNK) {
-        let cache = job.scratch("features", &format!("{source} {}", serde_json::to_string(chunk)?));
-        if cache.exists() {
-            let cached: Vec<_> =
-                postcard::from_bytes(&fs::read(&cache)?).with_context(|| format!("delete {}", cache.display()))?;
-            all.extend(cached);
-            continue;
+    let training = match job.recipe.made_examples {
+        true => {
+            let mut examples = varied(corpus, &claims, job.limit() - job.limit() / MASKED_RATIO, job.random(3))?;
+            examples.extend(masked(corpus, &claims, examples.len() / (MASKED_RATIO - 1), &mut job.random(5))?);
+            examples
         }
-        let start = all.len();
-        in_order(
-            stages,
-            job.threads,
-            chunk.iter(),
-            |stages, example| example.features(stages),
-            |features| features.map(|one| all.push(one)),
-        )?;
-        write_atomically(&cache, &postcard::to_stdvec(&all[start..])?)?;
-        eprintln!("verifiers: encoded {} of {}", all.len(), examples.len());
-    }
-    Ok(all)
-}
-
-fn fit<H: Head>(job: &Job, sets: &[Vec<Features>; 3], parents: &str) -> Result<()> {
-    let [training, held_out, chains] =
-        sets.each_ref().map(|set| set.iter().filter_map(|one| Some((H::input(one)?, one.label))).collect::<Vec<_>>());
-    let weights = Weights::for_training(job.backend, job.seed);
-    let head = H::build(&weights)?;
-    let loss = |batch: &[&(&H::Input, Label)], calibrating| {
-        Ok(head.batch_loss(&batch.iter().map(|one| **one).collect::<Vec<_>>(), calibrating))
+        false => balanced(&claims).take(job.limit()).collect(),
     };
-    job.fit(H::NAME, &weights, &SCHEDULE, &training, |batch, _| loss(batch, false))?;
-    job.fit(&format!("{}-{CALIBRATION}", H::NAME), &weights, &CALIBRATING, &held_out, |batch, _| loss(batch, true))?;
-
-    let head = H::build(&job.save(H::NAME, &weights)?)?;
-    let score = |set: &[(&H::Input, Label)]| -> Value {
-        let verdicts: Vec<_> = set.iter().map(|(input, label)| (head.verdict(input), *label)).collect();
-        let right = verdicts.iter().filter(|(probs, label)| probs.label() == *label).count();
-        let loss = verdicts.iter().map(|(probs, label)| -f64::from(probs.of(*label)).ln()).sum::<f64>()
-            / set.len().max(1) as f64;
-        json!({"claims": set.len(), "accuracy": share(right, set.len()), "log_loss": (loss * 1e4).round() / 1e4})
-    };
-    let scores = json!({"examples": training.len(), "held_out": score(&held_out), "unseen_chains": score(&chains)});
-    let notes = format!(
-        "Trained on the first file and on generated chains. The second file's claims fit a temperature and a bias for each \
-         label, and give the held-out scores. Unseen chains have relations that training had not. \
-         The parser, ranker, reader and entailment adapters had the hash {parents}."
-    );
-    job.write_card(H::NAME, Pretrained::VERIFIER, &notes, scores)
+    let ([retrieved, given, chains], mut random) = (RATIOS.map(|ratio| training.len().div_ceil(ratio)), job.random(2));
+    let retrieved = balanced(&held_out).take(retrieved).collect();
+    held_out.reverse();
+    let given = chosen(corpus, &held_out, if job.recipe.is_head() { given } else { 0 }, &mut job.random(4))?;
+    let chains = (0..chains).map(|index| generated(index, true, &mut random)).collect();
+    let mut sets = vec![training, retrieved, given, chains];
+    for (path, claims) in job.shop.tests.iter().zip(tests) {
+        ensure!(!claims.is_empty(), "{} holds no claims", path.display());
+        let unlabelled = |claim: &Claim| format!("{}: claim {} has no label", path.display(), claim.id);
+        let example = |own: &(Claim, Gold)| Ok(Example::new(own, own.1.label.with_context(|| unlabelled(&own.0))?));
+        sets.push(claims.iter().map(example).collect::<Result<_>>()?);
+    }
+    Ok(sets)
 }
 
-impl Head for GlafHead {
-    type Input = Lesson;
-    const NAME: &str = "glaf";
+impl Course<'_> {
+    fn teach<L: Learner>(
+        &self,
+        model: Model,
+        inputs: Inputs<L>,
+        build: impl Fn(&Weights) -> Result<L>,
+        notes: &str,
+    ) -> Result<()> {
+        let (job, name) = (self.job, name_of(model));
+        // With several clauses, the label does not say which is at fault.
+        let labelled = |set: usize| {
+            let pairs = self.features[set].iter().map(inputs).zip(&self.examples[set]);
+            pairs.filter(|(own, _)| own.len() == 1).map(|(own, example)| (&own[0], example.label))
+        };
+        let (training, weights): (Vec<_>, _) = (labelled(0).collect(), job.weights());
+        let learner = build(&weights)?;
+        let loss = |batch: &[&(&L::Input, Label)], calibrating| {
+            learner.loss(&batch.iter().map(|own| **own).collect::<Vec<_>>(), calibrating)
+        };
+        job.fit(&name, &weights, &training, |batch, _| loss(batch, false))?;
+        if job.recipe.is_head() {
+            let mut schedule = Recipe::default();
+            (schedule.epochs, schedule.batch, schedule.rate, schedule.weight_decay) = (8, 128, 4e-3, 0.0);
+            let held_out: Vec<_> = labelled(1).chain(labelled(2)).collect();
+            job.fit_part(
+                &format!("{name}-{CALIBRATION}"),
+                &weights,
+                (CALIBRATION, &schedule),
+                &held_out,
+                |batch, _| loss(batch, true),
+            )?;
+        }
 
-    fn build(weights: &Weights) -> Result<Self> {
-        Self::new(weights)
+        let learner = build(&job.save(&name, &weights)?)?;
+        let mut scores = json!({"examples": training.len()});
+        for (set, name) in (1..).zip(HELD_OUT_SETS).filter(|(set, _)| !self.examples[*set].is_empty()) {
+            scores[name] = json!(self.score(&learner, inputs, set, &[])?);
+        }
+        for (set, (path, claims)) in (1 + HELD_OUT_SETS.len()..).zip(job.shop.tests.iter().zip(&self.tests)) {
+            scores[file_name(path)] = json!(self.score(&learner, inputs, set, claims)?);
+        }
+        job.write_card(&name, Pretrained::VERIFIER, notes, scores)
     }
 
-    fn input(features: &Features) -> Option<&Lesson> {
-        features.glaf.as_ref()
-    }
-
-    fn batch_loss(&self, batch: &[(&Lesson, Label)], calibrating: bool) -> Loss {
-        self.loss(batch, calibrating)
-    }
-
-    fn verdict(&self, lesson: &Lesson) -> Probs {
-        self.reason(&lesson.scene, &Controls::default(), Vec::new()).probs
-    }
-}
-
-impl Head for LorenHead {
-    type Input = Dossier;
-    const NAME: &str = "loren";
-
-    fn build(weights: &Weights) -> Result<Self> {
-        Self::new(weights)
-    }
-
-    fn input(features: &Features) -> Option<&Dossier> {
-        features.loren.as_ref()
-    }
-
-    fn batch_loss(&self, batch: &[(&Dossier, Label)], calibrating: bool) -> Loss {
-        self.loss(batch, calibrating)
-    }
-
-    fn verdict(&self, dossier: &Dossier) -> Probs {
-        self.judge(dossier, &vec![None; dossier.phrases.len()]).last().claim
+    fn score<L: Learner>(
+        &self,
+        learner: &L,
+        inputs: Inputs<L>,
+        set: usize,
+        claims: &[(Claim, Gold)],
+    ) -> Result<Scores> {
+        let mut judged = Vec::new();
+        for (at, (features, example)) in self.features[set].iter().zip(&self.examples[set]).enumerate() {
+            let parts = inputs(features).iter().map(|input| learner.judge(input)).collect::<Result<Vec<_>>>()?;
+            let claim = match parts.is_empty() {
+                true => Probs::certain(Label::NotEnoughInfo),
+                false => Probs::conjunction(parts.iter().map(|own| own.claim)),
+            };
+            let verdicts = Decoding { claim, phrases: parts.into_iter().flat_map(|own| own.phrases).collect() };
+            let culprits = claims.get(at).map_or(&[][..], |(_, gold)| &gold.culprits);
+            judged.extend((!features.is_void).then_some(Judged { verdicts, label: example.label, culprits }));
+        }
+        Ok(Scores::of(&judged))
     }
 }

@@ -30,6 +30,9 @@ impl App {
         let option = |name: &str, value: &str| format!("--{name}={}", quoted(value));
         let mut words = vec!["hopscope check".to_owned(), option("corpus", &self.worker.corpus)];
         words.extend(self.worker.checkpoint.iter().map(|folder| option("checkpoint", &folder.to_string_lossy())));
+        words.extend(
+            self.worker.setup.iter().flat_map(|setup| &setup.background).map(|file| option("background", file)),
+        );
         if query.verifiers != Verifiers::Both {
             words.push(option("verifier", &format!("{:?}", query.verifiers).to_lowercase()));
         }

@@ -75,7 +75,8 @@ impl App {
             (_, Item::Page(page)) => Some(&retrieval.pages[page].id),
             (View::Sentences, Item::Sentence(index)) => {
                 let sentence = &retrieval.sentences[index];
-                (!matches!(sentence.origin, Origin::Given | Origin::Added)).then_some(&sentence.place.0)
+                (!matches!(sentence.origin, Origin::Given | Origin::Added | Origin::Background { .. }))
+                    .then_some(&sentence.place.0)
             }
             _ => None,
         }

@@ -45,7 +45,7 @@ impl Session {
     /// At the first screen, with the models still loading.
     pub fn starting(options: Options, config: &str) -> Self {
         let options = Options { corpus: "built-in".to_owned(), ..options };
-        let config = Config::parse(config).unwrap();
+        let config = Config::parse("config.toml".as_ref(), config).unwrap();
         let theme = config.theme.unwrap_or(ThemeName::Dark);
         let mut session = Self {
             app: App::new(options, config, theme, Vec::new()),

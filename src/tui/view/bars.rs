@@ -29,6 +29,7 @@ pub fn header(app: &App, width: usize) -> Text {
         let device = format!("{} {}", setup.device, setup.precision);
         let date = setup.corpus_date.as_ref().map(|date| theme.muted.paint(format!(" of {date}")));
         facts.insert(0, text![cut(setup.corpus.split("://").last(), width / 5), date]);
+        facts.extend(setup.background.as_ref().map(|_| theme.found.paint("background triples")));
         facts.extend([&weights, &device, &setup.encoder].map(|fact| theme.muted.paint(fact)));
     }
     if app.worker.is_remote() {

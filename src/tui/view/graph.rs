@@ -151,6 +151,7 @@ impl Drawing<'_> {
     fn label(&self, edge: &Node) -> Text {
         let theme = self.scene.theme;
         let note = match edge.triple.role {
+            _ if self.scene.retrieval.sentences[edge.id.first.sentence].is_background() => " (background)".to_owned(),
             Role::Predicate => String::new(),
             Role::Sentence => " (no triple)".to_owned(),
             role => format!(" ({role:?})").to_lowercase(),

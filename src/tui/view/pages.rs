@@ -27,6 +27,7 @@ impl Scene<'_> {
             Origin::Given => "it was given".to_owned(),
             Origin::Gold => "you asked for the gold evidence".to_owned(),
             Origin::Added => "you added it".to_owned(),
+            Origin::Background { .. } => "it is a background triple that links the claim to the evidence".to_owned(),
         }
     }
 

@@ -85,8 +85,9 @@ fn detail(scene: &Scene, width: usize) -> Option<Sheet> {
             Some(Answer { text, source: AnswerSource::Edit, .. }) => {
                 text![theme.found.paint(text), note("  from your edit")]
             }
-            Some(Answer { text, confidence, .. }) => {
-                text![theme.found.paint(text), note("  confidence "), note(&number(*confidence))]
+            Some(Answer { text, confidence, source }) => {
+                let how = if *source == AnswerSource::Generated { "  generated, confidence " } else { "  confidence " };
+                text![theme.found.paint(text), note(how), note(&number(*confidence))]
             }
             None if probe.is_operator() => text!["none: no words of the evidence could take its place"],
             None => text!["none: the reader abstains"],

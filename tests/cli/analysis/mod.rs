@@ -6,32 +6,25 @@ mod experiments;
 mod figures;
 mod filter;
 mod formats;
-#[path = "../../explorer/pty.rs"]
-#[expect(dead_code, reason = "the explorer's tests use the rest")]
-mod pty;
 mod report;
 mod study;
 mod workbench;
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::Path;
 
 use hopscope::analysis::{
     run::Run,
     study::{Change, Study},
 };
-use pty::Pty;
 use serde_json::json;
 
-use crate::Desk;
+use crate::{Desk, pty::Pty};
 
-const GOLD: &str = include_str!("../../fixtures/analysis/gold.jsonl");
-const PREDICTIONS: &str = include_str!("../../fixtures/analysis/predictions.jsonl");
+pub const GOLD: &str = include_str!("../../fixtures/analysis/gold.jsonl");
+pub const PREDICTIONS: &str = include_str!("../../fixtures/analysis/predictions.jsonl");
 
 impl Desk {
-    fn with_run() -> Self {
+    pub fn with_run() -> Self {
         Self::with(&[("p", PREDICTIONS), ("g", GOLD)])
     }
 
@@ -45,19 +38,7 @@ impl Desk {
         Self::with(&[("p", &lines), ("g", &lines)])
     }
 
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap()
-    }
-
-    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        fs::write(self.path(name), bytes).unwrap();
-    }
-
-    fn study(&self, tagger: &str) -> Study {
+    pub fn study(&self, tagger: &str) -> Study {
         Study::open(Run::open(&[self.path("p")], &self.path("g")).unwrap(), self.path("s"), tagger).unwrap()
     }
 

@@ -1,0 +1,101 @@
+//! The verifiers that GLAF's paper compares with, as heads on the same passes of the same frozen encoder.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use tch::Tensor;
+
+use super::{
+    Loss, Weights,
+    glaf::PremiseSigns,
+    heads::{Calibration, GistLayer, Perceptron, Scale, Targets, WIDTH, matrix},
+    tensors::{mixed, only, pad, probs},
+    verifier::{Gist, KERNELS},
+    weights::Dense,
+};
+use crate::trace::{Label, Probs};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Baseline {
+    /// One pass over all the sentences. With none, it shows how much a claim's wording gives away.
+    Concatenated,
+    /// A pass for each sentence, and the greatest of each number.
+    Pairwise,
+    /// Sentences attend to each other as in GEAR, and KGAT's kernels choose among them.
+    SentenceGraph,
+}
+
+/// The passes over one claim. Only `Concatenated` can do without sentences.
+#[derive(Serialize, Deserialize)]
+pub struct Passes {
+    pub joined: (Gist, PremiseSigns),
+    /// Each with its kernels.
+    pub sentences: Vec<(Gist, PremiseSigns, Vec<f32>)>,
+}
+
+pub struct BaselineHead {
+    kind: Baseline,
+    gist: GistLayer,
+    signs: Dense,
+    edges: Perceptron,
+    kernels: Dense,
+    vote: Perceptron,
+    trust: Scale,
+    calibration: Calibration,
+}
+
+impl BaselineHead {
+    /// `inputs` is the length of the verifier's vectors.
+    pub fn new(weights: &Weights, inputs: i64, kind: Baseline) -> Result<Self> {
+        Ok(Self {
+            kind,
+            gist: GistLayer::new(weights, "gist", inputs)?,
+            signs: weights.scaled_dense("signs", PremiseSigns::COUNT, WIDTH, 2.0)?,
+            edges: Perceptron::new(weights, "edges", 2, 1)?,
+            kernels: weights.dense("kernels", KERNELS as i64 + 1, 1)?,
+            vote: Perceptron::new(weights, "vote", if kind == Baseline::SentenceGraph { 2 } else { 1 }, 3)?,
+            trust: Scale::new(weights, "trust", 1.5)?,
+            calibration: Calibration::new(weights)?,
+        })
+    }
+
+    pub fn verdict(&self, passes: &Passes) -> Probs {
+        probs(&self.verdicts(&[passes], false))[0]
+    }
+
+    pub fn loss(&self, batch: &[(&Passes, Label)], calibrating: bool) -> Loss {
+        let verdicts = self.verdicts(&batch.iter().map(|(passes, _)| *passes).collect::<Vec<_>>(), !calibrating);
+        let targets = Targets::new(batch);
+        targets.loss(targets.surprise(&verdicts), &verdicts)
+    }
+
+    fn verdicts(&self, batch: &[&Passes], training: bool) -> Tensor {
+        let is_chosen = matrix(batch.iter().map(|own| own.joined.1.is_chosen.into()), 1);
+        let verdict = |logits: Tensor, is_chosen: &Tensor| self.calibration.of(&logits, is_chosen).softmax(-1, None);
+        let read = |passes: Vec<(&Gist, PremiseSigns)>| {
+            let (vectors, logits) = self.gist.of(passes.iter().map(|(gist, _)| *gist), training);
+            let signs = matrix(passes.iter().flat_map(|(_, signs)| signs.values()), PremiseSigns::COUNT);
+            ((vectors + self.signs.of(&signs)).gelu("none"), logits * self.trust.get())
+        };
+        if self.kind == Baseline::Concatenated {
+            let (vectors, logits) = read(batch.iter().map(|own| (&own.joined.0, own.joined.1)).collect());
+            return verdict(self.vote.of(&[&vectors], training) + logits, &is_chosen);
+        }
+
+        let sentences = || batch.iter().flat_map(|own| &own.sentences);
+        let sizes: Vec<_> = batch.iter().map(|own| own.sentences.len()).collect();
+        let (vectors, logits) = read(sentences().map(|(gist, signs, _)| (gist, *signs)).collect());
+        let ((vectors, real), logits) = (pad(&vectors, &sizes), pad(&logits, &sizes).0);
+        if self.kind == Baseline::Pairwise {
+            let greatest = |values: &Tensor| (values + only(&real).unsqueeze(2)).amax(1, false);
+            return verdict(self.vote.of(&[&greatest(&vectors)], training) + greatest(&logits), &is_chosen);
+        }
+        let pairs = Tensor::broadcast_tensors(&[vectors.unsqueeze(2), vectors.unsqueeze(1)]);
+        let edges = self.edges.of(&[&pairs[0], &pairs[1]], training).squeeze_dim(3) + only(&real).unsqueeze(1);
+        let votes = self.vote.of(&[&vectors, &edges.softmax(-1, None).bmm(&vectors)], training) + logits;
+        let matches = sentences()
+            .flat_map(|(_, signs, kernels)| kernels.iter().map(|log| log / 4.0).chain([4.0 * signs.relevance]));
+        let selection =
+            pad(&self.kernels.of(&matrix(matches, KERNELS as i64 + 1)).squeeze_dim(1), &sizes).0 + only(&real);
+        mixed(&selection.softmax(1, None), &verdict(votes, &is_chosen.unsqueeze(1)))
+    }
+}

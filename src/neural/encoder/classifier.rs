@@ -1,0 +1,64 @@
+//! The layers on top of an encoder: the pretrained model's own where it has them, and new ones where it has not.
+
+use anyhow::Result;
+use tch::Tensor;
+
+use super::{Encoder, Family, Tuner};
+use crate::{
+    neural::{Weights, weights::Dense},
+    trace::Label,
+};
+
+/// Scores a sequence by its first token.
+pub struct Classifier {
+    pooler: Dense,
+    output: Dense,
+    family: Family,
+}
+
+impl Classifier {
+    /// `inherit` says whether the pretrained model's own outputs are the wanted ones.
+    pub fn new(encoder: &Encoder, weights: &Weights, outputs: i64, inherit: bool) -> Result<Self> {
+        let family = encoder.file.config.model_type;
+        let [pooler, output] = if family == Family::Roberta {
+            ["classifier.dense", "classifier.out_proj"]
+        } else {
+            ["pooler.dense", "classifier"]
+        };
+        Ok(Self {
+            pooler: encoder.head(weights, pooler, encoder.width())?,
+            output: if inherit {
+                encoder.head(weights, output, outputs)?
+            } else {
+                new_head(encoder, weights, output, outputs)?
+            },
+            family,
+        })
+    }
+
+    pub fn of(&self, first: &Tensor) -> Tensor {
+        let pooled = self.pooler.of(first);
+        self.output.of(&if self.family == Family::Deberta { pooled.gelu("none") } else { pooled.tanh() })
+    }
+}
+
+impl Encoder {
+    pub(in crate::neural) fn head(&self, weights: &Weights, name: &str, outputs: i64) -> Result<Dense> {
+        match self.file.dense(name).ok().filter(|own| own.weight.size() == [outputs, self.width()]) {
+            Some(own) => Tuner::new(weights, 0).dense(name, own, false),
+            None => new_head(self, weights, name, outputs),
+        }
+    }
+
+    /// For an inference model: the index of each label among its outputs.
+    pub(in crate::neural) fn label_order(&self) -> Option<[usize; 3]> {
+        let names = &self.file.config.id2label;
+        let index = |label| names.iter().find(|(_, name)| name.parse() == Ok(label)).map(|(index, _)| *index);
+        let [supports, refutes, nei] = Label::ALL.map(index);
+        Some([supports?, refutes?, nei?]).filter(|order| names.len() == 3 && order.iter().all(|&at| at < 3))
+    }
+}
+
+fn new_head(encoder: &Encoder, weights: &Weights, name: &str, outputs: i64) -> Result<Dense> {
+    weights.scaled_dense(name, encoder.width(), outputs, 0.5)
+}

@@ -1,0 +1,80 @@
+//! What training changes in a pretrained model: nothing, low-rank adapters, or every weight.
+
+use anyhow::Result;
+use tch::Device;
+
+use crate::neural::{
+    Tuning, Weights,
+    tensors::Shared,
+    weights::{Dense, Init},
+};
+
+/// The default changes nothing.
+#[derive(Clone, Copy, Default)]
+pub struct Tuner<'a> {
+    /// They hold the changes, and their design says of which kind those are.
+    weights: Option<&'a Weights>,
+    rank: i64,
+    /// With adapters on the upper half of the layers only, training takes no gradient through the lower.
+    upper_half: bool,
+}
+
+/// A low-rank change to a frozen matrix.
+pub struct Adapter {
+    pub down: Shared,
+    pub up: Shared,
+}
+
+impl<'a> Tuner<'a> {
+    pub fn new(weights: &'a Weights, rank: i64) -> Self {
+        Self { weights: Some(weights), rank, upper_half: false }
+    }
+
+    pub fn on_upper_half(self) -> Self {
+        Self { upper_half: true, ..self }
+    }
+
+    pub(super) fn for_layer(self, index: usize, layers: usize) -> Self {
+        if self.upper_half && index < layers / 2 && self.of_kind(Tuning::Adapters).is_some() {
+            Self::default()
+        } else {
+            self
+        }
+    }
+
+    pub(super) fn is_full(self) -> bool {
+        self.of_kind(Tuning::Full).is_some()
+    }
+
+    /// The tensor as it is, unless every weight is trained. `on_device` is for those that the layers use.
+    pub(in crate::neural) fn tensor(self, name: &str, pretrained: Shared, on_device: bool) -> Result<Shared> {
+        let Some(weights) = self.of_kind(Tuning::Full) else { return Ok(pretrained) };
+        weights.adopt(
+            &format!("pretrained.{name}"),
+            &pretrained,
+            if on_device { weights.backend.device } else { Device::Cpu },
+        )
+    }
+
+    pub(super) fn dense(self, name: &str, Dense { weight, bias }: Dense, on_device: bool) -> Result<Dense> {
+        let own = |part: &str, tensor| self.tensor(&format!("{name}.{part}"), tensor, on_device);
+        Ok(Dense { weight: own("weight", weight)?, bias: own("bias", bias)? })
+    }
+
+    /// The adapter of `dense`, while it is being trained. Otherwise any adapter is merged into it.
+    pub(super) fn adapt(self, name: &str, dense: &mut Dense) -> Result<Option<Adapter>> {
+        let Some(weights) = self.of_kind(Tuning::Adapters) else { return Ok(None) };
+        let (outputs, inputs) = dense.weight.size2()?;
+        let down = weights.matrix(&format!("{name}.down"), inputs, self.rank)?;
+        let up = weights.get(&format!("{name}.up"), &[outputs, self.rank], Init::Constant(0.0))?;
+        if weights.training {
+            return Ok(Some(Adapter { down, up }));
+        }
+        let _ = dense.weight.0.addmm_(&up, &down);
+        Ok(None)
+    }
+
+    fn of_kind(self, tuning: Tuning) -> Option<&'a Weights> {
+        self.weights.filter(|weights| weights.design.tuning == tuning)
+    }
+}

@@ -1,0 +1,160 @@
+//! GLAF's default form: a small head on the frozen verifier's passes.
+//!
+//! Every round has the same weights, so an edit may add rounds.
+
+use anyhow::Result;
+use tch::Tensor;
+
+use super::{
+    Controls, NodeSigns, PremiseSigns, Scene,
+    report::report,
+    rounds::{Equations, Nodes, Step, rounds},
+};
+use crate::{
+    neural::{
+        GlafSwitches, Weights,
+        heads::{Calibration, GistLayer, Perceptron, Projection, Scale, WIDTH, matrix},
+        tensors::{indices, pad},
+        verifier::Vector,
+        weights::Dense,
+    },
+    trace::{Hops, Reading},
+};
+
+pub struct GlafHead {
+    pub(super) switches: GlafSwitches,
+    gist: GistLayer,
+    parts: [Projection; 3],
+    claim: [Projection; 3],
+    /// Shared by subjects and objects, so that two mentions of one name start with a cosine near 1.
+    name: Dense,
+    signs: Dense,
+    fission: Dense,
+    fission_scale: Scale,
+    merge: Dense,
+    aggregation: Dense,
+    aggregation_scale: Scale,
+    split: Dense,
+    key: Dense,
+    pooling_scale: Scale,
+    vote: Perceptron,
+    trust: Scale,
+    calibration: Calibration,
+}
+
+/// Each is `[scenes, nodes, ..]`.
+pub(super) struct Start {
+    pub nodes: Nodes,
+    claim_object: Tensor,
+    gist: Tensor,
+    logits: Tensor,
+    is_chosen: Tensor,
+}
+
+impl GlafHead {
+    /// `inputs` is the length of the verifier's vectors.
+    pub fn new(weights: &Weights, inputs: i64) -> Result<Self> {
+        let three = |name: &str| -> Result<_> {
+            let part = |part: &str| Projection::new(weights, &format!("{name}.{part}"), inputs);
+            Ok([part("subject")?, part("relation")?, part("object")?])
+        };
+        Ok(Self {
+            switches: weights.design.glaf.clone(),
+            gist: GistLayer::new(weights, "gist", inputs)?,
+            parts: three("node")?,
+            claim: three("claim")?,
+            name: weights.dense("name", inputs, WIDTH)?,
+            signs: weights.scaled_dense("signs", NodeSigns::COUNT, WIDTH, 2.0)?,
+            fission: weights.scaled_dense("fission", 2 * WIDTH, WIDTH, 0.3)?,
+            fission_scale: Scale::new(weights, "fission.scale", 6.0)?,
+            merge: weights.dense("merge", 3 * WIDTH, WIDTH)?,
+            aggregation: weights.scaled_dense("aggregation", WIDTH, WIDTH, 0.3)?,
+            aggregation_scale: Scale::new(weights, "aggregation.scale", 3.0)?,
+            split: weights.scaled_dense("split", WIDTH, 3 * WIDTH, 0.1)?,
+            key: weights.scaled_dense("key", 2 * WIDTH, WIDTH, 4.0)?,
+            pooling_scale: Scale::new(weights, "pooling.scale", 6.0)?,
+            vote: Perceptron::new(weights, "vote", 3, 3)?,
+            trust: Scale::new(weights, "trust", 1.5)?,
+            calibration: Calibration::new(weights)?,
+        })
+    }
+
+    pub fn reason(&self, scene: &Scene, controls: &Controls, readings: Vec<Reading>) -> Hops {
+        let start = self.start(&[scene], false);
+        let steps = rounds(self, &start.nodes, &self.switches, controls);
+        report(&steps, |last| self.votes(&start, last, false), controls, readings)
+    }
+
+    /// Equations 2 and 3, with spans of one pass in place of a pass for each triple.
+    pub(super) fn start(&self, scenes: &[&Scene], training: bool) -> Start {
+        let sizes: Vec<_> = scenes.iter().map(|scene| scene.nodes.len()).collect();
+        let nodes = || scenes.iter().flat_map(|scene| &scene.nodes);
+        let passes = || scenes.iter().flat_map(|scene| &scene.passes);
+        let (mut owners, mut earlier) = (Vec::new(), 0);
+        for scene in scenes {
+            owners.extend(scene.nodes.iter().map(|node| earlier + node.pass));
+            earlier += scene.passes.len();
+        }
+        let (owners, real) = pad(&indices(owners), &sizes);
+        let of_own_pass = |by_pass: Tensor| by_pass.index(&[Some(&owners)]);
+
+        let part = |at: usize| self.parts[at].of(nodes().map(|node| &node.parts[at]), training);
+        let name = |at: usize| self.name.of(&Vector::stack(nodes().map(|node| &node.names[at]))) * 0.3;
+        // Training shares its scenes between models with and without chains.
+        let signs = nodes().map(|node| {
+            let own = node.signs.premise;
+            NodeSigns {
+                premise: PremiseSigns { any_chain: own.any_chain && self.switches.chains, ..own },
+                ..node.signs
+            }
+        });
+        let signs = self.signs.of(&matrix(signs.flat_map(NodeSigns::values), NodeSigns::COUNT));
+        let flags = |flag: fn(PremiseSigns) -> bool| {
+            pad(&matrix(nodes().map(|node| flag(node.signs.premise).into()), 1), &sizes).0
+        };
+        let real =
+            if self.switches.chains { real } else { real.logical_and(&flags(|own| !own.is_chain).squeeze_dim(2)) };
+        let [subject, relation, object] =
+            [part(0) + name(0), part(1) + signs, part(2) + name(1)].map(|part| pad(&part, &sizes).0);
+        let claim = [0, 1, 2].map(|at| self.claim[at].of(passes().map(|pass| &pass.claim[at]), training));
+        let (gist, logits) = self.gist.of(passes().map(|pass| &pass.gist), training);
+        let gist = of_own_pass(gist);
+        let key = of_own_pass(self.key.of(&Tensor::cat(&claim[..2], -1)));
+        Start {
+            nodes: Nodes { parts: Tensor::cat(&[subject, relation + &gist, object], -1), key, real },
+            claim_object: of_own_pass(claim[2].shallow_clone()),
+            gist,
+            logits: of_own_pass(logits),
+            is_chosen: flags(|own| own.is_chosen),
+        }
+    }
+
+    /// Equation 17, as a correction to the encoder's own verdict on the node's pass.
+    pub(super) fn votes(&self, start: &Start, step: &Step, training: bool) -> Tensor {
+        let correction = self.vote.of(&[&step.state, &start.claim_object, &start.gist], training);
+        self.calibration.of(&(correction + &start.logits * self.trust.get()), &start.is_chosen).softmax(-1, None)
+    }
+}
+
+/// Each update is added to the node, so that nodes stay apart.
+impl Equations for GlafHead {
+    fn scales(&self) -> [Tensor; 3] {
+        [&self.fission_scale, &self.aggregation_scale, &self.pooling_scale].map(Scale::get)
+    }
+
+    fn absorb(&self, object: &Tensor, attended: &Tensor) -> Tensor {
+        object + self.fission.of(&Tensor::cat(&[object, attended], -1)).leaky_relu()
+    }
+
+    fn merge(&self, _: usize, parts: &Tensor) -> Tensor {
+        self.merge.of(parts).gelu("none")
+    }
+
+    fn aggregate(&self, merged: &Tensor, attended: Tensor) -> Tensor {
+        merged + self.aggregation.of(&attended)
+    }
+
+    fn split(&self, _: usize, parts: &Tensor, state: &Tensor) -> Tensor {
+        parts + self.split.of(state)
+    }
+}

@@ -1,0 +1,88 @@
+//! What the verifiers have in common, as training sees them.
+
+use anyhow::Result;
+
+use super::features::Features;
+use crate::{
+    neural::{
+        Loss,
+        baselines::{BaselineHead, Passes},
+        glaf::{Clues, Controls, GlafHead, Lesson, PaperGlaf},
+        loren::{Dossier, Judgement, LorenHead, PaperLoren, Testimony},
+    },
+    trace::{Decoding, Label, Probs},
+};
+
+pub trait Learner {
+    type Input;
+    fn loss(&self, batch: &[(&Self::Input, Label)], calibrating: bool) -> Result<Loss>;
+    /// Only LOREN has verdicts on phrases.
+    fn judge(&self, input: &Self::Input) -> Result<Decoding>;
+}
+
+/// Picks a learner's inputs.
+pub type Inputs<L> = fn(&Features) -> &[<L as Learner>::Input];
+
+impl Learner for GlafHead {
+    type Input = Lesson;
+
+    fn loss(&self, batch: &[(&Lesson, Label)], calibrating: bool) -> Result<Loss> {
+        Ok(self.loss(batch, calibrating))
+    }
+
+    fn judge(&self, lesson: &Lesson) -> Result<Decoding> {
+        Ok(whole(self.reason(&lesson.scene, &Controls::default(), Vec::new()).probs))
+    }
+}
+
+impl Learner for PaperGlaf {
+    type Input = Clues;
+
+    fn loss(&self, batch: &[(&Clues, Label)], _: bool) -> Result<Loss> {
+        self.loss(batch)
+    }
+
+    fn judge(&self, clues: &Clues) -> Result<Decoding> {
+        Ok(whole(self.reason(clues, &Controls::default())?.probs))
+    }
+}
+
+impl Learner for LorenHead {
+    type Input = Dossier;
+
+    fn loss(&self, batch: &[(&Dossier, Label)], calibrating: bool) -> Result<Loss> {
+        Ok(self.loss(batch, calibrating))
+    }
+
+    fn judge(&self, dossier: &Dossier) -> Result<Decoding> {
+        Ok(self.judge(dossier, &vec![None; dossier.phrases.len()]).last().clone())
+    }
+}
+
+impl Learner for PaperLoren {
+    type Input = Testimony;
+
+    fn loss(&self, batch: &[(&Testimony, Label)], _: bool) -> Result<Loss> {
+        self.loss(batch)
+    }
+
+    fn judge(&self, testimony: &Testimony) -> Result<Decoding> {
+        self.judge(testimony, &vec![None; testimony.premises.len()]).map(|own| Judgement::last(&own).clone())
+    }
+}
+
+impl Learner for BaselineHead {
+    type Input = Passes;
+
+    fn loss(&self, batch: &[(&Passes, Label)], calibrating: bool) -> Result<Loss> {
+        Ok(self.loss(batch, calibrating))
+    }
+
+    fn judge(&self, passes: &Passes) -> Result<Decoding> {
+        Ok(whole(self.verdict(passes)))
+    }
+}
+
+fn whole(claim: Probs) -> Decoding {
+    Decoding { phrases: Vec::new(), claim }
+}
