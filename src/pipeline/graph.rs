@@ -55,7 +55,8 @@ impl Stages {
             let opener = found.iter().find(|_| sentence.opens_page()).map(|triple| triple.subject.clone());
             let source = match &sentence.origin {
                 Origin::SecondHop { from, mention } => {
-                    read.iter().find(|(_, other)| other.place == *from).map(|(at, _)| (*at, &**mention))
+                    let is_source = |other: &Sentence| other.place == *from && other.reworded_from.is_none();
+                    read.iter().find(|(_, other)| is_source(other)).map(|(at, _)| (*at, &**mention))
                 }
                 _ => None,
             };

@@ -163,7 +163,10 @@ impl<'a> Job<'a> {
         let per_epoch = examples.len().div_ceil(schedule.batch);
         let mut optimiser = Optimiser::new(weights, prefix, schedule.weight_decay, schedule.beta2, self.recipe.seed);
         let total = if optimiser.is_idle() { 0 } else { per_epoch * schedule.epochs };
-        let state = self.scratch(name, &format!("{} {:?} {}", self.origin, self.design, self.out.display()));
+        // Not the parent's name, since a killed run has left a copy of the parent in `out`.
+        let sources =
+            [&self.origin["data"], &self.origin["corpus"], &self.origin["parent"]["hash"], &self.origin["recipe"]];
+        let state = self.scratch(name, &format!("{sources:?} {:?} {}", self.design, self.out.display()));
         if state.exists() {
             let restored = optimiser.restore(&fs::read(&state)?);
             restored.with_context(|| format!("cannot resume from {}: delete it to start afresh", state.display()))?;

@@ -13,7 +13,7 @@ use crate::{
     analysis::claims::{Claim, Gold},
     corpus::{Corpus, base_title, coverage, matches, terms},
     pipeline::search::Search,
-    trace::{Evidence, Label, Passage, titled},
+    trace::{Evidence, Label, Passage, Query, titled},
 };
 
 /// A longer premise costs more than it teaches.
@@ -26,15 +26,15 @@ pub struct Pair {
     pub label: Label,
 }
 
-/// The labels in turn.
+/// The labels that the claims have, in turn.
 pub fn balanced(corpus: &Corpus, claims: &[&(Claim, Gold)], count: usize) -> Result<Vec<Pair>> {
-    let mut queues = Label::ALL.map(|label| {
-        claims
-            .iter()
-            .filter(move |(_, gold)| gold.label == Some(label))
-            .filter_map(|own| Pair::of(corpus, own).transpose())
-    });
-    (0..count).map_while(|index| queues[index % 3].next()).collect()
+    let queue = |label| {
+        let own = claims.iter().filter(move |(_, gold)| gold.label == Some(label));
+        let mut pairs = own.filter_map(|own| Pair::of(corpus, own).transpose()).peekable();
+        pairs.peek().is_some().then_some(pairs)
+    };
+    let mut queues: Vec<_> = Label::ALL.into_iter().filter_map(queue).collect();
+    (0..queues.len()).cycle().take(count).map_while(|turn| queues[turn].next()).collect()
 }
 
 /// A true and a false claim about one sentence, with that sentence changed to say the false thing.
@@ -100,9 +100,14 @@ pub fn chained(label: Label, random: &mut Rng) -> Pair {
 }
 
 impl Pair {
-    /// `None` where the gold is more than one sentence, or one on each of two pages.
+    /// With its own sentences, if it brings any. `None` where the gold is more than one sentence, or one on each of two pages.
     pub fn of(corpus: &Corpus, (claim, gold): &(Claim, Gold)) -> Result<Option<Self>> {
-        let (claim, Some(label)) = (claim.query.claim.clone(), gold.label) else { return Ok(None) };
+        let (Query { claim, evidence: source, .. }, Some(label)) = (claim.query.clone(), gold.label) else {
+            return Ok(None);
+        };
+        if let Evidence::Given(evidence) = source {
+            return Ok(Some(Self { evidence, claim, label }).filter(|pair| !pair.evidence.is_empty()));
+        }
         let mut evidence = Vec::new();
         match gold.evidence.first().map(Vec::as_slice) {
             _ if label == Label::NotEnoughInfo => evidence.extend(likely(corpus, &claim)?.into_iter().take(1)),

@@ -119,6 +119,15 @@ fn any_encoder_trains_frozen_with_adapters_or_whole() {
 }
 
 #[test]
+fn claims_may_bring_their_own_sentences_and_have_two_labels() {
+    let desk = workshop();
+    let line = |at: usize| json!({"claim": format!("Mill {at} burnt."), "label": (["SUPPORTS", "REFUTES"][at % 2]), "sentences": [{"text": "It burnt."}]});
+    desk.write("claims.jsonl", (0..6).map(|at| format!("{}\n", line(at))).collect::<String>());
+    train(&desk, "entailment", "encoder=tiny/bert made_examples=false").done();
+    assert_eq!(card(&desk, "own/entailment.json")["scores"]["examples"], 6);
+}
+
+#[test]
 fn the_paper_presets_learn_their_claims_and_give_whole_traces() {
     let desk = workshop();
     train(&desk, "reader-paper", "encoder=tiny/t5 questioner=tiny/t5").done();

@@ -49,10 +49,8 @@ pub fn links(
         let spellings = || names.iter().filter(|(own, _)| own.index() == subject).map(|(_, name)| name);
         let adds = |own: usize, other: usize| together(own, other) > together(other, other);
         let complement = adds(first, second) && adds(second, first);
-        let meeting = if facts[second]
-            .source
-            .is_some_and(|(from, words)| from == facts[first].id.sentence && overlap(words, object) > 0)
-        {
+        let led_here = |(from, words)| from == facts[first].id.sentence && overlap(words, object) > 0;
+        let meeting = if !facts[first].reworded && facts[second].source.is_some_and(led_here) {
             spellings().next().map(|_| Meeting::SecondHop(facts[second].id.sentence))
         } else if nodes[first].subject != subject {
             spellings().any(|name| mentions(object, name)).then_some(Meeting::Named)

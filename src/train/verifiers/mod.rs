@@ -31,10 +31,10 @@ use crate::{
 /// The held-out claims with retrieved evidence, those with chosen evidence, and the chains are each this many times fewer
 /// than the examples.
 const RATIOS: [usize; 3] = [6, 10, 45];
-/// One example in this many is masked.
-const MASKED_RATIO: usize = 31;
 /// What a card calls those sets. They follow the training set, and the tests follow them.
 pub const HELD_OUT_SETS: [&str; 3] = ["held_out", "held_out_with_chosen_evidence", "unseen_chains"];
+/// One example in this many is masked.
+const MASKED_RATIO: usize = 31;
 
 const HEAD_NOTES: &str = "The held-out claims fit a temperature and a bias for each label, once with retrieved evidence and \
     once with chosen evidence. Unseen chains have relations that training had not. Tests are only scored.";
