@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     files::{
-        self, Lines, hashed_name,
+        self, Lines, hashed_name, lock_folder,
         records::{Schema, table},
     },
     trace::{Line, Page, Place, Span},
@@ -75,14 +75,13 @@ impl Background {
         let (name, file) = (whole.display().to_string(), fs::metadata(&whole)?);
         let versions = cache.join(hashed_name(&name));
         let folder = versions.join(format!("{}-{}-{}", file.len(), file.ctime(), file.ctime_nsec()));
+        // Another process may be indexing the same file.
+        let _lock = lock_folder(&versions)?;
         if !folder.exists() {
-            fs::create_dir_all(&versions).with_context(|| format!("cannot write in {}", cache.display()))?;
+            fs::read_dir(&versions)?.flatten().for_each(|older| drop(fs::remove_dir_all(older.path())));
             let draft = tempfile::tempdir_in(&versions)?;
             build(path, draft.path())?;
-            // It fails if another process was faster, whose index is as good.
-            fs::rename(draft.path(), &folder).or_else(|error| if folder.exists() { Ok(()) } else { Err(error) })?;
-            let older = fs::read_dir(&versions)?.flatten().filter(|own| own.path() != folder);
-            older.for_each(|own| drop(fs::remove_dir_all(own.path())));
+            fs::rename(draft.path(), &folder)?;
         }
         let index = Index::open_in_dir(&folder).map_err(Into::into).and_then(|index| Corpus::new(&name, &index));
         Ok(Self(

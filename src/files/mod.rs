@@ -178,6 +178,12 @@ pub fn is_same_file(a: &Path, b: &Path) -> bool {
     resolved(a).is_some_and(|a| Some(a) == resolved(b))
 }
 
+/// Creates the folder if need be, and waits until no other program holds it. The lock lasts as long as the result.
+pub fn lock_folder(folder: &Path) -> Result<File> {
+    let lock = fs::create_dir_all(folder).and_then(|()| File::open(folder)).and_then(|own| own.lock().map(|()| own));
+    lock.with_context(|| format!("cannot write in {}", folder.display()))
+}
+
 /// Replaces `path` whole or not at all.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     write_with_mode(path, bytes, 0o666).map(drop)

@@ -1,11 +1,6 @@
 //! The study's TOML files, which people edit too. A change by the program keeps their comments.
 
-use std::{
-    collections::BTreeMap,
-    fs::{self, File},
-    ops::Range,
-    path::Path,
-};
+use std::{collections::BTreeMap, ops::Range, path::Path};
 
 use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
@@ -13,7 +8,7 @@ use toml::{Spanned, Value};
 
 use crate::{
     analysis::journal::{Version, read_text},
-    files::{parse_toml, write_atomically},
+    files::{lock_folder, parse_toml, write_atomically},
 };
 
 /// A table's values, with where each stands in the file.
@@ -35,9 +30,7 @@ pub trait Document: DeserializeOwned {
 
     /// Changes the file as it is now, while no other program can, unless the result would not be valid.
     fn edit(folder: &Path, change: impl FnOnce(&Self, &str) -> Result<Vec<Splice>>) -> Result<()> {
-        let lock =
-            fs::create_dir_all(folder).and_then(|()| File::open(folder)).and_then(|own| own.lock().map(|()| own));
-        let _lock = lock.with_context(|| format!("cannot write in {}", folder.display()))?;
+        let _lock = lock_folder(folder)?;
         let (path, mut text) = (folder.join(Self::FILE), Self::text(folder)?);
         let mut splices = change(&Self::parse(&path, &text)?, &text)?;
         splices.sort_by_key(|(bytes, _)| std::cmp::Reverse(bytes.start));
