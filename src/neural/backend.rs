@@ -31,7 +31,7 @@ impl Backend {
 
     /// With no `precision`, takes the fastest that the device has instructions for.
     pub fn choose(device: Device, precision: Option<Precision>) -> Result<Self> {
-        keep_freed_memory();
+        super::memory::keep_freed();
         let device = match device {
             Device::Auto => cuda().unwrap_or(tch::Device::Cpu),
             Device::Cpu => tch::Device::Cpu,
@@ -86,21 +86,6 @@ pub fn libtorch() -> String {
     let parts = parts.map(|(name, has)| format!("{}{name}", if has { "" } else { "no " }));
     let bundled = std::env::current_exe().and_then(|own| own.with_file_name("../lib/hopscope").canonicalize());
     format!("{} ({})", bundled.unwrap_or(env!("HOPSCOPE_LIBTORCH").into()).display(), parts.join(", "))
-}
-
-/// glibc hands large blocks back to the kernel as they are freed, and each layer would fault them in anew.
-fn keep_freed_memory() {
-    #[cfg(target_env = "gnu")]
-    #[expect(unsafe_code)]
-    {
-        unsafe extern "C" {
-            safe fn mallopt(parameter: i32, value: i32) -> i32;
-        }
-        const M_TRIM_THRESHOLD: i32 = -1;
-        const M_MMAP_THRESHOLD: i32 = -3;
-        mallopt(M_TRIM_THRESHOLD, 256 << 20);
-        mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    }
 }
 
 /// The linker drops libtorch's CUDA half, since we name none of its symbols, so it is loaded here.

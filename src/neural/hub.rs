@@ -149,8 +149,9 @@ impl Pretrained {
             let url = format!("{}/{}/resolve/{}/{file}", endpoint(&self.name)?, self.name, self.revision);
             let _ = writeln!(stderr(), "Fetching {file} of {}", self.name);
             let (path, hash) = (folder.join(file), Some(&**hash).filter(|hash| !hash.is_empty()));
-            download(&url, &path, hash)
-                .with_context(|| format!("cannot fetch {url}: check the network, and try again to resume"))?;
+            download(&url, &path, hash).with_context(|| {
+                format!("cannot fetch {url}: check the network and the disk, and try again to resume")
+            })?;
             if let Err(fault) = refuse_web_page(&path, Path::new(file)) {
                 fs::remove_file(&path)?;
                 return Err(fault);

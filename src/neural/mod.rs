@@ -15,6 +15,7 @@ mod heads;
 mod hub;
 mod interrupt;
 pub mod loren;
+mod memory;
 mod optimiser;
 pub mod parser;
 mod projective;
