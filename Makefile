@@ -17,7 +17,9 @@ build: libtorch
 	$(BINARY) setup
 
 # In release mode, so that the dependencies are built once and the models run at their real speed.
-test: build
+test: libtorch
+	cargo test --release --locked --no-run
+	$(BINARY) setup
 	cargo test --release --locked
 
 # Records the shipped sessions again, and draws the README's picture from one.
