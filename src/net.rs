@@ -96,6 +96,13 @@ pub fn download(url: &str, path: &Path, hash: Option<&str>) -> Result<()> {
     Ok(fs::rename(partial, path)?)
 }
 
+/// An address as it may be shown and stored.
+pub fn without_password(url: &str) -> String {
+    let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
+    let host_ends = rest.find('/').unwrap_or(rest.len());
+    format!("{scheme}://{}", &rest[rest[..host_ends].rfind('@').map_or(0, |at| at + 1)..])
+}
+
 /// A server may answer with a sign-in or error page, and call that a success.
 pub fn refuse_web_page(download: &Path, name: &Path) -> Result<()> {
     let mut opening = Vec::new();

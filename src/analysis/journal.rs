@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::files::{Lines, whole_text, write_atomically};
+use crate::files::{Lines, read_text, write_atomically};
 
 pub const FORMAT: u32 = 1;
 
@@ -33,10 +33,6 @@ impl Version {
         ensure!(format <= FORMAT, "{place} has format {format}, and this hopscope reads up to {FORMAT}: upgrade it");
         Ok(())
     }
-}
-
-pub fn read_text(path: &Path) -> Result<String> {
-    whole_text(Lines::open(path)?).map(|text| text + "\n")
 }
 
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {

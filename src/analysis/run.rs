@@ -20,7 +20,7 @@ use super::{
 };
 pub use super::{join::Problems, row::Row};
 use crate::{
-    files::Line,
+    files::{Line, file_name, is_same_file},
     trace::{Label, Place},
 };
 
@@ -97,16 +97,12 @@ impl Run {
 
     /// Its file's name, and how many more shards it has.
     pub fn name(&self) -> String {
-        let first = self.predictions[0].file_name().unwrap_or_default().to_string_lossy();
-        if self.predictions.len() == 1 {
-            first.into_owned()
-        } else {
-            format!("{first} and {} more", self.predictions.len() - 1)
-        }
+        let first = file_name(&self.predictions[0]);
+        if self.predictions.len() == 1 { first } else { format!("{first} and {} more", self.predictions.len() - 1) }
     }
 
     pub fn reads(&self, path: &Path) -> bool {
-        self.predictions.iter().chain([&self.gold]).any(|own| crate::files::is_same_file(own, path))
+        self.predictions.iter().chain([&self.gold]).any(|own| is_same_file(own, path))
     }
 
     /// The evidence mode, which every screen and report states.

@@ -9,7 +9,10 @@ use std::{
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use crate::analysis::claims::Id;
+use crate::{
+    analysis::claims::Id,
+    files::{inherit_permissions, replaceable},
+};
 
 pub enum Destination {
     /// Stdout, a pipe or a device.
@@ -34,14 +37,13 @@ impl Destination {
             return Ok(Self::Stream(Box::new(stdout())));
         };
         let cannot = || format!("cannot write {}", path.display());
-        if path.exists() && !path.is_file() || path.starts_with("/dev") {
+        let Some(path) = replaceable(path) else {
             return Ok(Self::Stream(Box::new(File::options().append(true).open(path).with_context(cannot)?)));
-        }
-        // Through any link, so that the rename replaces the file and not the link.
-        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        };
         let partial = path.with_added_extension("partial");
         let file = File::options().append(true).create(true).open(&partial).with_context(cannot)?;
         file.try_lock().with_context(|| format!("another run is writing {}", path.display()))?;
+        inherit_permissions(&file, &path).with_context(cannot)?;
         Ok(Self::File { file, partial, path })
     }
 

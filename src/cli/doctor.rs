@@ -1,14 +1,15 @@
 use std::{
-    env, fs,
+    env,
     io::{IsTerminal, stdout},
     path::PathBuf,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::output::print;
 use crate::{
     export::Format,
+    files::ensure_writable,
     home::Home,
     session::Session,
     tui::{ThemeName, camera},
@@ -47,7 +48,7 @@ impl Findings {
 pub fn run(args: Args) -> Result<()> {
     let (mut findings, home) = (Findings::default(), Home::find()?);
     let session = args.session.as_deref().map_or_else(Session::tour, Session::read)?;
-    findings.tell("home", writable(&home))?;
+    findings.tell("home", ensure_writable(&home.0).map(|()| home.0.display().to_string()))?;
     findings.tell("terminal", Ok(terminal()))?;
     let drawn = camera::export(&session, Format::Cast, ThemeName::Dark, (80, 24));
     findings
@@ -58,11 +59,6 @@ pub fn run(args: Args) -> Result<()> {
     print("      libtorch   this build has none, so it replays sessions and checks no new claim")?;
     ensure!(findings.faults == 0, "found {} faults", findings.faults);
     Ok(())
-}
-
-fn writable(home: &Home) -> Result<String> {
-    let written = fs::create_dir_all(&home.0).and_then(|()| tempfile::tempfile_in(&home.0));
-    written.map(|_| home.0.display().to_string()).with_context(|| format!("cannot write in {}", home.0.display()))
 }
 
 fn terminal() -> String {
@@ -83,11 +79,12 @@ fn terminal() -> String {
 
 #[cfg(feature = "torch")]
 fn examine_models(args: &Args, session: &Session, findings: &mut Findings) -> Result<()> {
+    use anyhow::Context;
+
     use crate::{
-        corpus::BUILT_IN,
         neural::{libtorch, use_threads},
         pipeline::Engine,
-        trace::{Query, Verifiers},
+        trace::{BUILT_IN, Query, Verifiers},
     };
 
     crate::net::forbid();

@@ -19,6 +19,7 @@ use crate::{
     analysis::{claims::Id, prediction::Prediction},
     documents::{Document, Form, read_whole},
     files::unpacked,
+    neural::use_threads,
     pipeline::{Engine, in_order},
     trace::{Label, Position, Query, Trace, printable},
 };
@@ -54,6 +55,7 @@ pub fn check(path: &Path, template: &Query, json: bool, args: &EngineArgs) -> Re
     );
 
     let mut engine = args.load()?;
+    use_threads(args.models.threads());
     let claims = engine.claims_of(&lines.iter().map(|line| line.text.clone()).collect::<Vec<_>>())?;
     let check =
         |engine: &mut Engine, at: usize| (at, engine.check(&Query { claim: claims[at].clone(), ..template.clone() }));

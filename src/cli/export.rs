@@ -45,7 +45,8 @@ fn size(text: &str) -> Result<(u16, u16), &'static str> {
     size.filter(|size| matches!(size, (40..=400, 12..=200))).ok_or("give a size from 40x12 to 400x200")
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub fn run(mut args: Args) -> Result<()> {
+    args.output.take_if(|path| path == "-");
     let format = args.format.map_or_else(|| args.output.as_deref().map_or(Ok(Format::Text), Format::of_file), Ok)?;
     ensure!(
         args.output.iter().all(|output| !is_same_file(output, &args.file)),

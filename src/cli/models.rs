@@ -5,11 +5,11 @@ use std::{num::NonZero, path::PathBuf, thread};
 use anyhow::Result;
 
 use crate::{
-    corpus::{BUILT_IN, Corpus, Library},
+    corpus::{Corpus, Library},
     home::Home,
     neural::{Backend, Device, Precision},
     pipeline::{Checkpoint, Engine},
-    trace::Verifiers,
+    trace::{BUILT_IN, Verifiers},
 };
 
 #[derive(Clone, clap::Args)]

@@ -30,7 +30,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let study = args.study.open()?;
     let report = Report::new(&study, &args.only.filter)?;
-    let Some(path) = args.output else {
+    let Some(path) = args.output.filter(|path| path != "-") else {
         return report.written(args.format.unwrap_or(Format::Markdown))?.lines().try_for_each(print);
     };
     let is_input = study.run.reads(&path);

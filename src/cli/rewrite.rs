@@ -8,7 +8,7 @@ use super::{
 use crate::{
     analysis::{run::Row, sample::lot, stats::Share, study::Study},
     experiment::rewrite::{Outcome, Rewrite, test},
-    trace::{Evidence, Place},
+    trace::{Evidence, Place, base_title},
 };
 
 const STAND_INS: usize = 5;
@@ -75,7 +75,7 @@ fn names(study: &Study) -> Vec<String> {
         let given = if let Evidence::Given(passages) = &row.query.evidence { &passages[..] } else { &[] };
         row.gold.evidence.iter().flatten().map(Place::title).chain(given.iter().map(|passage| passage.title.clone()))
     });
-    let mut names: Vec<_> = titles.map(|title| title.split(" (").next().unwrap_or_default().to_owned()).collect();
+    let mut names: Vec<_> = titles.map(|title| base_title(&title).to_owned()).collect();
     names.retain(|name| name.split(' ').all(|word| word.starts_with(char::is_uppercase)));
     names.sort();
     names.dedup();

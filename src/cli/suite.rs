@@ -74,7 +74,7 @@ fn check(path: &std::path::Path, args: &super::models::EngineArgs) -> Result<()>
         Some(format!("FAIL {}: wanted {}, got {got}: {}", claim.id, gold.label?, claim.query.claim))
     };
     let mut failures = Vec::new();
-    in_order(&args.load()?, args.models.threads(), cases.iter(), failure, |failure| {
+    in_order(&args.load()?, args.models.lanes()?, cases.iter(), failure, |failure| {
         failures.extend(failure);
         Ok(())
     })?;

@@ -1,5 +1,4 @@
 use std::{
-    cell::OnceCell,
     env,
     path::{Path, PathBuf},
 };
@@ -8,10 +7,11 @@ use anyhow::Result;
 
 use super::{models::ModelArgs, plot::Plot};
 use crate::{
-    corpus::BUILT_IN,
+    files::file_name,
     home::Home,
     pipeline::Checkpoint,
-    train::{Job, Recipe, Workshop, file_name},
+    trace::BUILT_IN,
+    train::{Job, Known, Recipe, Workshop},
 };
 
 /// Train a model into a checkpoint folder. A run that was killed resumes when started again
@@ -74,7 +74,7 @@ impl DataArgs {
             home: Home::find()?,
             command: command_line(),
             watch: Box::new(move |progress| plot.show(progress)),
-            claims: OnceCell::new(),
+            known: Known::default(),
         })
     }
 }

@@ -1,10 +1,6 @@
 //! Background triples, such as common sense and aliases: an index of a user's table, or of ConceptNet's assertions.
 
-use std::{
-    fs,
-    os::unix::fs::MetadataExt,
-    path::{Path, PathBuf},
-};
+use std::{fs, path::Path};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
@@ -19,8 +15,9 @@ use crate::{
     files::{
         self, Lines, hashed_name, lock_folder,
         records::{Schema, table},
+        version,
     },
-    trace::{Line, Page, Place, Span},
+    trace::{Line, Page, Place, Span, squeezed},
 };
 
 const WRITER_BYTES: usize = 200 << 20;
@@ -59,7 +56,7 @@ const RELATIONS: [(&str, &str); 16] = [
 ];
 
 /// Each triple is a page, with its subject as the title.
-pub struct Background(Corpus, PathBuf);
+pub struct Background(Corpus);
 
 #[derive(Deserialize)]
 struct Triple {
@@ -74,7 +71,7 @@ impl Background {
         let whole = path.canonicalize().with_context(|| format!("cannot open {}", path.display()))?;
         let (name, file) = (whole.display().to_string(), fs::metadata(&whole)?);
         let versions = cache.join(hashed_name(&name));
-        let folder = versions.join(format!("{}-{}-{}", file.len(), file.ctime(), file.ctime_nsec()));
+        let folder = versions.join(version(&file));
         // Another process may be indexing the same file.
         let _lock = lock_folder(&versions)?;
         if !folder.exists() {
@@ -84,30 +81,24 @@ impl Background {
             fs::rename(draft.path(), &folder)?;
         }
         let index = Index::open_in_dir(&folder).map_err(Into::into).and_then(|index| Corpus::new(&name, &index));
-        Ok(Self(
-            index.with_context(|| format!("the index of {name} is damaged: delete {}", versions.display()))?,
-            folder,
-        ))
+        index.map(Self).with_context(|| format!("the index of {name} is damaged: delete {}", versions.display()))
     }
 
     pub fn name(&self) -> &str {
         &self.0.name
     }
 
-    /// It changes when the file does.
-    pub fn version(&self) -> &Path {
-        &self.1
-    }
-
     /// The triples with one end in the claim, and the other in the evidence but not in the claim.
     /// Each comes with its line in the file, as a sentence, and with the place of its relation in that.
     pub fn bridges(&self, claim: &str, evidence: &str) -> Result<Vec<(Place, String, Span)>> {
         let (claim, evidence) = (terms(claim), terms(evidence));
-        let has = |text: &[Term], name: &str| {
+        let padded = |words: &[Term]| format!(" {} ", joined(words));
+        let (in_claim, in_evidence) = (padded(&claim), padded(&evidence));
+        let has = |text: &str, name: &str| {
             let words: Vec<_> = terms(name).into_iter().skip_while(Term::is_stop_word).collect();
-            !words.is_empty() && format!(" {} ", joined(text)).contains(&format!(" {} ", joined(&words)))
+            !words.is_empty() && text.contains(&padded(&words))
         };
-        let is_bridge = |from: &str, to: &str| has(&claim, from) && has(&evidence, to) && !has(&claim, to);
+        let is_bridge = |from: &str, to: &str| has(&in_claim, from) && has(&in_evidence, to) && !has(&in_claim, to);
         let mut bridges = Vec::new();
         for (own, other) in [(&claim, &evidence), (&evidence, &claim)] {
             for mention in self.0.mentions(own)? {
@@ -140,8 +131,7 @@ fn build(path: &Path, folder: &Path) -> Result<()> {
         let Some(Triple { subject, relation, object }) = (if is_conceptnet { assertion(&line) } else { row() })? else {
             continue;
         };
-        let [subject, relation, object] =
-            [subject, relation, object].map(|part| part.split_whitespace().collect::<Vec<_>>().join(" "));
+        let [subject, relation, object] = [subject, relation, object].map(|part| squeezed(&part));
         ensure!(
             [&subject, &relation, &object].iter().all(|part| !part.is_empty()),
             "{}: {}",

@@ -4,7 +4,6 @@ use std::{
     collections::{HashMap, HashSet},
     fs,
     hash::{BuildHasher, RandomState},
-    os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -21,8 +20,8 @@ use super::{
     sources::{Sink, or_skip, read_file},
 };
 use crate::{
-    files::hashed_name,
-    net::{download, refuse_web_page},
+    files::{hashed_name, version},
+    net::{download, refuse_web_page, without_password},
     trace::Page,
 };
 
@@ -112,10 +111,8 @@ impl<'a> Import<'a> {
 
     /// The download stays in `downloads` only if this is cut short, to resume from.
     pub fn add_url(&mut self, url: &str, downloads: &Path) -> Result<()> {
-        // A password or a query may be a secret, which a hit should not show.
-        let (scheme, rest) = url.split(['?', '#']).next().and_then(|url| url.split_once("://")).unwrap_or_default();
-        let host_ends = rest.find('/').unwrap_or(rest.len());
-        let name = format!("{scheme}://{}", &rest[rest[..host_ends].rfind('@').map_or(0, |at| at + 1)..]);
+        // A query may be a secret too, which a hit should not show.
+        let name = without_password(url.split(['?', '#']).next().unwrap_or_default());
         let name = if url.contains('?') { name_with_query(&name, url) } else { name };
         let folder = downloads.join(hashed_name(url));
         download(url, &folder.join("file"), None)
@@ -129,8 +126,7 @@ impl<'a> Import<'a> {
     fn add_file(&mut self, path: &Path, name: &Path, is_named: bool) -> Result<()> {
         let shown = name.display().to_string();
         let metadata = fs::metadata(path).context(shown.clone())?;
-        // Unlike the time of modification, that of change cannot be set back.
-        let key = format!("{shown}\0{} {} {}", metadata.len(), metadata.ctime(), metadata.ctime_nsec());
+        let key = format!("{shown}\0{}", version(&metadata));
         if !self.visited.insert(shown.clone()) {
             return Ok(());
         }

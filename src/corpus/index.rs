@@ -17,7 +17,7 @@ use super::{
     titles::names,
     wiki::{Article, Wiki},
 };
-use crate::trace::Page;
+use crate::{files::hashed_name, trace::Page};
 
 pub const ID: Field = Field::from_field_id(0);
 /// Each name that the page goes by, as joined stems.
@@ -99,6 +99,13 @@ impl Corpus {
 
     pub fn page_count(&self) -> u64 {
         self.searcher.num_docs()
+    }
+
+    /// Changes whenever the pages of a stored corpus do.
+    pub fn version(&self) -> Option<String> {
+        self.date
+            .as_ref()
+            .map(|_| format!("{:.8}", hashed_name(&format!("{:?}", self.searcher.generation().segments()))))
     }
 
     /// Of a wiki, it gives only a page that has been fetched already.

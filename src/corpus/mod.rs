@@ -17,7 +17,5 @@ pub use fever::FEVER_DUMP;
 pub use import::{Progress, Summary};
 pub use index::{Corpus, Hit};
 pub use library::Library;
-pub use terms::{Term, base_title, coverage, matches, terms};
+pub use terms::{Term, coverage, matches, terms};
 pub use titles::Mention;
-
-pub use crate::trace::BUILT_IN;

@@ -103,11 +103,6 @@ pub fn coverage(phrase: &str, text: &str) -> f32 {
     found.count() as f32 / wanted.len().max(1) as f32
 }
 
-/// "Savages (2012 film)" is called "Savages".
-pub fn base_title(title: &str) -> &str {
-    title.strip_suffix(')').and_then(|open| open.rsplit_once(" (")).map_or(title, |(base, _)| base)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

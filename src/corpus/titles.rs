@@ -5,9 +5,9 @@ use anyhow::Result;
 use super::{
     Corpus,
     index::{NAME, TITLE},
-    terms::{Term, base_title, fold, joined, terms},
+    terms::{Term, fold, joined, terms},
 };
-use crate::trace::{Page, Span};
+use crate::trace::{Page, Span, base_title};
 
 const MAX_NAME_WORDS: usize = 12;
 const MAX_SUGGESTIONS: usize = 6;

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use crate::{
     files::{Lines, extension, unpacked_name, whole_text},
     language::sentences,
-    trace::{Line, Position},
+    trace::{Line, Position, squeezed},
 };
 
 const MAX_DOCUMENT_BYTES: u64 = 128 << 20;
@@ -132,10 +132,6 @@ fn row(headings: &[String], cells: &[String]) -> String {
         _ => squeezed(cell),
     };
     cells.iter().enumerate().filter(|(_, cell)| !cell.trim().is_empty()).map(cell).collect::<Vec<_>>().join("; ")
-}
-
-fn squeezed(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 #[cfg(test)]

@@ -20,15 +20,14 @@ pub fn words_in_no_triple(trace: &Trace, needed: &[usize]) -> Option<Loss> {
     let (mut lost, mut edits) = (Vec::new(), Vec::new());
     for &index in needed {
         let sentence = &retrieval.sentences[index];
-        let nodes: Vec<_> =
-            graph.nodes.iter().filter(|node| node.id.second.is_none() && is_from(node, &[index])).collect();
+        let nodes: Vec<_> = graph.nodes.iter().filter(|node| !node.id.is_chain() && is_from(node, &[index])).collect();
         let held: String = nodes.iter().map(|node| node.triple.to_string()).collect();
         let missing = words_lacking(&sentence.text, &folded(&(held + &sentence.title)));
         if let Some((first, others)) = nodes.split_first().filter(|_| !missing.is_empty()) {
             let whole = [sentence.title.clone(), ":".to_owned(), sentence.text.trim_end_matches('.').to_owned()];
             edits.push(Edit::RewordTriple(first.id.first, whole));
             // The whole sentence stands in for its other triples too, unless a chain runs through them.
-            let is_chained = graph.nodes.iter().any(|node| node.id.second.is_some() && is_from(node, &[index]));
+            let is_chained = graph.nodes.iter().any(|node| node.id.is_chain() && is_from(node, &[index]));
             edits.extend(others.iter().filter(|_| !is_chained).map(|node| Edit::DropTriple(node.id.first)));
         }
         lost.extend(missing);
@@ -85,7 +84,7 @@ pub fn wrong_answers(trace: &Trace, needed: &[usize], gold: &Gold) -> Option<Los
 }
 
 pub fn is_from(node: &Node, sentences: &[usize]) -> bool {
-    [node.id.first].into_iter().chain(node.id.second).any(|triple| sentences.contains(&triple.sentence))
+    node.id.triples().any(|triple| sentences.contains(&triple.sentence))
 }
 
 /// The words of `text` that are not in the folded `other`. Short words other than numbers say too little to count.

@@ -15,7 +15,7 @@ pub fn graph(trace: &Trace) -> Option<String> {
         dot += &format!("  e{index} [label={}];\n", quoted(name, LINE_CHARS));
     }
     for edge in graph.edges() {
-        let width = if best.is_some_and(|best| best.id.triples().any(|id| id == edge.id.first)) { 3 } else { 1 };
+        let width = if best.is_some_and(|best| best.id.holds(edge.id.first)) { 3 } else { 1 };
         let label = quoted(&format!("{} {}", edge.id, edge.triple.relation.text), LINE_CHARS);
         let is_background = trace.retrieval.as_ref()?.sentences[edge.id.first.sentence].is_background();
         let dashes = if is_background { ", style=dashed" } else { "" };

@@ -68,7 +68,7 @@ impl Figure {
         let top = self.y + BOX.1 / 2.0;
         self.entity(&graph.entities[branch.entity], x);
         for (edge, onward) in &branch.edges {
-            let is_best = best.is_some_and(|best| best.id.triples().any(|id| id == edge.id.first));
+            let is_best = best.is_some_and(|best| best.id.holds(edge.id.first));
             let (colour, width) = if is_best { (BLUE, 2.5) } else { ("#666", 1.0) };
             let (y, from, to) = (self.y + BOX.1 / 2.0, x + BOX.0, x + BOX.0 + EDGE);
             self.shapes += &format!(

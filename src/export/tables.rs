@@ -3,7 +3,7 @@
 use crate::{
     analysis::report::{Cell, Report, Table},
     session::{Record, Session},
-    trace::{Graph, Loren, Moment, Phase, Probs, Reading, Removal, Retrieval, Timings, Trace},
+    trace::{Graph, Loren, Moment, Phase, Probs, Reading, Removal, Retrieval, Trace},
 };
 
 const LABELS: [&str; 3] = ["supports", "refutes", "not enough info"];
@@ -27,8 +27,7 @@ fn of_record(record: &Record, with_attention: bool) -> Vec<Table> {
     let moments = Moment::all(trace).into_iter().filter(|moment| with_attention || moment.attention().is_none());
     tables.extend(moments.flat_map(hops));
     tables.extend(trace.loren.iter().flat_map(phrases));
-    let Timings { retrieval, graph, glaf, loren } = trace.milliseconds;
-    let stages = [("retrieval", retrieval), ("parsing", graph), ("GLAF", glaf), ("LOREN", loren)];
+    let stages = trace.milliseconds.named();
     tables.push(Table::new(
         "Time",
         "",
@@ -54,11 +53,7 @@ fn check(Record { trace, notes, .. }: &Record) -> Table {
 }
 
 fn verdict(trace: &Trace) -> Table {
-    let rows = trace.verdict.into_iter().flat_map(|verdict| {
-        let glaf = trace.glaf.as_ref().map(|glaf| ("GLAF", verdict.glaf_weight, glaf.probs));
-        let loren = trace.loren.as_ref().map(|loren| ("LOREN", 1.0 - verdict.glaf_weight, loren.probs));
-        [Some(("verdict", 1.0, verdict.probs)), glaf, loren].into_iter().flatten()
-    });
+    let rows = trace.verdict.map(|verdict| ("verdict", 1.0, verdict.probs)).into_iter().chain(trace.mix());
     judged(
         "Verdict",
         &["verifier", "weight"],
@@ -104,7 +99,7 @@ fn triples(graph: &Graph) -> Table {
     let clauses = graph.clauses.iter().zip(1..).map(|(clause, nth)| (format!("claim {nth}"), &clause.triple));
     let named = clauses.chain(graph.nodes.iter().map(|node| (node.id.to_string(), &node.triple)));
     let rows =
-        named.map(|(name, own)| [&name, &own.subject.text, &own.relation.text, &own.object.text].map(text).into());
+        named.map(|(name, own)| [text(name)].into_iter().chain(own.parts().map(|part| text(&part.text))).collect());
     Table::new("Triples", "", &["node", "subject", "relation", "object"], rows)
 }
 

@@ -1,117 +1,23 @@
 //! How every text file is read, and how every stored file is written.
 
+mod lines;
 pub mod records;
 mod spreadsheet;
+mod store;
 
 use std::{
-    fs::{self, File},
-    io::{BufRead, BufReader, Read, Write},
-    os::unix::fs::PermissionsExt,
+    fs::{File, Metadata},
+    io::Read,
+    os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use bzip2::read::MultiBzDecoder;
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
-use serde::de::DeserializeOwned;
+pub use lines::*;
 use sha2::{Digest, Sha256};
-
-pub const MAX_LINE_BYTES: usize = 16 << 20;
-
-/// The lines of a text that are not blank. An `Err` item means that the rest cannot be read.
-pub struct Lines<'a> {
-    name: String,
-    reader: Option<Box<dyn BufRead + 'a>>,
-    number: usize,
-}
-
-pub struct Line {
-    /// "FILE:NUMBER", for messages.
-    pub place: String,
-    pub number: usize,
-    /// A line that is too long or is not text spoils only itself.
-    text: Result<String, &'static str>,
-}
-
-impl<'a> Lines<'a> {
-    pub fn open(path: &Path) -> Result<Self> {
-        let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
-        Ok(Self::decoded(path, file))
-    }
-
-    /// Reads the bytes of the file at `path`, unpacked if its name asks for that.
-    pub fn decoded(path: &Path, bytes: impl Read + 'a) -> Self {
-        Self::new(path.display().to_string(), unpacked(path, bytes))
-    }
-
-    pub fn new(name: impl Into<String>, bytes: impl Read + 'a) -> Self {
-        Self { name: name.into(), reader: Some(Box::new(BufReader::with_capacity(1 << 16, decoded(bytes)))), number: 0 }
-    }
-
-    /// The next line, even if it is blank.
-    pub fn next_line(&mut self) -> Option<Result<Line>> {
-        self.number += 1;
-        let place = format!("{}:{}", self.name, self.number);
-        match read_line(self.reader.as_mut()?) {
-            Ok(text) => Some(Ok(Line { place, number: self.number, text: text? })),
-            Err(error) => {
-                self.reader = None;
-                Some(Err(error).context(place))
-            }
-        }
-    }
-}
-
-impl Iterator for Lines<'_> {
-    type Item = Result<Line>;
-
-    fn next(&mut self) -> Option<Result<Line>> {
-        let is_blank = |line: &Result<Line>| matches!(line, Ok(Line { text: Ok(text), .. }) if text.trim().is_empty());
-        std::iter::from_fn(|| self.next_line()).find(|line| !is_blank(line))
-    }
-}
-
-impl Line {
-    /// A line that was made from another form of file, in which it starts at line `number`.
-    pub fn new(path: &Path, number: usize, text: Result<String, &'static str>) -> Self {
-        Self { place: format!("{}:{number}", path.display()), number, text }
-    }
-
-    pub fn text(&self) -> Result<&str> {
-        self.text.as_deref().map_err(|cause| anyhow!("{}: {cause}", self.place))
-    }
-
-    pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
-        let text = self.text()?;
-        anyhow::ensure!(
-            text.trim_start().starts_with('{'),
-            "{}: this is not a JSON object, as each line must be",
-            self.place
-        );
-        // serde counts lines within the one that it was given.
-        serde_json::from_str(text)
-            .map_err(|error| anyhow!("{}: {}", self.place, error.to_string().replace(" line 1 ", " ")))
-    }
-}
-
-fn read_line(reader: &mut impl BufRead) -> std::io::Result<Option<Result<String, &'static str>>> {
-    let mut bytes = Vec::new();
-    if reader.take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut bytes)? == 0 {
-        return Ok(None);
-    }
-    if bytes.pop_if(|byte| *byte == b'\n').is_none() && bytes.len() > MAX_LINE_BYTES {
-        reader.skip_until(b'\n')?;
-        return Ok(Some(Err("the line is longer than the limit of 16 MiB")));
-    }
-    bytes.pop_if(|byte| *byte == b'\r');
-    Ok(Some(String::from_utf8(bytes).map_err(|_| "the line is not UTF-8: save the file as UTF-8")))
-}
-
-/// UTF-8 without a byte-order mark, from UTF-8 or marked UTF-16.
-pub fn decoded(bytes: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
-}
+pub use store::*;
 
 /// Through gzip or bzip2, if the name ends in one of their extensions.
 pub fn unpacked<'a>(path: &Path, bytes: impl Read + 'a) -> Box<dyn Read + 'a> {
@@ -136,26 +42,6 @@ pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// With each line on its own number, so that positions in the text are those of the file.
-pub fn whole_text(lines: impl IntoIterator<Item = Result<Line>>) -> Result<String> {
-    let (mut text, mut number) = (String::new(), 1);
-    for line in lines {
-        let line = line?;
-        text.extend(std::iter::repeat_n('\n', line.number - number));
-        text += line.text()?;
-        number = line.number;
-    }
-    Ok(text)
-}
-
-/// Reads the text of the TOML file at `path`. An error names the file and the line.
-pub fn parse_toml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
-    toml::from_str(text).map_err(|error| {
-        let line = 1 + text[..error.span().map_or(0, |span| span.start)].matches('\n').count();
-        anyhow!("{}:{line}: {}", path.display(), error.message())
-    })
-}
-
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
@@ -178,59 +64,12 @@ pub fn is_same_file(a: &Path, b: &Path) -> bool {
     resolved(a).is_some_and(|a| Some(a) == resolved(b))
 }
 
-/// Creates the folder if need be, and waits until no other program holds it. The lock lasts as long as the result.
-pub fn lock_folder(folder: &Path) -> Result<File> {
-    let lock = fs::create_dir_all(folder).and_then(|()| File::open(folder)).and_then(|own| own.lock().map(|()| own));
-    lock.with_context(|| format!("cannot write in {}", folder.display()))
+/// For what is shared with others, who have no use for the rest of the path.
+pub fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
-/// Replaces `path` whole or not at all.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_with_mode(path, bytes, 0o666).map(drop)
-}
-
-/// The same, for a file that only its owner may read.
-pub fn write_privately(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_with_mode(path, bytes, 0o600).map(drop)
-}
-
-pub fn write_with_mode(path: &Path, bytes: &[u8], mode: u32) -> Result<fs::Metadata> {
-    let write = || -> Result<_> {
-        let folder = path.parent().unwrap_or(path);
-        fs::create_dir_all(folder)?;
-        let mut file = tempfile::Builder::new().permissions(PermissionsExt::from_mode(mode)).tempfile_in(folder)?;
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        Ok(file.persist(path)?.metadata()?)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn read(bytes: &[u8]) -> Vec<String> {
-        let show =
-            |line: Line| line.text().map_or_else(|error| error.to_string(), |text| format!("{} {text}", line.number));
-        Lines::new("f", bytes).map(|line| show(line.unwrap())).collect()
-    }
-
-    #[test]
-    fn files_read_alike_however_they_were_saved() {
-        let utf16: Vec<u8> = "\u{feff}é\r\n\r\nb".encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for bytes in ["é\n\nb\n".as_bytes(), "\u{feff}é\r\n \t\r\nb".as_bytes(), &utf16] {
-            assert_eq!(read(bytes), ["1 é", "3 b"]);
-        }
-    }
-
-    #[test]
-    fn a_bad_line_spoils_only_itself() {
-        let longest = vec![b'x'; MAX_LINE_BYTES];
-        let lines = read(&[b"caf\xe9\n", &longest[..], b"x\n", &longest, b"\nok"].concat());
-        assert!(lines[0].starts_with("f:1: the line is not UTF-8"));
-        assert!(lines[1].starts_with("f:2: the line is longer"));
-        assert_eq!(lines[2].len(), "3 ".len() + MAX_LINE_BYTES);
-        assert_eq!(lines[3], "4 ok");
-    }
+/// Changes when the file does. Unlike the time of modification, that of change cannot be set back.
+pub fn version(file: &Metadata) -> String {
+    format!("{} {} {}", file.len(), file.ctime(), file.ctime_nsec())
 }

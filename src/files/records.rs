@@ -1,9 +1,9 @@
 //! JSON lines, a JSON array or a table, all read as JSON lines.
 
-use std::path::Path;
+use std::{mem, path::Path};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use serde_json::{Deserializer, Value, json};
+use serde_json::{Value, json, value::RawValue};
 
 use super::{Line, Lines, has_extension, spreadsheet::Header, unpacked_name, whole_text};
 
@@ -42,9 +42,9 @@ pub fn records<'a>(path: &Path, mut lines: Lines<'a>, schema: Schema) -> Result<
     let lines = head.into_iter().map(Ok).chain(lines);
 
     if opening == "[{" || opening == "[]" {
-        Ok(Box::new(array(path, &whole_text(lines)?)?.into_iter().map(Ok)))
+        array(path, whole_text(lines)?)
     } else if let Some(header) = header {
-        Ok(Box::new(header.rows(path, lines.collect::<Result<_>>()?)?.into_iter().map(Ok)))
+        header.rows(path, lines)
     } else if is_named(&["csv", "tsv"]) && !is_json && !is_empty {
         let with_cause = whole_text(lines.take(LINES_ABOVE_HEADER)).err();
         let cause = with_cause.map_or_else(|| "add a header row".to_owned(), |cause| cause.to_string());
@@ -59,14 +59,14 @@ pub fn records<'a>(path: &Path, mut lines: Lines<'a>, schema: Schema) -> Result<
 
 /// The rows of a table. Without a header, its columns are the schema's fields in their order.
 pub fn table(path: &Path, schema: Schema) -> Result<Records<'static>> {
-    let lines: Vec<Line> = Lines::open(path)?.collect::<Result<_>>()?;
-    let head = &lines[..lines.len().min(LINES_ABOVE_HEADER)];
-    let header = Header::find(head, schema).or_else(|| Header::implied(head, schema));
+    let mut lines = Lines::open(path)?;
+    let head: Vec<Line> = lines.by_ref().take(LINES_ABOVE_HEADER).collect::<Result<_>>()?;
+    let header = Header::find(&head, schema).or_else(|| Header::implied(&head, schema));
     let header = header.with_context(|| {
         let fields: Vec<_> = schema.fields.iter().map(|(field, _)| *field).collect();
         format!("{} has no rows of {}, with tabs between them", path.display(), fields.join(", "))
     })?;
-    Ok(Box::new(header.rows(path, lines)?.into_iter().map(Ok)))
+    header.rows(path, head.into_iter().map(Ok).chain(lines))
 }
 
 fn plain(path: &Path, line: Line, field: &str) -> Line {
@@ -79,24 +79,18 @@ fn plain(path: &Path, line: Line, field: &str) -> Line {
     }
 }
 
-fn array(path: &Path, text: &str) -> Result<Vec<Line>> {
-    let items: Vec<Value> = serde_json::from_str(text).map_err(|error| anyhow!("{}: {error}", path.display()))?;
-    // The text is sound, so a second pass can find the line on which each item starts.
-    let (mut rest, mut number) = (text, 1);
-    let mut lines = Vec::new();
-    for (index, item) in items.iter().enumerate() {
-        let before = rest.find(if index == 0 { '[' } else { ',' }).map_or(0, |mark| mark + 1);
-        let start = rest.len() - rest[before..].trim_start().len();
-        let mut stream = Deserializer::from_str(&rest[start..]).into_iter::<serde::de::IgnoredAny>();
-        stream.next();
-        let end = start + stream.byte_offset();
-        let mut line = Line::new(path, number + rest[..start].matches('\n').count(), Ok(item.to_string()));
+fn array(path: &Path, text: String) -> Result<Records<'static>> {
+    let items: Vec<&RawValue> = serde_json::from_str(&text).map_err(|error| anyhow!("{}: {error}", path.display()))?;
+    let start_of = |item: &RawValue| item.get().as_ptr().addr() - text.as_ptr().addr();
+    let items: Vec<_> = items.into_iter().map(|item| start_of(item)..start_of(item) + item.get().len()).collect();
+    let (path, mut counted, mut number) = (path.to_owned(), 0, 1);
+    Ok(Box::new(items.into_iter().zip(1..).map(move |(item, position)| {
+        number += text[mem::replace(&mut counted, item.start)..item.start].matches('\n').count();
+        // A sound JSON text has line ends only between its values.
+        let mut line = Line::new(&path, number, Ok(text[item].replace('\n', " ")));
         // Items may share a line, so one without an id is known by its position.
-        line.place += &format!(" (item {})", index + 1);
-        line.number = index + 1;
-        lines.push(line);
-        number += rest[..end].matches('\n').count();
-        rest = &rest[end..];
-    }
-    Ok(lines)
+        line.place += &format!(" (item {position})");
+        line.number = position;
+        Ok(line)
+    })))
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{syntax::Syntax, words::REMARK};
-use crate::trace::{Part, Role};
+use crate::trace::{Part, Role, base_title};
 
 const RELATIVE_PRONOUNS: [&str; 5] = ["who", "whom", "which", "that", "where"];
 /// Nouns by which an article refers to its own subject, as in "the film".
@@ -104,7 +104,7 @@ impl Syntax<'_> {
     /// A subject's words, or the page's title where they stand for it.
     pub fn subject_part(&self, head: usize, title: &str) -> Part {
         let range = if self.is(head, &["csubj"]) { self.trimmed(self.subtree(head)) } else { self.phrase(head) };
-        let name = title.split(" (").next().unwrap_or_default();
+        let name = base_title(title);
         let in_title = |word: usize| title.to_lowercase().split([' ', '(', ')']).any(|own| own == self.lower(word));
         let stands_for_title = match range.len() {
             1 => {

@@ -1,7 +1,7 @@
 //! Asking for a phrase, as a cloze and as a question, and putting an answer in its place.
 
 use super::syntax::Syntax;
-use crate::trace::{BLANK, PhraseKind, Probe, Role, Span, Word};
+use crate::trace::{BLANK, PhraseKind, Probe, Role, Span, Word, squeezed};
 
 /// A probe for each of the claim's phrases, or for each of `given` in its order.
 pub fn probes(claim: &str, tree: &[Word], given: Option<&[Span]>) -> Vec<Probe> {
@@ -26,7 +26,7 @@ pub fn fill(claim: &str, probe: &Probe, answer: Option<&str>) -> String {
         _ if probe.is_operator() => "",
         _ => "something",
     };
-    probe.span.replaced(claim, answer.unwrap_or(vague)).split_whitespace().collect::<Vec<_>>().join(" ")
+    squeezed(&probe.span.replaced(claim, answer.unwrap_or(vague)))
 }
 
 fn question(syntax: &Syntax, phrase: Span) -> String {
@@ -64,7 +64,7 @@ fn question(syntax: &Syntax, phrase: Span) -> String {
         }
         None => gap.replaced(text, asker),
     };
-    let asked = asked.trim_end_matches(['.', '!', '?', ' ']).split_whitespace().collect::<Vec<_>>().join(" ");
+    let asked = squeezed(asked.trim_end_matches(['.', '!', '?', ' ']));
     let mut letters = asked.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['?']).collect()
 }

@@ -53,10 +53,7 @@ fn any_tree_gives_triples_and_phrases_within_its_text() {
         let found = triples(&text, &tree, "Ann (poet)");
         assert!(!found.is_empty(), "{tree:?}");
         for triple in found.iter().chain([&claim_triple(&text, &tree)]) {
-            assert!(
-                [&triple.subject, &triple.relation, &triple.object].iter().flat_map(|part| &part.spans).all(is_within),
-                "{tree:?}"
-            );
+            assert!(triple.parts().iter().flat_map(|part| &part.spans).all(is_within), "{tree:?}");
         }
         let phrases = probes(&text, &tree, None);
         assert!(!phrases.is_empty() && phrases.iter().all(|probe| is_within(&probe.span)), "{tree:?}");

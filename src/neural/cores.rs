@@ -24,6 +24,13 @@ pub fn use_threads(count: usize) {
     }
 }
 
+/// All of them, unless the calling thread has been given a number.
+pub fn use_all_threads_by_default() {
+    if CORES.get().is_none() {
+        use_threads(rayon::current_num_threads());
+    }
+}
+
 /// A backward pass cannot be split by sequence, so training a large model shares each operation among the cores.
 pub fn train_with_threads(count: usize) {
     CORES.set(Some(1));

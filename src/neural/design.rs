@@ -4,9 +4,10 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::Pretrained;
-use crate::trace::POOL_SIZES;
+use crate::trace::{MAX_ROUNDS, POOL_SIZES};
 
-const MAX_ROUNDS: usize = 8;
+/// More than a graph may have.
+const ALL_NODES: usize = 999;
 /// As many as the ranker is shown.
 const MAX_SENTENCES: usize = 15;
 
@@ -106,10 +107,7 @@ impl GlafSwitches {
     /// One for each round.
     pub fn pool_sizes(&self) -> Vec<usize> {
         let size = |from_last: usize| self.pools[self.pools.len().saturating_sub(from_last + 1)];
-        (0..=self.iterations)
-            .rev()
-            .map(|from_last| if self.pooling { size(from_last) } else { i32::MAX as usize })
-            .collect()
+        (0..=self.iterations).rev().map(|from_last| if self.pooling { size(from_last) } else { ALL_NODES }).collect()
     }
 }
 

@@ -1,191 +1,16 @@
-//! The pretrained models, pinned by revision and hash, in the Hugging Face cache.
+//! Where the Hugging Face hub and its cache are, as its own tools find them.
 
 use std::{
-    borrow::Cow,
-    env, fs,
-    io::{Write, stderr},
+    env,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use crate::{
-    files::{sha256, write_atomically},
-    net::{agent, download, refuse_web_page},
-};
+use crate::net::agent;
 
-const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Pretrained {
-    /// On the hub, or a folder's whole path.
-    pub name: Cow<'static, str>,
-    /// Empty for a folder.
-    revision: Cow<'static, str>,
-    /// The SHA-256 of each of `FILES`.
-    hashes: [Cow<'static, str>; 3],
-}
-
-impl Pretrained {
-    pub const ALL: [Self; 4] = [Self::RANKER, Self::PARSER, Self::VERIFIER, Self::READER];
-
-    pub const RANKER: Self = Self::pinned(
-        "cross-encoder/ms-marco-MiniLM-L6-v2",
-        "233902d25c440f23af6f7d6e94d2946bac0bee0a",
-        [
-            "380e02c93f431831be65d99a4e7e5f67c133985bf2e77d9d4eba46847190bacc",
-            "d241a60d5e8f04cc1b2b3e9ef7a4921b27bf526d9f6050ab90f9267a1f9e5c66",
-            "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae",
-        ],
-    );
-
-    pub const PARSER: Self = Self::pinned(
-        "sentence-transformers/all-MiniLM-L6-v2",
-        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-        [
-            "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41",
-            "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",
-            "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
-        ],
-    );
-
-    pub const VERIFIER: Self = Self::pinned(
-        "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
-        "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
-        [
-            "a6c616d6dabeacf90fd0e776c741d3f0f30a05533ccf0bd3b5b62e94cfaa8d57",
-            "05402ffae6dd382a8491b1d29bfc139bec5d332662e86a026f433ce54c25c202",
-            "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707",
-        ],
-    );
-
-    pub const READER: Self = Self::pinned(
-        "deepset/tinyroberta-squad2",
-        "12b287c9df677e28b07f0a023850dba68c997dbf",
-        [
-            "7ce4cd7a367750fda5a31ac623632463a07f853fc65b1079c27ff4e8bb52ad67",
-            "33465117406b9007673e8ba283f7f1383d9b5094df947481af60eec94ed7d7bd",
-            "39955cbf5f636762a2ef642b718c8c6e172d153c94a13de40b37efd00822cd80",
-        ],
-    );
-
-    const fn pinned(name: &'static str, revision: &'static str, [a, b, c]: [&'static str; 3]) -> Self {
-        let hashes = [Cow::Borrowed(a), Cow::Borrowed(b), Cow::Borrowed(c)];
-        Self { name: Cow::Borrowed(name), revision: Cow::Borrowed(revision), hashes }
-    }
-
-    /// Pins the model in a folder, or the one of that name in the cache, or else the hub's latest, which it fetches.
-    pub fn find(name: &str) -> Result<Self> {
-        if let Some(known) = Self::ALL.into_iter().find(|known| known.name == name) {
-            return known.fetch().map(|()| known);
-        }
-        let mut model = Self { name: name.to_owned().into(), revision: "".into(), hashes: Default::default() };
-        if Path::new(name).is_dir() {
-            model.name = fs::canonicalize(name)?.display().to_string().into();
-        } else {
-            ensure!(
-                is_hub_name(name),
-                "{name} is neither a folder nor a model's name on the hub, such as google-bert/bert-base-uncased"
-            );
-            let latest = repository(name)?.join("refs/main");
-            let revision = fs::read_to_string(&latest).or_else(|_| latest_revision(name))?;
-            model.revision = revision.trim().to_owned().into();
-            model.validate()?;
-            model.fetch()?;
-            write_atomically(&latest, model.revision.as_bytes())?;
-        }
-        for (hash, file) in FILES.iter().enumerate() {
-            let path = model.snapshot()?.join(file);
-            ensure!(path.is_file(), "{name} has no {file}: save the model with `save_pretrained` and a fast tokenizer");
-            model.hashes[hash] = sha256(&path)?.into();
-        }
-        Ok(model)
-    }
-
-    /// A checkpoint may come from a stranger, and its names become paths in the cache.
-    pub(super) fn validate(&self) -> Result<()> {
-        let is_sound = is_hub_name(&self.name) && self.revision.chars().all(|c| c.is_ascii_hexdigit());
-        ensure!(self.is_folder() || is_sound, "{:?} at {:?} is no model of the hub", self.name, self.revision);
-        Ok(())
-    }
-
-    /// For the explorer's header and for cards, which should show no path.
-    pub fn short_name(&self) -> &str {
-        if self.is_folder() { self.name.rsplit('/').next().unwrap_or_default() } else { &self.name }
-    }
-
-    /// The folder that holds this model. It never uses the network.
-    pub fn folder(&self) -> Result<PathBuf> {
-        let folder = self.snapshot()?;
-        let whole = FILES.iter().all(|file| folder.join(file).is_file());
-        ensure!(whole, "the model {} is not in {}: {}", self.short_name(), folder.display(), self.remedy());
-        // Unlike a revision in the cache, a folder may have been trained into since.
-        if self.is_folder() {
-            self.check_hashes(&folder)?;
-        }
-        Ok(folder)
-    }
-
-    /// Reads every file of the model, to see that none is damaged.
-    pub fn verify(&self) -> Result<()> {
-        self.check_hashes(&self.folder()?)
-    }
-
-    pub(super) fn remedy(&self) -> &'static str {
-        match Self::ALL.contains(self) {
-            true => "run `hopscope setup`",
-            false if self.is_folder() => "put the model that the checkpoint was trained on there",
-            false => "run `hopscope setup --checkpoint FOLDER`",
-        }
-    }
-
-    /// Downloads the files that are missing, showing progress on stderr.
-    pub fn fetch(&self) -> Result<()> {
-        let folder = self.snapshot()?;
-        let missing =
-            FILES.into_iter().zip(&self.hashes).filter(|(file, _)| !self.is_folder() && !folder.join(file).is_file());
-        for (file, hash) in missing {
-            let url = format!("{}/{}/resolve/{}/{file}", endpoint(&self.name)?, self.name, self.revision);
-            let _ = writeln!(stderr(), "Fetching {file} of {}", self.name);
-            let (path, hash) = (folder.join(file), Some(&**hash).filter(|hash| !hash.is_empty()));
-            download(&url, &path, hash).with_context(|| {
-                format!("cannot fetch {url}: check the network and the disk, and try again to resume")
-            })?;
-            if let Err(fault) = refuse_web_page(&path, Path::new(file)) {
-                fs::remove_file(&path)?;
-                return Err(fault);
-            }
-        }
-        Ok(())
-    }
-
-    fn check_hashes(&self, folder: &Path) -> Result<()> {
-        for (path, hash) in FILES.map(|file| folder.join(file)).iter().zip(&self.hashes) {
-            ensure!(
-                sha256(path)? == *hash,
-                "{} is damaged or has changed: delete it, and {}",
-                path.display(),
-                self.remedy()
-            );
-        }
-        Ok(())
-    }
-
-    fn is_folder(&self) -> bool {
-        self.revision.is_empty()
-    }
-
-    fn snapshot(&self) -> Result<PathBuf> {
-        Ok(if self.is_folder() {
-            PathBuf::from(&*self.name)
-        } else {
-            repository(&self.name)?.join("snapshots").join(&*self.revision)
-        })
-    }
-}
-
-fn is_hub_name(name: &str) -> bool {
+pub fn is_hub_name(name: &str) -> bool {
     let is_word = |part: &str| {
         part.starts_with(|c: char| c.is_ascii_alphanumeric())
             && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
@@ -193,7 +18,7 @@ fn is_hub_name(name: &str) -> bool {
     name.split('/').count() <= 2 && name.split('/').all(is_word)
 }
 
-fn latest_revision(name: &str) -> Result<String> {
+pub fn latest_revision(name: &str) -> Result<String> {
     #[derive(Deserialize)]
     struct Revision {
         sha: String,
@@ -205,7 +30,7 @@ fn latest_revision(name: &str) -> Result<String> {
     Ok(revision.sha)
 }
 
-fn endpoint(wanted: &str) -> Result<String> {
+pub fn endpoint(wanted: &str) -> Result<String> {
     let offline = variable("HF_HUB_OFFLINE").is_some_and(|v| ["1", "true", "yes", "on"].contains(&&*v.to_lowercase()));
     ensure!(
         !offline,
@@ -215,7 +40,7 @@ fn endpoint(wanted: &str) -> Result<String> {
     Ok(variable("HF_ENDPOINT").map_or("https://huggingface.co".to_owned(), |own| own.trim_end_matches('/').to_owned()))
 }
 
-fn repository(name: &str) -> Result<PathBuf> {
+pub fn repository(name: &str) -> Result<PathBuf> {
     let cache = variable("HF_HUB_CACHE")
         .map(PathBuf::from)
         .or_else(|| variable("HF_HOME").map(|home| Path::new(&home).join("hub")))

@@ -10,12 +10,14 @@ impl Stages {
     pub fn passes(&mut self, claim: &str, Found { retrieval, graph, sources }: &Found) -> Result<Option<Passes>> {
         let premises: Vec<_> = [sources.joined()].into_iter().chain(sources.each()).collect();
         let passes = self.read(claim, premises.iter().map(|premise| premise.text.clone()))?;
-        let mut read = premises.iter().zip(passes).map(|(premise, pass)| {
+        let mut read = premises.iter().zip(&passes).map(|(premise, pass)| {
             let signs = premise.signs(claim, &graph.clauses[0].triple.subject.text, retrieval, graph);
-            (pass.gist.clone(), PremiseSigns { any_chain: false, ..signs }, pass.kernels())
+            (pass, PremiseSigns { any_chain: false, ..signs })
         });
-        let joined = read.next().filter(|_| premises.len() > 1);
-        Ok(joined.map(|(gist, signs, _)| Passes { joined: (gist, signs), sentences: read.collect() }))
+        Ok(read.next().filter(|_| premises.len() > 1).map(|(joined, signs)| Passes {
+            joined: (joined.gist.clone(), signs),
+            sentences: read.map(|(pass, signs)| (pass.gist.clone(), signs, pass.kernels())).collect(),
+        }))
     }
 
     pub fn pass_without_evidence(&mut self, claim: &str) -> Result<Passes> {

@@ -32,12 +32,19 @@ impl Trained {
 
 macro_rules! built_in {
     ($($name:literal),*) => {
-        [$(($name, include_bytes!(concat!("../../assets/weights/", $name, ".safetensors")))),*]
+        [$(($name, include_bytes!(concat!("../../assets/weights/", $name)))),*]
     };
 }
 
-/// In the order of `Trained`.
-static BUILT_IN: [(&str, &[u8]); 6] = built_in!("parser", "ranker", "reader", "entailment", "glaf", "loren");
+/// Each file's name and bytes, in the order of `Trained`.
+static BUILT_IN: [(&str, &[u8]); 6] = built_in!(
+    "parser.safetensors",
+    "ranker.safetensors",
+    "reader.safetensors",
+    "entailment.safetensors",
+    "glaf.safetensors",
+    "loren.safetensors"
+);
 
 /// A model that the folder lacks keeps its built-in weights.
 pub struct Checkpoint {
@@ -49,13 +56,10 @@ pub struct Checkpoint {
 impl Checkpoint {
     pub fn open(folder: Option<&Path>) -> Result<Self> {
         let mut files = Vec::new();
-        for (name, built_in) in BUILT_IN {
-            let file = PathBuf::from(format!("{name}.safetensors"));
-            files.push(match folder.map(|folder| folder.join(&file)).filter(|path| path.exists()) {
-                Some(path) => {
-                    (path.clone(), fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?.into())
-                }
-                None => (file, built_in.into()),
+        for (file, built_in) in BUILT_IN {
+            files.push(match folder.map(|folder| folder.join(file)).filter(|path| path.exists()) {
+                Some(path) => (path.clone(), read(&path)?.into()),
+                None => (file.into(), built_in.into()),
             });
         }
         let name = folder.map_or("built-in".to_owned(), |folder| folder.display().to_string());
@@ -70,7 +74,7 @@ impl Checkpoint {
     pub fn load<M>(&self, model: Trained, backend: Backend, build: impl FnOnce(&Weights) -> Result<M>) -> Result<M> {
         let (path, bytes) = &self.files[model as usize];
         let weights = Weights::read(bytes, backend).with_context(|| format!("cannot load {}", path.display()))?;
-        build(&weights).with_context(|| format!("cannot load the {}", BUILT_IN[model as usize].0))
+        build(&weights).with_context(|| format!("cannot load the {model:?}").to_lowercase())
     }
 
     pub fn design(&self, model: Trained) -> Result<Design> {
@@ -80,23 +84,19 @@ impl Checkpoint {
 
     /// The folder's, if it holds any weights, and otherwise the built-in ones.
     pub fn in_or_built_in(folder: &Path) -> Result<Self> {
-        let has_own = BUILT_IN.iter().any(|(name, _)| folder.join(format!("{name}.safetensors")).exists());
+        let has_own = BUILT_IN.iter().any(|(file, _)| folder.join(file).exists());
         Self::open(has_own.then_some(folder))
     }
 
     /// Copies the models that verifiers learn from into `folder`, so that it needs no other checkpoint, nor this release's.
     pub fn hand_down(&self, folder: &Path) -> Result<()> {
         for model in Trained::UPSTREAM {
-            let (bytes, path) =
-                (&self.files[model as usize].1, folder.join(format!("{}.safetensors", BUILT_IN[model as usize].0)));
-            match fs::read(&path) {
-                Ok(own) => ensure!(
-                    own == **bytes,
-                    "{} is not that of the checkpoint {}: choose another --out",
-                    path.display(),
-                    self.name
-                ),
-                Err(_) => write_atomically(&path, bytes)?,
+            let (bytes, path) = (&self.files[model as usize].1, folder.join(BUILT_IN[model as usize].0));
+            if path.exists() {
+                let (shown, name) = (path.display(), &self.name);
+                ensure!(read(&path)? == **bytes, "{shown} is not that of the checkpoint {name}: choose another --out");
+            } else {
+                write_atomically(&path, bytes)?;
             }
         }
         Ok(())
@@ -122,4 +122,8 @@ impl Checkpoint {
             models.iter().fold(Sha256::new(), |hasher, &model| hasher.chain_update(&self.files[model as usize].1));
         format!("{:.8x}", hasher.finalize())
     }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).with_context(|| format!("cannot read {}", path.display()))
 }

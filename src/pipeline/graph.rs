@@ -8,7 +8,6 @@ use super::{
     premises::Sources,
 };
 use crate::{
-    corpus::base_title,
     language::{
         claim_triple,
         graph::{Fact, connect},
@@ -16,7 +15,7 @@ use crate::{
     },
     trace::{
         Clause, Edit, Graph, NodeId, Origin, Parse, Part, Query, Retrieval, Role, Sentence, Span, Tree, Triple,
-        TripleId,
+        TripleId, base_title,
     },
 };
 
@@ -152,5 +151,5 @@ fn named_triples(edit: &Edit) -> Vec<TripleId> {
         Edit::Cut(a, b) => vec![*a, *b],
         _ => Vec::new(),
     };
-    nodes.into_iter().flat_map(|node| [Some(node.first), node.second]).flatten().collect()
+    nodes.into_iter().flat_map(NodeId::triples).collect()
 }

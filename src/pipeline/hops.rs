@@ -34,7 +34,7 @@ impl Stages {
         let Found { retrieval, graph, sources } = found;
         let (premises, owners) = sources.of_nodes(&graph.nodes);
         let passes = self.read(&clause.text, premises.iter().map(|premise| premise.text.clone()))?;
-        let claimed = [&clause.triple.subject, &clause.triple.relation, &clause.triple.object];
+        let claimed = clause.triple.parts();
         let statement = format!("{} {}", claimed[1].text, claimed[2].text);
         let signs: Vec<_> =
             premises.iter().map(|premise| premise.signs(&clause.text, &claimed[0].text, retrieval, graph)).collect();
@@ -70,7 +70,7 @@ impl Stages {
 impl Found {
     /// What the paper's GLAF reads. `None` where the graph is empty.
     pub fn clues(&self, clause: &Clause) -> Option<Clues> {
-        let words = |triple: &Triple| [&triple.subject, &triple.relation, &triple.object].map(|part| part.text.clone());
+        let words = |triple: &Triple| triple.parts().map(|part| part.text.clone());
         let triples: Vec<_> = self.graph.nodes.iter().map(|node| words(&node.triple)).collect();
         (!triples.is_empty()).then(|| Clues { claim: words(&clause.triple), triples })
     }

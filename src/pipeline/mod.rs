@@ -15,6 +15,7 @@ mod retrieval;
 pub mod search;
 mod stages;
 mod verifiers;
+mod windows;
 pub mod worker;
 
 use std::{
@@ -32,8 +33,8 @@ pub use stages::{Encoders, Reach, Stages};
 use self::verifiers::Models;
 use crate::{
     corpus::Corpus,
-    neural::Backend,
-    trace::{Graph, Query, Retrieval, Setup, Trace, Verdict, Verifiers},
+    neural::{Backend, use_all_threads_by_default},
+    trace::{Graph, POOL_SIZES, Query, Retrieval, Setup, Trace, Verdict, Verifiers},
 };
 
 /// Each verifier is calibrated on its own, and neither is clearly the better.
@@ -66,6 +67,7 @@ impl Engine {
             background: corpus.background.as_ref().map(|own| own.name().to_owned()),
             checkpoint: checkpoint.name.clone(),
             weights: checkpoint.hash(&Trained::ALL),
+            pool_sizes: Some(checkpoint.design(Trained::Glaf)?.glaf.pool_sizes()).filter(|own| *own != POOL_SIZES),
             device: backend.device_name().to_owned(),
             precision: backend.precision_name().to_owned(),
         };
@@ -82,6 +84,7 @@ impl Engine {
 
     pub fn use_corpus(&mut self, corpus: Corpus) {
         (self.setup.corpus, self.setup.corpus_date) = (corpus.name.clone(), corpus.date.clone());
+        self.setup.background = corpus.background.as_ref().map(|own| own.name().to_owned());
         self.stages.corpus = corpus;
     }
 
@@ -94,6 +97,7 @@ impl Engine {
     /// Shows `watch` the trace between stages. If it breaks, the trace is returned as it stands, with no verdict.
     pub fn check_in_steps(&mut self, query: &Query, mut watch: impl FnMut(&Trace) -> ControlFlow<()>) -> Result<Trace> {
         query.validate()?;
+        use_all_threads_by_default();
         let mut trace = Trace::new(query.clone(), self.setup.clone());
         let retrieval = timed(&mut trace.milliseconds.retrieval, || self.stages.retrieve(query))?;
         trace.retrieval = Some(retrieval.clone());
@@ -117,7 +121,7 @@ impl Engine {
             trace.loren =
                 Some(timed(&mut trace.milliseconds.loren, || self.stages.loren(self.models.loren()?, query, &found))?);
         }
-        let (glaf, loren) = (trace.glaf.as_ref().map(|glaf| glaf.probs), trace.loren.as_ref().map(|loren| loren.probs));
+        let [glaf, loren] = trace.opinions();
         trace.verdict = Verdict::mix(glaf, loren, GLAF_WEIGHT);
         Ok(trace)
     }

@@ -5,12 +5,14 @@ use anyhow::Result;
 use super::{Engine, Stages};
 use crate::{
     language::pronouns::{Discourse, Kind, Mention},
+    neural::use_all_threads_by_default,
     trace::MAX_CLAIM_CHARS,
 };
 
 impl Engine {
     /// One claim for each of a text's sentences, with names in the place of its pronouns.
     pub fn claims_of(&mut self, sentences: &[String]) -> Result<Vec<String>> {
+        use_all_threads_by_default();
         let mut discourse = Discourse::default();
         let claim = |sentence: &String| {
             // It will be refused when it is checked.

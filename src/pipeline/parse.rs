@@ -3,10 +3,9 @@
 use anyhow::Result;
 
 use crate::{
-    corpus::base_title,
     language::{Token, assemble, split_words},
     neural::parser::{MAX_WORDS, Parser},
-    trace::{Span, Tree, whole_matches},
+    trace::{Span, Tree, base_title, whole_matches},
 };
 
 /// A text, and the spans of it that are known to be names.

@@ -10,7 +10,7 @@ use crate::{
     corpus::coverage,
     language::{fill, probes},
     neural::loren::{Dossier, PhraseInput, PhraseSigns, SLOTS, Testimony},
-    trace::{Answer, Edit, Label, Loren, Phrase, PhraseKind, Probe, Probs, Query, Reading},
+    trace::{Answer, Edit, Label, Loren, Phrase, PhraseKind, Probe, Probs, Query, Reading, squeezed},
 };
 
 /// How many of the reader's answers make a local premise in the paper.
@@ -185,6 +185,5 @@ fn corrected(claim: &str, phrases: &[Phrase]) -> Option<String> {
         let answer = answer.as_ref().map(|answer| &*answer.text).or(probe.is_operator().then_some(""))?;
         text = probe.span.replaced(&text, answer);
     }
-    Some(text.split_whitespace().collect::<Vec<_>>().join(" "))
-        .filter(|text| !text.split_whitespace().eq(claim.split_whitespace()))
+    Some(squeezed(&text)).filter(|text| *text != squeezed(claim))
 }

@@ -52,7 +52,7 @@ impl Sources {
             self.texts.push(Source { sentence: at, text, offset: Some(offset) });
         }
         for Fact { id, triple, .. } in reworded {
-            let words = [&triple.subject, &triple.relation, &triple.object].map(|part| &*part.text);
+            let words = triple.parts().map(|part| &*part.text);
             let start = |part: usize| words[..part].iter().map(|text| text.chars().count() + 1).sum();
             self.places.insert(
                 *id,
@@ -158,13 +158,13 @@ impl Premise {
             is_chosen: self.sentences.iter().any(|&at| retrieval.sentences[at].is_chosen()),
             is_chain: self.is_chain,
             is_joined: self.sentences.len() > 1,
-            any_chain: graph.nodes.iter().any(|node| node.id.second.is_some()),
+            any_chain: graph.chains().next().is_some(),
         }
     }
 }
 
 fn spans(triple: &Triple) -> [&[Span]; 3] {
-    [&triple.subject, &triple.relation, &triple.object].map(|part| &part.spans[..])
+    triple.parts().map(|part| &part.spans[..])
 }
 
 /// `text` without the removed triples' objects, and without their other words that no triple left has.

@@ -5,7 +5,8 @@ use anyhow::{Context, Result, ensure};
 use super::{
     Stages,
     parse::{name_spans, title_spans},
-    search::{Candidate, Search, windows, windows_of_line},
+    search::{Candidate, Search},
+    windows::{windows, windows_of_line},
 };
 use crate::{
     corpus::matches,

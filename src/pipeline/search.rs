@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
+use super::windows::windows_of_line;
 use crate::{
     corpus::{Corpus, Mention, Term, coverage, terms},
-    trace::{Line, Origin, Page, PageHit, Place, Sentence, Span, Status},
+    trace::{Origin, Page, PageHit, Sentence, Span},
 };
 
 const BM25_PAGES: usize = 10;
@@ -19,8 +20,6 @@ const PAGES_PER_BRIDGE: usize = 2;
 const BRIDGE_CONTEXT_CHARS: usize = 40;
 /// What a word of the claim beside a page's name is worth, against one in the page's own sentence.
 const NEARNESS: f32 = 0.5;
-/// Even at a token for every few characters, this leaves room for a claim in the encoder's window.
-const WINDOW_CHARS: usize = 700;
 
 /// One claim's search of a corpus.
 pub struct Search<'a> {
@@ -198,10 +197,11 @@ impl<'a> Search<'a> {
             _ => page.title.clone(),
         };
         let split = page.lines.iter().flat_map(|line| windows_of_line(page, line, &title, origin));
-        split
-            .map(|sentence| (self.has_words(&sentence.titled()), sentence))
-            .map(|(has, sentence)| (sentence, has))
-            .collect()
+        let with_words = |sentence: Sentence| {
+            let has = self.has_words(&sentence.titled());
+            (sentence, has)
+        };
+        split.map(with_words).collect()
     }
 
     fn has_words(&self, text: &str) -> Vec<bool> {
@@ -224,49 +224,4 @@ fn shortlist(mut candidates: Vec<Candidate>, size: usize) -> Vec<Candidate> {
 fn words_within(text: &str, span: Span) -> &str {
     let words = span.of(text);
     if span.start == 0 { words } else { words.split_once(' ').map_or(words, |(_, rest)| rest) }
-}
-
-pub fn windows_of_line(
-    page: &Page,
-    line: &Line,
-    title: &str,
-    origin: &Origin,
-) -> impl Iterator<Item = Sentence> + use<> {
-    let (found, location) =
-        (windows(Place(page.id.clone(), line.number), title, &line.text, origin), page.location(line));
-    found.into_iter().map(move |sentence| Sentence { location: location.clone(), ..sentence })
-}
-
-/// One unscored sentence, or several windows of one that is too long for the encoder.
-pub fn windows(place: Place, title: &str, text: &str, origin: &Origin) -> Vec<Sentence> {
-    let mut pieces = Vec::new();
-    let mut rest = text.trim();
-    while !rest.is_empty() {
-        let head = Span::new(0, WINDOW_CHARS).of(rest);
-        let late = |end: &usize| *end > head.len() / 2;
-        let end = match head.len() < rest.len() {
-            true => head
-                .rfind(". ")
-                .map(|stop| stop + 1)
-                .filter(late)
-                .or(head.rfind(' ').filter(late))
-                .unwrap_or(head.len()),
-            false => head.len(),
-        };
-        pieces.push(&rest[..end]);
-        rest = rest[end..].trim_start();
-    }
-    let sentence = |(index, piece): (usize, &&str)| Sentence {
-        place: place.clone(),
-        title: Span::new(0, WINDOW_CHARS / 3).of(title.trim()).to_owned(),
-        text: (*piece).to_owned(),
-        location: None,
-        origin: origin.clone(),
-        score: 0.0,
-        matched: Vec::new(),
-        status: Status::Missed,
-        window: (pieces.len() > 1).then_some((index + 1, pieces.len())),
-        reworded_from: None,
-    };
-    pieces.iter().enumerate().map(sentence).collect()
 }

@@ -42,7 +42,7 @@ impl Worker {
         match &step.request.job {
             Job::Open { corpus, checkpoint } => {
                 self.open(corpus, checkpoint.as_deref(), cancel)?;
-                step.say(Event::Ready { setup: self.engine()?.setup().clone(), corpora: self.library.names() });
+                step.say(Event::Ready { setup: self.engine()?.setup().clone().into(), corpora: self.library.names() });
             }
             Job::Suggest(typed) => {
                 let (titles, replaces) = self.engine()?.corpus().suggest(typed)?;

@@ -3,14 +3,16 @@
 mod file;
 pub mod script;
 mod spot;
+mod store;
 mod talk;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-pub use file::{SessionFile, Store};
+pub use file::SessionFile;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use spot::{Spot, View};
+pub use store::Store;
 pub use talk::Stop;
 
 use crate::trace::{Probs, Query, Removal, Trace};

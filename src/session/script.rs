@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, de::Error};
 
 use super::{MAX_RECORDS, Spot};
 use crate::{
-    files::{Lines, parse_toml, whole_text},
+    files::{parse_toml, read_text},
     trace::{Edit, Evidence, Label, Passage, Query},
 };
 
@@ -45,7 +45,7 @@ impl<'de, T: std::str::FromStr<Err = String>> Deserialize<'de> for Parsed<T> {
 
 impl Script {
     pub fn read(path: &Path) -> Result<Self> {
-        let text = whole_text(Lines::open(path)?)?;
+        let text = read_text(path)?;
         let script: Self = parse_toml(path, &text)?;
         ensure!(script.checks.len() <= MAX_RECORDS, "{}: a session holds {MAX_RECORDS} checks at most", path.display());
         Ok(script)

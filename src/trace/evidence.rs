@@ -192,10 +192,16 @@ impl Sentence {
         matches!(self.origin, Origin::Given | Origin::Gold | Origin::Added)
     }
 
+    pub fn is_in_corpus(&self) -> bool {
+        !matches!(self.origin, Origin::Given | Origin::Added | Origin::Background { .. })
+    }
+
     /// It is the first sentence of a page in the corpus.
     pub fn opens_page(&self) -> bool {
-        let is_pasted = matches!(self.origin, Origin::Given | Origin::Added | Origin::Background { .. });
-        !is_pasted && self.place.1 == 0 && self.location.is_none() && self.window.is_none_or(|(part, _)| part == 1)
+        self.is_in_corpus()
+            && self.place.1 == 0
+            && self.location.is_none()
+            && self.window.is_none_or(|(part, _)| part == 1)
     }
 
     /// Where `text` starts within `titled`.

@@ -110,7 +110,21 @@ pub struct Node {
     pub reworded: bool,
 }
 
+impl Triple {
+    pub fn parts(&self) -> [&Part; 3] {
+        [&self.subject, &self.relation, &self.object]
+    }
+}
+
 impl NodeId {
+    pub fn is_chain(self) -> bool {
+        self.second.is_some()
+    }
+
+    pub fn holds(self, triple: TripleId) -> bool {
+        self.first == triple || self.second == Some(triple)
+    }
+
     /// The node's one triple, unless it is a chain.
     pub fn triple(self) -> Option<TripleId> {
         self.second.is_none().then_some(self.first)
@@ -134,11 +148,11 @@ impl Graph {
 
     /// The nodes that are single triples: the edges of the drawn graph.
     pub fn edges(&self) -> Vec<&Node> {
-        self.nodes.iter().filter(|node| node.id.second.is_none()).collect()
+        self.nodes.iter().filter(|node| !node.id.is_chain()).collect()
     }
 
     pub fn chains(&self) -> impl Iterator<Item = &Node> {
-        self.nodes.iter().filter(|node| node.id.second.is_some())
+        self.nodes.iter().filter(|node| node.id.is_chain())
     }
 }
 

@@ -48,7 +48,7 @@ pub struct Reply {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
     Ready {
-        setup: Setup,
+        setup: Box<Setup>,
         corpora: Vec<String>,
     },
     /// `replaces` is how many characters at the end of the claim the titles would replace.

@@ -23,6 +23,7 @@ pub use moments::*;
 pub use outline::*;
 pub use phrases::*;
 pub use query::*;
+pub use spelling::base_title;
 pub use text::*;
 
 use schemars::JsonSchema;
@@ -60,6 +61,18 @@ impl Trace {
             milliseconds: Timings::default(),
         }
     }
+
+    /// GLAF's verdict and LOREN's, of those that have run.
+    pub fn opinions(&self) -> [Option<Probs>; 2] {
+        [self.glaf.as_ref().map(|glaf| glaf.probs), self.loren.as_ref().map(|loren| loren.probs)]
+    }
+
+    /// What the verdict is a mix of: each verifier's name, weight and opinion.
+    pub fn mix(&self) -> impl Iterator<Item = (&'static str, f32, Probs)> {
+        let weights =
+            self.verdict.into_iter().flat_map(|own| [("GLAF", own.glaf_weight), ("LOREN", 1.0 - own.glaf_weight)]);
+        weights.zip(self.opinions()).filter_map(|((name, weight), probs)| Some((name, weight, probs?)))
+    }
 }
 
 /// What computed a trace.
@@ -77,6 +90,9 @@ pub struct Setup {
     pub checkpoint: String,
     /// A short hash of the trained weights.
     pub weights: String,
+    /// The nodes that GLAF was trained to keep in each round, unless those are the usual 10, 5 and 3.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pool_sizes: Option<Vec<usize>>,
     pub device: String,
     pub precision: String,
 }
@@ -107,8 +123,12 @@ pub struct Timings {
 }
 
 impl Timings {
+    pub fn named(&self) -> [(&'static str, f32); 4] {
+        [("retrieval", self.retrieval), ("parsing", self.graph), ("GLAF", self.glaf), ("LOREN", self.loren)]
+    }
+
     pub fn total(&self) -> f32 {
-        self.retrieval + self.graph + self.glaf + self.loren
+        self.named().iter().map(|(_, time)| time).sum()
     }
 }
 

@@ -15,3 +15,8 @@ pub fn decode(text: &str) -> String {
     };
     BRACKETS.iter().fold(if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }, replace)
 }
+
+/// "Savages (2012 film)" is called "Savages".
+pub fn base_title(title: &str) -> &str {
+    title.strip_suffix(')').and_then(|open| open.rsplit_once(" (")).map_or(title, |(base, _)| base)
+}

@@ -66,6 +66,16 @@ pub fn whole_matches<'a>(text: &'a str, wanted: &'a str) -> impl Iterator<Item =
     text.match_indices(wanted).map(|(at, _)| at).filter(is_apart)
 }
 
+/// With one space between its words, and none around them.
+pub fn squeezed(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// As one word of a shell's command.
+pub fn shell_word(text: &str) -> String {
+    format!("'{}'", printable(text).replace('\'', r"'\''"))
+}
+
 /// Replaces control and direction-changing characters one for one, so that spans still hold.
 pub fn printable(text: &str) -> String {
     text.chars()

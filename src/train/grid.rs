@@ -6,13 +6,16 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::{
-    Job, Recipe, Workshop, file_name,
+    Job, Recipe, Workshop,
     verifiers::{HELD_OUT_SETS, Scores, name_of},
 };
-use crate::analysis::{
-    report::{Cell, Table},
-    score::CAVEAT,
-    stats::{Share, percent},
+use crate::{
+    analysis::{
+        report::{Cell, Table},
+        score::CAVEAT,
+        stats::{Share, percent},
+    },
+    files::file_name,
 };
 
 /// Each row gets a checkpoint in `out`. One that an earlier run has finished is not trained again.

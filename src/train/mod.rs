@@ -2,6 +2,7 @@
 
 mod chains;
 mod entailment;
+mod fit;
 pub mod grid;
 mod job;
 mod pairs;
@@ -11,11 +12,13 @@ mod reader;
 mod recipe;
 mod variations;
 mod verifiers;
+mod workshop;
 mod writer;
 
 use anyhow::Result;
-pub use job::{Job, Progress, Workshop, file_name};
+pub use job::Job;
 pub use recipe::{Model, Recipe};
+pub use workshop::{Known, Progress, Workshop};
 
 use crate::neural::{Form, train_with_threads};
 

@@ -11,9 +11,9 @@ use super::{
 };
 use crate::{
     analysis::claims::{Claim, Gold},
-    corpus::{Corpus, base_title, coverage, matches, terms},
+    corpus::{Corpus, coverage, matches, terms},
     pipeline::search::Search,
-    trace::{Evidence, Label, Passage, Query, titled},
+    trace::{Evidence, Label, Passage, Query, base_title, titled},
 };
 
 /// A longer premise costs more than it teaches.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
 use crate::{
-    files::{Lines, parse_toml, whole_text},
+    files::{parse_toml, read_text},
     neural::{Design, Form, GlafSwitches, LorenSwitches, Pretrained, Tuning},
 };
 
@@ -60,6 +60,13 @@ pub enum Model {
     SentenceGraph,
 }
 
+impl Model {
+    /// It gives a verdict. The others make its input.
+    fn verifies(self) -> bool {
+        !matches!(self, Self::Parser | Self::Ranker | Self::Reader | Self::Entailment)
+    }
+}
+
 /// Settings that every row shares, and each row's own.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -93,10 +100,7 @@ impl Recipe {
             let recipe = Self::layered([all.clone(), own], settings).context(place.clone())?;
             let name = recipe.name.clone().with_context(|| format!("{place} has no name"))?;
             ensure!(rows.iter().all(|(other, _)| *other != name), "{place} has the name of an earlier row");
-            let is_verifier = !matches!(
-                recipe.model(),
-                Model::Parser | Model::Ranker | Model::Reader | Model::Entailment | Model::Verifiers
-            );
+            let is_verifier = recipe.model().verifies() && recipe.model() != Model::Verifiers;
             ensure!(is_verifier, "{place}: a row trains one verifier, such as the preset glaf, loren or pairwise");
             rows.push((name, recipe));
         }
@@ -109,8 +113,7 @@ impl Recipe {
 
     /// It is a small head on the checkpoint's frozen encoder.
     pub fn is_head(&self) -> bool {
-        self.form == Form::Default
-            && !matches!(self.model(), Model::Parser | Model::Ranker | Model::Reader | Model::Entailment)
+        self.form == Form::Default && self.model().verifies()
     }
 
     /// Fetches the encoders that it names.
@@ -205,7 +208,7 @@ impl Default for Recipe {
 
 /// Reads it as `Checked` first, since only then does a wrong setting come with its line.
 fn read_as<Checked: for<'a> Deserialize<'a>, T: for<'a> Deserialize<'a>>(path: &Path) -> Result<T> {
-    let text = whole_text(Lines::open(path)?)?;
+    let text = read_text(path)?;
     parse_toml::<Checked>(path, &text)?;
     parse_toml(path, &text)
 }

@@ -11,8 +11,8 @@ use crate::{
     corpus::coverage,
     language::probes,
     neural::{Pretrained, writer::Writer},
-    pipeline::{Encoders, Reach, Stages},
-    trace::{Label, Probe, Sentence, Verifiers},
+    pipeline::Reach,
+    trace::{Label, Probe, Sentence},
 };
 
 const HELD_OUT: usize = 100;
@@ -21,9 +21,9 @@ const SENTENCES: usize = 5;
 pub fn train(job: &Job) -> Result<()> {
     let weights = job.weights();
     let writer = Writer::new(&weights)?;
-    let encoders = Encoders::load(&job.shop.parent, job.shop.backend, Verifiers::Glaf)?;
+
     let reach = Reach { sentences: job.design.sentences.or(Some(SENTENCES)), chains: false };
-    let (mut stages, mut random) = (Stages::new(encoders.into(), job.shop.corpus.clone(), reach), job.random(0));
+    let (mut stages, mut random) = (job.shop.stages(false, reach)?, job.random(0));
     let mut claims = job.claims()?;
     claims.retain(|(_, gold)| gold.label == Some(Label::Supports));
     claims.truncate(job.limit() + HELD_OUT);

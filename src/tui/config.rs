@@ -13,7 +13,7 @@ use super::{
     keys::Key,
     theme::{Role, StyleSpec, ThemeName},
 };
-use crate::files::{Lines, parse_toml, whole_text};
+use crate::files::{parse_toml, read_text};
 
 #[derive(Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -33,7 +33,7 @@ impl Config {
         if !path.exists() {
             return Ok(Self::default());
         }
-        Self::parse(path, &whole_text(Lines::open(path)?)?)
+        Self::parse(path, &read_text(path)?)
     }
 
     pub fn parse(path: &Path, text: &str) -> Result<Self> {

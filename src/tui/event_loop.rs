@@ -10,10 +10,11 @@ use tokio::{
 };
 
 use super::{
+    events::events,
     history::History,
     scribe::{Errand, Scribe},
     state::{App, Effect, Input, Message, Stage},
-    terminal::{self, Screen},
+    terminal::Screen,
     view,
 };
 use crate::trace::messages::{Job, Reply, Request};
@@ -54,7 +55,7 @@ impl<'a> EventLoop<'a> {
         let mut hang_up = signal(SignalKind::hangup())?;
         let mut terminate = signal(SignalKind::terminate())?;
         let mut interrupt = signal(SignalKind::interrupt())?;
-        let mut events = terminal::events();
+        let mut events = events();
         let mut worker_runs = true;
         loop {
             for effect in self.app.take_effects() {

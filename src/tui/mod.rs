@@ -1,5 +1,5 @@
 //! The explorer. An event becomes an `Action`, `state` changes and asks for effects, and `view` draws.
-//! Only `event_loop`, `terminal` and `scribe` touch the outside world, and the models are reached only by messages.
+//! Only `event_loop`, `events`, `terminal` and `scribe` touch the outside world, and the models are reached only by messages.
 
 #[macro_use]
 mod text;
@@ -8,6 +8,7 @@ mod actions;
 pub mod camera;
 mod config;
 mod event_loop;
+mod events;
 mod field;
 mod history;
 mod keys;

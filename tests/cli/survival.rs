@@ -69,6 +69,20 @@ fn a_folder_that_takes_no_file_is_named() {
 }
 
 #[test]
+fn an_output_keeps_its_link_and_its_privacy_and_a_stream_is_not_replaced() {
+    let desk = stocked();
+    for command in ["run g --verifier glaf", "export sessions/tour.json --format text", "report p g --format csv"] {
+        let script = format!(
+            "rm -f own link pipe; touch own; chmod 600 own; ln -s own link; mkfifo pipe
+            hopscope {command} -o link; test -L link -a -s own; ls -l own | grep -q '^-rw-------'
+            cat pipe > piped & hopscope {command} -o pipe; wait; test -p pipe; cmp own piped
+            hopscope {command} -o - | cmp own -"
+        );
+        Ran::of(&mut desk.shell(&script)).done();
+    }
+}
+
+#[test]
 fn a_closed_pipe_ends_each_command_quietly() {
     let desk = stocked();
     for command in [

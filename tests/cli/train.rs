@@ -111,7 +111,7 @@ fn any_encoder_trains_frozen_with_adapters_or_whole() {
         }
         train(&desk, "glaf", "glaf.iterations=0").done();
         let trace = trace(&desk, &["--verifier", "glaf"]);
-        assert_eq!(trace["setup"]["encoder"], encoder);
+        assert_eq!([&trace["setup"]["encoder"], &trace["setup"]["pool_sizes"]], [&json!(encoder), &json!([3])]);
         assert_eq!(trace["glaf"]["clauses"][0]["rounds"].as_array().unwrap().len(), 1);
         desk.write(&format!("tiny/{encoder}/config.json"), "{}");
         check(&desk, &["--verifier", "glaf"]).failed_with("config.json is damaged or has changed");
@@ -176,6 +176,25 @@ fn a_grid_trains_each_row_once_and_prints_intervals() {
         json_lines(&checked.done())[0]["trace"]["glaf"]["clauses"][0]["rounds"][0]["fission"]["weights"][0][0],
         1.0
     );
+}
+
+#[test]
+fn a_grid_trains_a_row_again_when_what_it_learned_from_has_changed() {
+    let desk = workshop();
+    desk.write("grid.toml", "[[row]]\nname = 'own'\npreset = 'glaf-paper'\nencoder = 'tiny/bert'\nepochs = 1");
+    desk.write("facts.tsv", "Oslo\tis in\tNorway");
+    let grid =
+        "hopscope grid grid.toml claims.jsonl --held-out claims.jsonl --corpus films --background facts.tsv --out grid";
+    for (change, is_trained) in [
+        ("true", true),
+        ("touch facts.tsv", false),
+        ("echo 'Bergen\tis in\tNorway' > facts.tsv", true),
+        ("echo >> tiny/bert/config.json", true),
+        ("sed s/Oslo/Bergen/ pages.jsonl > new; mv new pages.jsonl; hopscope corpus add films pages.jsonl", true),
+    ] {
+        let ran = Ran::of(&mut desk.shell(&format!("{change}; {grid}")));
+        assert_eq!((ran.status, ran.err.contains("Row 1 of 1")), (0, is_trained), "{change}: {}", ran.err);
+    }
 }
 
 #[test]

@@ -53,6 +53,15 @@ fn it_waits_when_told_to_follows_a_continuation_and_says_who_it_is() {
 }
 
 #[test]
+fn a_password_in_the_address_reaches_the_wiki_and_no_trace() {
+    let (desk, server) = (Desk::with(&[]), Server::start(|_, head| mill(head)));
+    let api = format!("{}/api.php", server.address).replace("://", "://reader:swordfish@");
+    let line = desk.run(&["check", CLAIM, "--corpus", &api, "--verifier", "glaf", "--json"]).done();
+    assert!(line.contains("It grinds corn.") && !line.contains("swordfish"), "{line}");
+    assert!(server.requests().iter().all(|head| head.contains("authorization: Basic ")));
+}
+
+#[test]
 fn a_long_wait_is_not_sat_out_and_the_wiki_is_left_alone_meanwhile() {
     let (desk, server) =
         (Desk::with(&[]), Server::start(|_, _| ("429 Too Many Requests\r\nRetry-After: 600", String::new())));

@@ -11,11 +11,11 @@ mod verdicts;
 use std::sync::LazyLock;
 
 use hopscope::{
-    corpus::{BUILT_IN, Library},
+    corpus::Library,
     home::Home,
     neural::{Backend, Device, use_threads},
     pipeline::{Checkpoint, Engine},
-    trace::{Evidence, Passage, Query, Trace, Verifiers},
+    trace::{BUILT_IN, Evidence, Passage, Query, Trace, Verifiers},
 };
 
 const RODNEY_KING: &str = "The Rodney King riots took place in the most populous county in the USA.";

@@ -16,7 +16,7 @@ use crate::{
         study::Study,
         summary::{BINS, Bin, Summary},
     },
-    files::sha256,
+    files::{file_name, sha256},
     trace::{Label, Span},
 };
 
@@ -209,9 +209,4 @@ fn text(text: impl Into<String>) -> Cell {
 
 fn estimate(share: Share) -> Cell {
     Cell::Estimate(share.estimate())
-}
-
-/// A report is shared with others, who have no use for the rest of the path.
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -4,16 +4,15 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
-use toml::Value;
+use toml_edit::{ArrayOfTables, Value};
 
 use super::{
     check_name,
-    document::{Document, Fields, Splice, lines_of, set},
+    document::{Document, set},
 };
 
 /// The workbench moves, undoes and quits with these.
 const RESERVED_KEYS: &str = "gjknqu";
-const HEADER: &str = "[[tag]]";
 
 #[derive(Debug, Default, Deserialize)]
 pub struct Codebook {
@@ -68,51 +67,41 @@ impl Codebook {
     }
 
     pub(super) fn revise(folder: &Path, revision: Revision, now: i64) -> Result<()> {
-        Self::edit(folder, |book, text| book.splices(revision, now, text))
+        Self::edit(folder, |book, document| {
+            let tables = document.entry("tag").or_insert(toml_edit::array()).as_array_of_tables_mut();
+            book.apply(revision, now, tables.context("write each tag of the codebook under its own [[tag]]")?)
+        })
     }
 
-    fn splices(&self, revision: Revision, now: i64, text: &str) -> Result<Vec<Splice>> {
-        #[derive(Deserialize)]
-        struct Tables {
-            #[serde(default)]
-            tag: Vec<Fields>,
-        }
-        let tables = toml::from_str::<Tables>(text)?.tag;
-        let headers: Vec<_> =
-            text.match_indices(HEADER).filter(|(at, _)| lines_of(text, *at..*at).start == *at).collect();
-        ensure!(headers.len() == tables.len(), "write each tag of the codebook under its own {HEADER}");
+    /// `tables` has one for each tag.
+    fn apply(&self, revision: Revision, now: i64, tables: &mut ArrayOfTables) -> Result<()> {
         let index = |name: &str| {
             self.tags.iter().position(|tag| tag.name == name).with_context(|| format!("{name} is not in the codebook"))
         };
-        Ok(match revision {
+        let mut change = |at: usize, key, value: Value| tables.get_mut(at).map(|table| set(table, key, value));
+        match revision {
             Revision::Add { name, key, definition } => {
                 let is_free = |key: &char| is_key(*key) && self.tags.iter().all(|tag| tag.key != Some(*key));
                 let key = key.or_else(|| name.chars().chain('a'..='z').find(is_free));
                 let fields = [("name", Some(name)), ("key", key.map(String::from)), ("definition", Some(definition))];
-                let lines =
-                    fields.into_iter().filter_map(|(field, own)| Some(format!("{field} = {}\n", Value::from(own?))));
-                vec![(text.len()..text.len(), format!("\n{HEADER}\n{}", lines.collect::<String>()))]
+                tables.push(fields.into_iter().filter_map(|(field, own)| Some((field, own?))).collect());
             }
-            Revision::Define { tag, definition } => vec![set(text, &tables[index(&tag)?], "definition", definition)],
-            Revision::Revisit { tag } => vec![set(text, &tables[index(&tag)?], "revised", now)],
+            Revision::Define { tag, definition } => drop(change(index(&tag)?, "definition", definition.into())),
+            Revision::Revisit { tag } => drop(change(index(&tag)?, "revised", now.into())),
             Revision::Rename { tag, to } => {
                 ensure!(tag != to, "that is its name already");
                 let (from, target) = (index(&tag)?, index(&to).ok());
                 let names = target.iter().flat_map(|at| self.tags[*at].names()).chain(self.tags[from].names());
-                let names: Vec<_> = names.filter(|old| *old != to).collect();
-                let table = &tables[target.unwrap_or(from)];
-                let mut splices = vec![set(text, table, "formerly", names)];
-                if target.is_some() {
-                    let end = tables[from].values().map(|field| field.span().end).max().unwrap_or(headers[from].0);
-                    // Before the others, which may start where it does.
-                    splices.insert(0, (lines_of(text, headers[from].0..end), String::new()));
-                    splices.push(set(text, table, "revised", now));
+                change(target.unwrap_or(from), "formerly", names.filter(|old| *old != to).collect());
+                if let Some(target) = target {
+                    change(target, "revised", now.into());
+                    tables.remove(from);
                 } else {
-                    splices.push(set(text, table, "name", to));
+                    change(from, "name", to.into());
                 }
-                splices
             }
-        })
+        }
+        Ok(())
     }
 }
 

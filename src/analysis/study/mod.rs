@@ -201,7 +201,7 @@ impl Study {
     fn prepare(&mut self) -> Result<()> {
         self.refresh()?;
         if !self.folder.join(Codebook::FILE).exists() {
-            Codebook::edit(&self.folder, |_, _| Ok(Vec::new()))?;
+            Codebook::edit(&self.folder, |_, _| Ok(()))?;
         }
         let attributes = self.folder.join(".gitattributes");
         if attributes.exists() { Ok(()) } else { write_atomically(&attributes, GIT_ATTRIBUTES.as_bytes()) }

@@ -2,29 +2,32 @@
 
 use std::{collections::BTreeMap, path::Path};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::{
     check_name,
-    document::{Document, Fields, lines_of, set},
+    document::{Document, set},
 };
 
 #[derive(Deserialize)]
-pub struct Slices<T = BTreeMap<String, String>> {
+pub struct Slices {
     #[serde(default, rename = "slices")]
-    pub filters: T,
+    pub filters: BTreeMap<String, String>,
 }
 
 impl Slices {
     /// With no filter, the slice is deleted.
     pub fn save(folder: &Path, name: &str, filter: Option<&str>) -> Result<()> {
-        Self::edit(folder, |_, text| {
-            ensure!(text.contains("[slices]"), "list the slices of {} under [slices]", Self::FILE);
-            let fields = toml::from_str::<Slices<Fields>>(text)?.filters;
-            ensure!(filter.is_none() || !fields.contains_key(name), "there is a slice named {name} already");
-            let deleted = fields.get(name).map(|old| (lines_of(text, old.span()), String::new()));
-            Ok(Vec::from_iter(filter.map(|filter| set(text, &fields, name, filter)).or(deleted)))
+        Self::edit(folder, |slices, document| {
+            let table = document.entry("slices").or_insert(toml_edit::table()).as_table_mut();
+            let table = table.with_context(|| format!("list the slices of {} under [slices]", Self::FILE))?;
+            ensure!(filter.is_none() || !slices.filters.contains_key(name), "there is a slice named {name} already");
+            match filter {
+                Some(filter) => set(table, name, filter),
+                None => drop(table.remove(name)),
+            }
+            Ok(())
         })
     }
 }

@@ -15,11 +15,12 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use super::{Corpus, base_title, index::document};
+use super::{Corpus, index::document};
 use crate::{
     documents::html,
     files::{hashed_name, write_privately},
-    trace::{Line, Page, WIKIPEDIA},
+    net::without_password,
+    trace::{Line, Page, WIKIPEDIA, base_title},
 };
 use api::Api;
 
@@ -51,7 +52,8 @@ impl Wiki {
     pub fn open(name: &str, caches: &Path) -> Result<Corpus> {
         let address = if name == WIKIPEDIA { WIKIPEDIA_API } else { name };
         let wiki = Self { api: Api::new(address), cache: caches.join(hashed_name(address)) };
-        Ok(Corpus { wiki: Some((Arc::new(wiki), Arc::default())), ..Corpus::in_memory(name, std::iter::empty())? })
+        let empty = Corpus::in_memory(&without_password(name), std::iter::empty())?;
+        Ok(Corpus { wiki: Some((Arc::new(wiki), Arc::default())), ..empty })
     }
 
     pub fn fetched_page(&self, id: &str) -> Option<Page> {

@@ -11,7 +11,7 @@ use self::{
     links::{Link, links},
     names::{find, is_name, is_preposition, key, overlap, pieces},
 };
-use crate::trace::{Node, NodeId, Part, Role, Triple, TripleId};
+use crate::trace::{Node, NodeId, Part, Role, Triple, TripleId, base_title};
 
 /// Each chain costs a pass of the encoder over its sentences.
 const MAX_CHAINS: usize = 2;
@@ -123,7 +123,7 @@ fn chain(first: &Node, bridge: usize, second: &Node) -> Node {
 
 /// "Edgar Howard Wright" and "Wright", on the page "Edgar Wright", go by the title.
 fn subject_name<'a>(fact: &'a Fact) -> &'a str {
-    let title = fact.title.split(" (").next().unwrap_or_default().split(", ").next().unwrap_or_default();
+    let title = base_title(fact.title).split(", ").next().unwrap_or_default();
     let subject = fact.triple.subject.text.split(", ").next().unwrap_or_default();
     let (own, wanted) = (key(subject), key(title));
     let is_surname = own.len() == 1 && pieces(subject).len() == 1 && is_name(subject);

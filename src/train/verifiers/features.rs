@@ -13,7 +13,7 @@ use crate::{
         glaf::{Clues, Lesson},
         loren::{Dossier, Testimony},
     },
-    pipeline::{Found, Stages, Trained, in_order},
+    pipeline::{Found, Stages, in_order},
     trace::Clause,
     train::{Job, Progress},
 };
@@ -47,17 +47,14 @@ pub enum Part {
 }
 
 pub fn encode(job: &Job, stages: &Stages, parts: &[Part], sets: &[Vec<Example>]) -> Result<Vec<Vec<Features>>> {
-    let parents = job.shop.parent.hash(&Trained::UPSTREAM);
-    let (corpus, background) = (&stages.corpus, stages.corpus.background.as_ref().map(|own| own.version()));
-    let source = format!("{parents} {} {:?} {} {background:?}", corpus.name, corpus.date, corpus.page_count());
-    let source = format!("{source} {:?} {:?}", job.shop.backend, stages.reach);
+    let source = format!("{} {:?}", job.shop.inputs()?, stages.reach);
     let (mut done, total) = (0, sets.iter().map(Vec::len).sum());
     let mut encode_chunk = |chunk: &[Example]| -> Result<_> {
         let cache = job.scratch("features", &format!("{source} {}", serde_json::to_string(chunk)?));
-        let known: Vec<Features> = match cache.exists() {
-            true => postcard::from_bytes(&fs::read(&cache)?).with_context(|| format!("delete {}", cache.display()))?,
-            false => chunk.iter().map(|_| Features::default()).collect(),
-        };
+        // What cannot be read is encoded again.
+        let known = fs::read(&cache).ok().and_then(|bytes| postcard::from_bytes::<Vec<Features>>(&bytes).ok());
+        let known = known.filter(|known| known.len() == chunk.len());
+        let known = known.unwrap_or_else(|| chunk.iter().map(|_| Features::default()).collect());
         done += chunk.len();
         if parts.iter().all(|part| known[0].parts.contains(part)) {
             return Ok(known);

@@ -15,17 +15,18 @@ use self::{
     learners::{Inputs, Learner},
     scores::Judged,
 };
-use super::{Job, Model, Recipe, file_name};
+use super::{Job, Model, Recipe};
 use crate::{
     analysis::claims::{Claim, Gold, read_labelled},
+    files::file_name,
     neural::{
         CALIBRATION, Form, Pretrained, Weights,
         baselines::{Baseline, BaselineHead},
         glaf::{GlafHead, PaperGlaf},
         loren::{LorenHead, PaperLoren},
     },
-    pipeline::{Encoders, Reach, Stages},
-    trace::{Decoding, Label, Probs, Verifiers},
+    pipeline::Reach,
+    trace::{Decoding, Label, Probs},
 };
 
 /// The held-out claims with retrieved evidence, those with chosen evidence, and the chains are each this many times fewer
@@ -71,15 +72,9 @@ pub fn train(job: &Job) -> Result<()> {
     job.shop.parent.hand_down(&job.out)?;
     let tests: Vec<_> = job.shop.tests.iter().map(|path| read_labelled(path)).collect::<Result<_>>()?;
     let examples = examples(job, &tests)?;
-    let needs_reader = matches!(model, Model::Loren | Model::Verifiers);
-    let encoders = Encoders::load(
-        &job.shop.parent,
-        job.shop.backend,
-        if needs_reader { Verifiers::Both } else { Verifiers::Glaf },
-    )?;
     // A head leaves chains out by itself, and so shares its cache with the heads that have them.
     let reach = Reach { sentences: job.design.sentences, chains: !is_paper || job.design.glaf.chains };
-    let stages = Stages::new(encoders.into(), job.shop.corpus.clone(), reach);
+    let stages = job.shop.stages(matches!(model, Model::Loren | Model::Verifiers), reach)?;
     let (features, width) = (encode(job, &stages, parts, &examples)?, stages.width());
     drop(stages);
 

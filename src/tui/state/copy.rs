@@ -1,7 +1,7 @@
 //! What goes to the clipboard.
 
 use super::{App, Effect};
-use crate::trace::{Evidence, Place, Verifiers, printable};
+use crate::trace::{Evidence, Place, Verifiers, printable, shell_word};
 
 impl App {
     pub(super) fn copy_selection(&mut self) {
@@ -27,7 +27,7 @@ impl App {
     /// The shell command that gives the same trace without the explorer, if there is one.
     fn command_line(&self) -> Option<String> {
         let query = Some(self.case.query()).filter(|query| query.phrases.is_none())?;
-        let option = |name: &str, value: &str| format!("--{name}={}", quoted(value));
+        let option = |name: &str, value: &str| format!("--{name}={}", shell_word(value));
         let mut words = vec!["hopscope check".to_owned(), option("corpus", &self.worker.corpus)];
         words.extend(self.worker.checkpoint.iter().map(|folder| option("checkpoint", &folder.to_string_lossy())));
         words.extend(
@@ -46,10 +46,6 @@ impl App {
             }
         }
         words.extend(query.edits.iter().map(|edit| option("edit", &edit.to_string())));
-        Some(format!("{} -- {}", words.join(" "), quoted(&query.claim)))
+        Some(format!("{} -- {}", words.join(" "), shell_word(&query.claim)))
     }
-}
-
-fn quoted(text: &str) -> String {
-    format!("'{}'", printable(text).replace('\'', r"'\''"))
 }

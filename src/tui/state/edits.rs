@@ -129,7 +129,8 @@ impl App {
             Edit::Pool(sizes) => Some(sizes.as_slice()),
             _ => None,
         });
-        let sizes: Vec<_> = edited.unwrap_or(&POOL_SIZES).iter().map(usize::to_string).collect();
+        let trained = self.setup().and_then(|setup| setup.pool_sizes.as_deref());
+        let sizes: Vec<_> = edited.or(trained).unwrap_or(&POOL_SIZES).iter().map(usize::to_string).collect();
         let help = "One round for each number, which is how many nodes it keeps.";
         self.mode = Mode::Prompt(Prompt::edit("pool".to_owned(), &sizes.join(" "), help));
     }

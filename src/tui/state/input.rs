@@ -6,7 +6,7 @@ use ratatui::layout::Position;
 use super::{App, Item, Mode, edits::sentences_of};
 use crate::tui::{actions::Action, field::Field, keys::Key, sheet::Target};
 
-const WHEEL_ROWS: isize = 3;
+pub const WHEEL_ROWS: isize = 3;
 
 impl App {
     pub(super) fn handle(&mut self, event: Event) {

@@ -1,7 +1,7 @@
 //! The things that can be selected in each view.
 
 use super::{App, Moment, View, forest};
-use crate::trace::{NodeId, Origin, Retrieval, Status, Trace};
+use crate::trace::{NodeId, Retrieval, Status, Trace};
 
 /// Named as edits name it, so that a selection outlasts them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,8 +75,7 @@ impl App {
             (_, Item::Page(page)) => Some(&retrieval.pages[page].id),
             (View::Sentences, Item::Sentence(index)) => {
                 let sentence = &retrieval.sentences[index];
-                (!matches!(sentence.origin, Origin::Given | Origin::Added | Origin::Background { .. }))
-                    .then_some(&sentence.place.0)
+                sentence.is_in_corpus().then_some(&sentence.place.0)
             }
             _ => None,
         }

@@ -184,7 +184,7 @@ impl App {
         match (job, event) {
             (Job::Open { corpus, checkpoint }, Event::Ready { setup, corpora }) => {
                 (self.worker.corpus, self.worker.checkpoint, self.worker.corpora) = (corpus, checkpoint, corpora);
-                self.switch_to(setup);
+                self.switch_to(*setup);
             }
             (_, Event::Titles { titles, replaces }) => (self.claim.titles, self.claim.replaces) = (titles, replaces),
             (Job::Pages(ids), Event::Pages(pages)) => {

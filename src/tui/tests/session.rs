@@ -182,7 +182,7 @@ impl Session {
                     (self.setup.checkpoint, self.setup.weights) = (folder.display().to_string(), "0ddba115".to_owned());
                 }
                 vec![Event::Ready {
-                    setup: self.setup.clone(),
+                    setup: self.setup.clone().into(),
                     corpora: ["built-in", "other"].map(String::from).into(),
                 }]
             }

@@ -82,11 +82,11 @@ fn ask_the_real_worker(_: Job) -> Vec<Event> {
 #[cfg(feature = "torch")]
 fn ask_the_real_worker(job: Job) -> Vec<Event> {
     use crate::{
-        corpus::{BUILT_IN, Library},
+        corpus::Library,
         home::Home,
         neural::{Backend, Device},
         pipeline::worker::{self, Channels},
-        trace::messages::Request,
+        trace::{BUILT_IN, messages::Request},
     };
 
     fn ask((requests, replies): &mut Channels, job: Job) -> Vec<Event> {

@@ -2,7 +2,7 @@
 
 use super::{Scene, figures::number};
 use crate::{
-    trace::{Label, Phrase},
+    trace::{Label, Phrase, Probs},
     tui::{
         sheet::Sheet,
         state::{Moment, Outcome, Removal},
@@ -32,9 +32,8 @@ fn finding(scene: &Scene, has_evidence: bool) -> Option<Text> {
         Label::Refutes => "The evidence refutes the claim",
         Label::NotEnoughInfo => "The evidence does not settle the claim",
     };
-    let labels =
-        trace.glaf.as_ref().zip(trace.loren.as_ref()).map(|(glaf, loren)| (glaf.probs.label(), loren.probs.label()));
-    let agreement = labels.map(|labels| match labels {
+    let [glaf, loren] = trace.opinions().map(|own| own.map(Probs::label));
+    let agreement = glaf.zip(loren).map(|labels| match labels {
         (glaf, loren) if glaf == loren => text![" GLAF and LOREN agree."],
         (glaf, loren) => text![" GLAF says ", theme.named(glaf), ", but LOREN says ", theme.named(loren), "."],
     });

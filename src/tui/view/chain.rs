@@ -9,7 +9,7 @@ use crate::{
 /// The winning node's path is heavy, and what is out of play is grey. The title alone tells the path too.
 pub fn sheet(scene: &Scene, moment: Moment, width: usize, room: usize) -> Option<Sheet> {
     let (best, graph, in_play) = (moment.best()?, moment.graph, moment.in_play());
-    let is_part = |edge: &Node, whole: NodeId| whole.triples().any(|triple| triple == edge.id.first);
+    let is_part = |edge: &Node, whole: NodeId| whole.holds(edge.id.first);
     let mut edges = graph.edges();
     // The winning path comes first, so that it is what shows of a graph that does not fit.
     edges.sort_by_key(|edge| !is_part(edge, best.id));

@@ -2,13 +2,11 @@
 
 use std::ops::Range;
 
-use ratatui::{
-    layout::{Position, Rect},
-    style::Style,
-};
+use ratatui::{layout::Rect, style::Style};
 
 use super::{
     Canvas, cells,
+    field::Wrapped,
     figures::{number, sign},
     inset,
 };
@@ -16,44 +14,11 @@ use crate::{
     trace::{Probs, Span, Trace},
     tui::{
         actions::Action,
-        field::Field,
         sheet::Target,
         state::{App, Item, Mode, Progress},
-        text::{Glyph, Paint, Text, assemble, concat, cut, glyphs, join, line_breaks, spaces},
+        text::{Glyph, Paint, Text, concat, cut, join, spaces},
     },
 };
-
-/// A field's text in lines, scrolled to its caret.
-pub struct Wrapped {
-    glyphs: Vec<Glyph>,
-    lines: Vec<Range<usize>>,
-    /// Its line and column.
-    caret: (usize, usize),
-    /// Lines out of sight.
-    hidden: usize,
-}
-
-impl Wrapped {
-    pub fn new(field: &Field, marks: &[(Span, Style)], width: usize, most_lines: usize) -> Self {
-        let glyphs = glyphs(field.text(), marks);
-        let mut lines = line_breaks(&glyphs, width);
-        let at = glyphs.partition_point(|glyph| glyph.span.start < field.cursor());
-        let line = lines.iter().rposition(|line| line.start <= at).unwrap_or(0);
-        let column = glyphs[lines[line].start..at].iter().map(|glyph| glyph.width).sum();
-        let (first, hidden) = ((line + 1).saturating_sub(most_lines.max(1)), lines.len().saturating_sub(most_lines));
-        lines = lines.into_iter().skip(first).take(most_lines).collect();
-        Self { glyphs, lines, caret: (line - first, column), hidden }
-    }
-
-    pub fn lines(&self) -> impl ExactSizeIterator<Item = Text> {
-        self.lines.iter().map(|line| assemble(&self.glyphs[line.clone()]))
-    }
-
-    /// Where the caret is, if the lines start at the top of `area` and are `pitch` rows apart.
-    pub fn caret(&self, area: Rect, pitch: usize) -> Position {
-        Position::new(area.x + self.caret.1 as u16, area.y + (self.caret.0 * pitch) as u16)
-    }
-}
 
 /// A phrase's place in the box, and its verdict.
 struct Mark {
@@ -177,7 +142,7 @@ fn marks(app: &App) -> Vec<Mark> {
 fn headline(app: &App) -> Option<Text> {
     let theme = &app.theme;
     if let Some(trace @ Trace { verdict: Some(verdict), .. }) = app.case.fresh() {
-        let (glaf, loren) = (trace.glaf.as_ref().map(|glaf| glaf.probs), trace.loren.as_ref().map(|loren| loren.probs));
+        let [glaf, loren] = trace.opinions();
         let part = |name, probs: Option<Probs>| probs.map(|probs| text![theme.muted.paint(name), theme.brief(probs)]);
         let disagree = glaf.zip(loren).is_some_and(|(glaf, loren)| glaf.label() != loren.label());
         return Some(text![

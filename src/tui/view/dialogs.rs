@@ -2,13 +2,13 @@
 
 use ratatui::layout::{Constraint, Rect};
 
-use super::{Canvas, cells, claim::Wrapped, inset};
+use super::{Canvas, cells, field::Wrapped, inset};
 use crate::{
     trace::EDIT_SYNTAX,
     tui::{
         field::Field,
         sheet::Target,
-        state::{App, Choice, Picker, Prompt},
+        state::{App, Choice, Picker},
         text::{Paint, Text, fit, spread, wrap},
     },
 };
@@ -17,9 +17,9 @@ const MOST_WIDTH: u16 = 110;
 const MOST_CHOICES: usize = 20;
 const MOST_LABEL_WIDTH: usize = 24;
 
-pub fn draw_prompt(app: &App, prompt: &Prompt, canvas: &mut Canvas, area: Rect) {
-    let help = wrap(app.theme.muted.paint(&prompt.help), inner_width(area));
-    let below = draw_field(app, &prompt.title, &prompt.field, help.len(), canvas, area);
+pub fn draw_prompt(app: &App, title: &str, field: &Field, help: &str, canvas: &mut Canvas, area: Rect) {
+    let help = wrap(app.theme.muted.paint(help), inner_width(area));
+    let below = draw_field(app, title, field, help.len(), canvas, area);
     canvas.write(below, help);
 }
 
@@ -58,12 +58,12 @@ pub fn draw_picker(app: &App, picker: &Picker, canvas: &mut Canvas, area: Rect) 
     }
 }
 
-pub fn inner_width(area: Rect) -> usize {
+fn inner_width(area: Rect) -> usize {
     usize::from(area.width.min(MOST_WIDTH)).saturating_sub(4)
 }
 
 /// Draws a box at the foot of `area` with the field in it. Returns the space for up to `rows` rows beneath the field.
-pub fn draw_field(app: &App, title: &str, field: &Field, rows: usize, canvas: &mut Canvas, area: Rect) -> Rect {
+fn draw_field(app: &App, title: &str, field: &Field, rows: usize, canvas: &mut Canvas, area: Rect) -> Rect {
     let theme = &app.theme;
     let text = Wrapped::new(field, &[], inner_width(area), usize::from(area.height) / 3);
     let lines = text.lines().len();

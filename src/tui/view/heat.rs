@@ -40,7 +40,7 @@ pub fn fill(table: &mut Table) -> Option<usize> {
         "if removed",
     );
     let more = (count < nodes.len()).then(|| format!("‹ columns {}–{} of {} ›", first + 1, shown.end, nodes.len()));
-    if more.is_some() || nodes.iter().any(|node| node.id.second.is_some()) {
+    if more.is_some() || nodes.iter().any(|node| node.id.is_chain()) {
         let second = |column: usize| nodes[column].id.second.map(|second| format!("+{second}")).unwrap_or_default();
         table.heading(&more.unwrap_or_default(), headings(&second), "");
     }

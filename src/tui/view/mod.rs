@@ -3,10 +3,11 @@
 mod account;
 pub mod bars;
 mod chain;
-pub mod claim;
+mod claim;
 mod compare;
 pub mod dialogs;
 mod differences;
+pub mod field;
 pub mod figures;
 mod graph;
 mod heat;
@@ -180,7 +181,9 @@ fn draw_screen(app: &App, canvas: &mut Canvas, area: Rect) {
     canvas.write(inset(message_rows, 1, 0), message);
     match &app.mode {
         Mode::Help => help::draw(app, canvas, above_messages),
-        Mode::Prompt(prompt) => dialogs::draw_prompt(app, prompt, canvas, above_messages),
+        Mode::Prompt(prompt) => {
+            dialogs::draw_prompt(app, &prompt.title, &prompt.field, &prompt.help, canvas, above_messages)
+        }
         Mode::Picker(picker) => dialogs::draw_picker(app, picker, canvas, above_messages),
         Mode::Claim | Mode::Browse | Mode::Paragraph => {}
     }

@@ -31,7 +31,7 @@ const LARGE_GRAPH: usize = 30;
 impl Scene<'_> {
     /// The selected triple's own edge, or a chain's two.
     fn is_selected(&self, edge: &Node) -> bool {
-        matches!(self.selected, Some(Item::Node(node)) if node.triples().any(|triple| triple == edge.id.first))
+        matches!(self.selected, Some(Item::Node(node)) if node.holds(edge.id.first))
     }
 
     fn look(&self, edge: &Node) -> Look {
@@ -80,7 +80,7 @@ fn words(scene: &Scene, width: usize) -> Option<Sheet> {
         _ => return None,
     };
     let (triple, node) = (graph.triple_named(id)?, graph.node_named(id));
-    let mut sheet = Sheet::new(format!("{} {id}", if id.second.is_some() { "Chain" } else { "Triple" }), width);
+    let mut sheet = Sheet::new(format!("{} {id}", if id.is_chain() { "Chain" } else { "Triple" }), width);
     scene.quote_nodes(&mut sheet, graph, &[id]);
     let mut note = |text: String| sheet.paragraph(theme.muted.paint(text));
     if let Some(bridge) = node.and_then(|node| node.bridge) {

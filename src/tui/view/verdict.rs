@@ -7,7 +7,7 @@ use super::{
     phrases,
 };
 use crate::{
-    trace::{Label, Probs, Timings},
+    trace::{Label, Probs},
     tui::{
         sheet::Sheet,
         state::{Item, Moment, Removal},
@@ -37,13 +37,7 @@ fn verifiers(scene: &Scene, width: usize) -> Option<Sheet> {
     };
     let meters = |probs: Probs| Label::ALL.map(|label| theme.meter(probs.of(label), theme.label(label), meter_width));
     sheet.head.push(row(Text::default(), "weight", Label::ALL.map(|label| theme.named(label))));
-    let parts = [
-        ("GLAF", verdict.glaf_weight, trace.glaf.as_ref().map(|glaf| glaf.probs)),
-        ("LOREN", 1.0 - verdict.glaf_weight, trace.loren.as_ref().map(|loren| loren.probs)),
-    ];
-    for (name, weight, probs) in parts {
-        probs.into_iter().for_each(|probs| sheet.line(row(text![name], &number(weight), meters(probs))));
-    }
+    trace.mix().for_each(|(name, weight, probs)| sheet.line(row(text![name], &number(weight), meters(probs))));
     sheet.line(theme.strong.paint(row(text!["mixed"], "", meters(verdict.probs))));
     Some(sheet)
 }
@@ -74,9 +68,8 @@ fn phrase_verdicts(scene: &Scene, width: usize) -> Option<Sheet> {
 }
 
 fn timings(scene: &Scene, width: usize) -> Option<Sheet> {
-    let Timings { retrieval, graph, glaf, loren } = scene.trace.milliseconds;
     let mut sheet = Sheet::new("Milliseconds in each stage", width);
-    sheet.paragraph(format!("retrieval {retrieval:.0} · parsing {graph:.0} · GLAF {glaf:.0} · LOREN {loren:.0}"));
+    sheet.paragraph(scene.trace.milliseconds.named().map(|(name, time)| format!("{name} {time:.0}")).join(" · "));
     Some(sheet)
 }
 

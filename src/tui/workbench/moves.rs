@@ -7,10 +7,8 @@ use anyhow::Result;
 use super::{Mode, Order, Place, View, Workbench};
 use crate::{
     analysis::{filter::Fault, summary::Summary},
-    tui::state::clamped,
+    tui::state::{WHEEL_ROWS, clamped, stepped},
 };
-
-const WHEEL_ROWS: isize = 3;
 
 impl Workbench {
     /// The selected claim stays selected if it still matches.
@@ -65,7 +63,7 @@ impl Workbench {
     }
 
     pub(super) fn turn(&mut self, by: isize) {
-        self.show(View::ALL[(self.place.view as isize + by).rem_euclid(View::ALL.len() as isize) as usize]);
+        self.show(View::ALL[stepped(Some(self.place.view as usize), by, View::ALL.len())]);
     }
 
     pub(super) fn cursor(&self) -> usize {

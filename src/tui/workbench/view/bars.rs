@@ -10,7 +10,7 @@ use crate::{
         state::Message,
         text::{Paint, Text, fit, spread, wrap},
         theme::Theme,
-        view::{Canvas, bars::as_many_as_fit, cells, claim::Wrapped},
+        view::{Canvas, bars::as_many_as_fit, cells, field::Wrapped},
         workbench::{Mode, View, Workbench, actions::COMMANDS},
     },
 };

@@ -16,7 +16,6 @@ use ratatui::{
 use super::{Mode, View, Workbench};
 use crate::tui::{
     state::App,
-    text::{Paint, wrap},
     view::{Canvas, dialogs, draw_with, inset},
 };
 use panel::{Panel, Spot};
@@ -83,9 +82,7 @@ impl Workbench {
 
         if let Mode::Prompt(prompt) = &self.mode {
             let over = Rect { y: body.y, height: body.height, ..area };
-            let help = wrap(theme.muted.paint(&prompt.help), dialogs::inner_width(over));
-            let below = dialogs::draw_field(explorer, &prompt.title, &prompt.field, help.len(), canvas, over);
-            canvas.write(below, help);
+            dialogs::draw_prompt(explorer, &prompt.title, &prompt.field, &prompt.help, canvas, over);
         }
     }
 }

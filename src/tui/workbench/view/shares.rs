@@ -3,6 +3,7 @@
 use super::panel::Panel;
 use crate::{
     analysis::{filter::both, stats::percent},
+    trace::shell_word,
     tui::{
         text::{Paint, fit, right},
         workbench::{View, Workbench},
@@ -58,14 +59,14 @@ pub fn funnel(workbench: &Workbench, panel: &mut Panel) {
     let (theme, study) = (panel.theme, &workbench.study);
     let steps = study.funnel(&workbench.rows);
     let Some(blamed) = steps.first().map(|step| step.reached) else {
-        let files: Vec<_> = study.run.predictions.iter().map(|path| path.display().to_string()).collect();
-        let (predictions, gold) = (files.join(" "), study.run.gold.display());
+        let files = study.run.predictions.iter().chain([&study.run.gold]);
+        let files: Vec<_> = files.map(|path| shell_word(&path.to_string_lossy())).collect();
         panel.heading("Blame", panel.width, "");
         panel
             .sheet
             .paragraph("None of these claims has been blamed. Blame reruns hopscope's own models on each failure:");
         panel.sheet.gap();
-        panel.sheet.hanging(None, text!["  "], theme.accent.paint(format!("hopscope blame {predictions} {gold}")));
+        panel.sheet.hanging(None, text!["  "], theme.accent.paint(format!("hopscope blame {}", files.join(" "))));
         panel.sheet.gap();
         return panel
             .sheet

@@ -1,11 +1,8 @@
-use std::{
-    env, fs,
-    path::{Path, PathBuf},
-    process::{Command, Stdio},
-    time::Instant,
-};
+mod commands;
 
-use anyhow::{Context, Result, ensure};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::{
@@ -15,15 +12,13 @@ use super::{
 use crate::{
     analysis::{claims::Claim, formats::claim_lines},
     corpus::{Corpus, Library},
-    home::Home,
     neural::{
         Pretrained, bench,
         encoder::{Encoder, Tuner},
         train_with_threads, use_threads,
     },
     pipeline::{Engine, search::Search},
-    session::Session,
-    trace::{Evidence, Passage, Query, Timings, Trace},
+    trace::{Evidence, Passage, Query, Trace},
 };
 
 /// Time the encoder, each stage and each command, on small and large inputs
@@ -154,86 +149,14 @@ impl Args {
             };
             let traces =
                 claims[..count].iter().map(|claim| engine.check(&query(claim))).collect::<Result<Vec<Trace>>>()?;
-            let columns = |Timings { retrieval, graph, glaf, loren }| {
-                [retrieval, graph, glaf, loren, retrieval + graph + glaf + loren]
-            };
-            for (column, stage) in ["retrieval", "graph", "GLAF", "LOREN", "verdict"].iter().enumerate() {
-                let mut times: Vec<_> = traces.iter().map(|trace| columns(trace.milliseconds)[column]).collect();
+            let columns =
+                |trace: &Trace| [&trace.milliseconds.named()[..], &[("verdict", trace.milliseconds.total())]].concat();
+            for (column, (stage, _)) in columns(&traces[0]).into_iter().enumerate() {
+                let mut times: Vec<_> = traces.iter().map(|trace| columns(trace)[column].1).collect();
                 times.sort_by(f32::total_cmp);
                 self.tell(&format!("{name}: {stage}, median"), times[count / 2].into(), "ms")?;
             }
         }
         Ok(())
     }
-
-    /// Each in a process of its own, with its loading counted.
-    fn commands(&self, claims: &[String]) -> Result<()> {
-        let (folder, models) = (tempfile::tempdir()?, self.engine.models.as_arguments()?);
-        let (engine, desk) = (self.engine.as_arguments()?, folder.path());
-        let time = |what: &str, words: &str, more: &[String]| self.tell(what, time_command(desk, words, more)?, "ms");
-        time("check, from a cold process", "check", &[&engine[..], &["--".to_owned(), claims[0].clone()]].concat())?;
-        for count in [claims.len() / 10, claims.len()] {
-            let line =
-                |(id, claim): (usize, &String)| format!("{}\n", json!({"id": id, "claim": claim, "label": "SUPPORTS"}));
-            fs::write(desk.join("claims.jsonl"), claims[..count].iter().enumerate().map(line).collect::<String>())?;
-            fs::write(desk.join("stdin"), claims[..count].join("\n"))?;
-            time(&format!("parse, {count} sentences"), "parse", &models)?;
-            time(
-                &format!("run --verifier glaf, {count} claims"),
-                "run claims.jsonl -o run.jsonl --verifier glaf",
-                &engine,
-            )?;
-            time(
-                &format!("run --traces, {count} claims"),
-                "run claims.jsonl -o run.jsonl --traces traces.jsonl",
-                &engine,
-            )?;
-            time(&format!("score, {count} claims"), "score run.jsonl claims.jsonl", &[])?;
-            time(&format!("report, {count} claims"), "report run.jsonl claims.jsonl -o report --study study", &[])?;
-
-            let traces = fs::read_to_string(desk.join("traces.jsonl"))?;
-            let half = (count / 2).min(crate::session::MAX_RECORDS);
-            fs::write(desk.join("some.jsonl"), traces.split_inclusive('\n').take(half).collect::<String>())?;
-            fs::write(desk.join("session.json"), Session::read(&desk.join("some.jsonl"))?.to_json()?)?;
-            time(&format!("open a session of {half} claims and draw it"), "export session.json --format screen", &[])?;
-            time(&format!("export it as HTML, {half} claims"), "export session.json --format html", &[])?;
-
-            write_documents(&desk.join("documents"), 5 * count)?;
-            time(&format!("corpus add, {} documents of 100 sentences", 5 * count), "corpus add own documents", &[])?;
-        }
-        Ok(())
-    }
-}
-
-/// Only `corpus add` gets a home of its own; the others need the user's corpora.
-fn time_command(desk: &Path, words: &str, more: &[String]) -> Result<f64> {
-    let home = if words.starts_with("corpus") {
-        tempfile::tempdir_in(desk)?.keep()
-    } else {
-        std::path::absolute(Home::find()?.0)?
-    };
-    let input = fs::File::open(desk.join("stdin")).map_or(Stdio::null(), Stdio::from);
-    let (mut command, start) = (Command::new(env::current_exe()?), Instant::now());
-    command
-        .args(words.split(' '))
-        .args(more)
-        .current_dir(desk)
-        .env("HOPSCOPE_HOME", home)
-        .stdin(input)
-        .stdout(Stdio::null());
-    let output = command.output()?;
-    ensure!(output.status.success(), "`hopscope {words}` failed: {}", String::from_utf8_lossy(&output.stderr));
-    Ok(start.elapsed().as_secs_f64() * 1e3)
-}
-
-/// Text, Markdown and HTML in turn.
-fn write_documents(folder: &Path, count: usize) -> Result<()> {
-    let (sentences, mut random) = (Library::sample_sentences().collect::<Vec<_>>(), fastrand::Rng::with_seed(1));
-    fs::create_dir_all(folder)?;
-    for number in 0..count {
-        let (extension, mark) = [("txt", ""), ("md", "## Part\n"), ("html", "<p>")][number % 3];
-        let paragraph = |_| format!("{mark}{}\n\n", random.choose_multiple(sentences.iter().copied(), 5).join(" "));
-        fs::write(folder.join(format!("{number}.{extension}")), (0..20).map(paragraph).collect::<String>())?;
-    }
-    Ok(())
 }

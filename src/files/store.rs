@@ -1,0 +1,65 @@
+//! Writing files so that a crash or a full disk loses nothing.
+
+use std::{
+    fs::{self, File, Metadata},
+    io::{self, Write},
+    os::unix::fs::PermissionsExt,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+
+/// Creates the folder if need be, and waits until no other program holds it. The lock lasts as long as the result.
+pub fn lock_folder(folder: &Path) -> Result<File> {
+    let lock = fs::create_dir_all(folder).and_then(|()| File::open(folder)).and_then(|own| own.lock().map(|()| own));
+    lock.with_context(|| cannot_write_in(folder))
+}
+
+/// Creates the folder if need be, and sees that it takes a file.
+pub fn ensure_writable(folder: &Path) -> Result<()> {
+    let written = fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
+    written.map(drop).with_context(|| cannot_write_in(folder))
+}
+
+fn cannot_write_in(folder: &Path) -> String {
+    format!("cannot write in {}", folder.display())
+}
+
+/// The file that a rename must replace for `path` to change, through any link.
+/// `None` for a pipe or a device, such as /dev/stdout, which is written to and never replaced.
+pub fn replaceable(path: &Path) -> Option<PathBuf> {
+    let is_stream = path.exists() && !path.is_file() || path.starts_with("/dev/fd") || path == Path::new("/dev/stdout");
+    (!is_stream).then(|| path.canonicalize().unwrap_or_else(|_| path.to_owned()))
+}
+
+/// Gives a file that is about to replace the one at `path` its permissions, so that a private file stays private.
+pub fn inherit_permissions(file: &File, path: &Path) -> io::Result<()> {
+    fs::metadata(path).map_or(Ok(()), |old| file.set_permissions(old.permissions()))
+}
+
+/// Replaces `path` whole or not at all.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, bytes, 0o666).map(drop)
+}
+
+/// The same, but only its owner may read a new file. Returns the file as it was written.
+pub fn write_privately(path: &Path, bytes: &[u8]) -> Result<Metadata> {
+    replace(path, bytes, 0o600)
+}
+
+fn replace(path: &Path, bytes: &[u8], mode: u32) -> Result<Metadata> {
+    let write = || -> io::Result<_> {
+        let Some(path) = replaceable(path) else {
+            let mut stream = File::options().append(true).open(path)?;
+            return stream.write_all(bytes).and_then(|()| stream.metadata());
+        };
+        let folder = path.parent().unwrap_or(&path);
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new().permissions(PermissionsExt::from_mode(mode)).tempfile_in(folder)?;
+        inherit_permissions(file.as_file(), &path)?;
+        file.write_all(bytes)?;
+        file.as_file().sync_all()?;
+        file.persist(path)?.metadata()
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
