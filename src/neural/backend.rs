@@ -31,7 +31,6 @@ impl Backend {
 
     /// With no `precision`, takes the fastest that the device has instructions for.
     pub fn choose(device: Device, precision: Option<Precision>) -> Result<Self> {
-        super::memory::keep_freed();
         let device = match device {
             Device::Auto => cuda().unwrap_or(tch::Device::Cpu),
             Device::Cpu => tch::Device::Cpu,

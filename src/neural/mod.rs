@@ -15,7 +15,6 @@ mod heads;
 mod hub;
 mod interrupt;
 pub mod loren;
-mod memory;
 mod optimiser;
 pub mod parser;
 mod pretrained;

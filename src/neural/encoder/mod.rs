@@ -27,7 +27,7 @@ use self::{
     layer::Layer,
 };
 use super::{
-    Backend, Precision, Pretrained, Weights, interrupt, memory,
+    Backend, Precision, Pretrained, Weights, interrupt,
     tensors::{Shared, floats, indices},
 };
 use crate::trace::messages::Cancel;
@@ -155,7 +155,6 @@ impl Encoder {
 
     /// `[rows, width]`, in the order of `batch`, which is not empty. `extra` is added to each token's embedding.
     pub(super) fn forward(&self, batch: &[Tokens], rows: Rows, extra: Option<&Tensor>) -> Result<Tensor> {
-        memory::count_batch();
         let lengths = batch.iter().map(|tokens| tokens.ids.len() as i64).collect();
         let (packed, cancel) = (Packed { tokens: self.embed(batch, extra)?, lengths }, interrupt::watched());
         let encode = |part: Packed| self.run_layers(&part, rows, &cancel);
