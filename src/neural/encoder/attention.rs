@@ -53,7 +53,8 @@ impl Distances {
             )
         };
         scores += by_distance(query, &self.keys);
-        scores += by_distance(key, &self.queries).transpose(-1, -2);
+        // In bf16, adding a transposed view takes four times as long as copying it first.
+        scores += by_distance(key, &self.queries).transpose(-1, -2).contiguous();
         scores
     }
 }
