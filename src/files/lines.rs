@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{BufRead, BufReader, Read},
+    io::{BufRead, BufReader, Cursor, Read},
     path::Path,
 };
 
@@ -49,7 +49,16 @@ impl<'a> Lines<'a> {
     pub fn next_line(&mut self) -> Option<Result<Line>> {
         self.number += 1;
         let place = format!("{}:{}", self.name, self.number);
-        match read_line(self.reader.as_mut()?) {
+        let reader = self.reader.as_mut()?;
+        match read_line(reader) {
+            // Old Macs, and Excel's "CSV (Macintosh)", end lines in a bare CR, so the whole file has come as one line.
+            Ok(Some(Ok(text)))
+                if self.number == 1 && text.contains('\r') && reader.fill_buf().is_ok_and(<[u8]>::is_empty) =>
+            {
+                *reader = Box::new(Cursor::new(text.replace('\r', "\n")));
+                self.number = 0;
+                self.next_line()
+            }
             Ok(text) => Some(Ok(Line { place, number: self.number, text: text? })),
             Err(error) => {
                 self.reader = None;
@@ -96,7 +105,7 @@ fn read_line(reader: &mut impl BufRead) -> std::io::Result<Option<Result<String,
         reader.skip_until(b'\n')?;
         return Ok(Some(Err("the line is longer than the limit of 16 MiB")));
     }
-    bytes.pop_if(|byte| *byte == b'\r');
+    while bytes.pop_if(|byte| *byte == b'\r').is_some() {}
     Ok(Some(String::from_utf8(bytes).map_err(|_| "the line is not UTF-8: save the file as UTF-8")))
 }
 
@@ -143,7 +152,13 @@ mod tests {
     #[test]
     fn files_read_alike_however_they_were_saved() {
         let utf16: Vec<u8> = "\u{feff}é\r\n\r\nb".encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for bytes in ["é\n\nb\n".as_bytes(), "\u{feff}é\r\n \t\r\nb".as_bytes(), &utf16] {
+        for bytes in [
+            "é\n\nb\n".as_bytes(),
+            "é\r\rb\r".as_bytes(),
+            "é\r\r\n\r\r\nb".as_bytes(),
+            "\u{feff}é\r\n \t\r\nb".as_bytes(),
+            &utf16,
+        ] {
             assert_eq!(read(bytes), ["1 é", "3 b"]);
         }
     }

@@ -72,7 +72,7 @@ pub fn table(path: &Path, schema: Schema) -> Result<Records<'static>> {
 fn plain(path: &Path, line: Line, field: &str) -> Line {
     match line.text().map(str::trim) {
         Ok(text) if text.contains('\r') => {
-            Line::new(path, line.number, Err("the lines end in a bare CR: save the file with LF or CRLF"))
+            Line::new(path, line.number, Err("some lines end in a bare CR: save the file with LF or CRLF"))
         }
         Ok(text) => Line::new(path, line.number, Ok(json!({ field: text }).to_string())),
         Err(_) => line,

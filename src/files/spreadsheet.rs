@@ -78,7 +78,7 @@ impl Header {
         let mut next = move || {
             while table.get_ref().ready.is_empty() && table.read_record(&mut record)? {
                 let Feed { row, ready, .. } = table.get_mut();
-                // With bare CRs for line ends, several rows are one line to the feed.
+                // Where some lines end in a bare CR, several rows are one line to the feed.
                 number = row.take().map_or(number + 1, |row| row.number);
                 if number != header && record.iter().any(|cell| !cell.is_empty()) {
                     let place = ready.partition_point(|broken| broken.number < number);

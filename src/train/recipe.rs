@@ -83,7 +83,7 @@ impl Recipe {
 
     /// `source` is a preset's name or a TOML file. Each of `settings` is like "loren.lambda=0.5".
     pub fn read(source: &str, settings: &[String]) -> Result<Self> {
-        let own = match PRESETS.get(source).and_then(Value::as_table) {
+        let own = match preset(source) {
             Some(preset) => preset.clone(),
             None if !Path::new(source).exists() => bail!("{source} is no file, and {}", no_preset(source)),
             None => read_as::<Self, _>(Path::new(source))?,
@@ -153,7 +153,7 @@ impl Recipe {
         }
         while let Some(name) = table.remove("preset") {
             let name = name.as_str().unwrap_or_default();
-            let preset = PRESETS.get(name).and_then(Value::as_table).with_context(|| no_preset(name))?;
+            let preset = preset(name).with_context(|| no_preset(name))?;
             let own = std::mem::replace(&mut table, preset.clone());
             overlay(&mut table, own);
         }
@@ -220,6 +220,10 @@ fn overlay(under: &mut Table, over: Table) {
             (_, value) => drop(under.insert(key, value)),
         }
     }
+}
+
+fn preset(name: &str) -> Option<&'static Table> {
+    PRESETS.get(&name.to_lowercase())?.as_table()
 }
 
 fn no_preset(name: &str) -> String {
