@@ -2,6 +2,7 @@
 
 use std::{
     fs,
+    path::PathBuf,
     time::{Duration, Instant},
 };
 
@@ -18,6 +19,11 @@ const SAVE_EVERY: Duration = Duration::from_secs(30);
 const WORK_PER_SAVE: u32 = 30;
 
 impl Job<'_> {
+    /// The folder that it resumes from, which must last until the weights and their cards are safe.
+    pub(super) fn states(&self) -> PathBuf {
+        self.scratch("states", &format!("{} {}", self.origin, self.out.display()))
+    }
+
     /// Trains all of `weights` on `examples`. `loss` gets a batch, and random numbers that repeat after a resume.
     pub(super) fn fit<T>(
         &self,
@@ -42,7 +48,7 @@ impl Job<'_> {
         let per_epoch = examples.len().div_ceil(schedule.batch);
         let mut optimiser = Optimiser::new(weights, prefix, schedule.weight_decay, schedule.beta2, self.recipe.seed);
         let total = if optimiser.is_idle() { 0 } else { per_epoch * schedule.epochs };
-        let state = self.scratch(name, &format!("{} {}", self.origin, self.out.display()));
+        let state = self.states().join(name);
         if state.exists() {
             let restored = optimiser.restore(&fs::read(&state)?);
             restored.with_context(|| format!("cannot resume from {}: delete it to start afresh", state.display()))?;
@@ -65,9 +71,6 @@ impl Job<'_> {
                 write_atomically(&state, &optimiser.save()?)?;
                 due = Instant::now() + SAVE_EVERY.max(now.elapsed() * WORK_PER_SAVE);
             }
-        }
-        if state.exists() {
-            fs::remove_file(state)?;
         }
         Ok(())
     }

@@ -69,6 +69,8 @@ impl<'a> Job<'a> {
     pub(super) fn save(&self, name: &str, weights: &Weights) -> Result<Weights> {
         let bytes = weights.to_bytes()?;
         write_atomically(&self.out.join(format!("{name}.safetensors")), &bytes)?;
+        // Scoring takes a while, and an older card must not pass for these weights' if it is cut short.
+        fs::remove_file(self.card(name)).ok();
         Weights::read(&bytes, self.shop.backend)
     }
 
@@ -80,17 +82,21 @@ impl<'a> Job<'a> {
         self.origin.as_object().into_iter().flatten().for_each(|(key, value)| card[key] = value.clone());
         // No part of the origin, since a run that is started again finds its parent copied into `out`.
         card["parent"]["name"] = file_name(Path::new(&self.shop.parent.name)).into();
-        write_atomically(&self.out.join(format!("{name}.json")), format!("{card:#}\n").as_bytes())
+        write_atomically(&self.card(name), format!("{card:#}\n").as_bytes())
     }
 
     /// The scores on that card, if this very job has written it.
     pub(super) fn recorded_scores(&self, name: &str) -> Option<Value> {
-        let mut card: Value = serde_json::from_slice(&fs::read(self.out.join(format!("{name}.json"))).ok()?).ok()?;
+        let mut card: Value = serde_json::from_slice(&fs::read(self.card(name)).ok()?).ok()?;
         card.get_mut("parent")?.as_object_mut()?.remove("name");
         self.origin.as_object()?.iter().all(|(key, value)| card[key] == *value).then(|| card["scores"].clone())
     }
 
-    /// A file under the home folder, whose name changes with `settings`.
+    fn card(&self, name: &str) -> PathBuf {
+        self.out.join(format!("{name}.json"))
+    }
+
+    /// A path under the home folder, whose name changes with `settings`.
     pub(super) fn scratch(&self, name: &str, settings: &str) -> PathBuf {
         let key = hashed_name(&format!("{} {settings}", env!("CARGO_PKG_VERSION")));
         self.shop.home.training().join(format!("{name}-{key}"))

@@ -15,6 +15,8 @@ mod verifiers;
 mod workshop;
 mod writer;
 
+use std::fs;
+
 use anyhow::Result;
 pub use job::Job;
 pub use recipe::{Model, Recipe};
@@ -34,6 +36,9 @@ impl Job<'_> {
             (Model::Reader, Form::Paper) => writer::train(self),
             (Model::Entailment, _) => entailment::train(self),
             _ => verifiers::train(self),
-        }
+        }?;
+        // A short run has none.
+        fs::remove_dir_all(self.states()).ok();
+        Ok(())
     }
 }
