@@ -1,4 +1,5 @@
 PREFIX ?= $(HOME)/.local
+export CARGO_TARGET_DIR := target
 BINARY := target/release/hopscope
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 ARCHIVE := hopscope-$(VERSION)-$(shell uname -sm | tr 'A-Z ' 'a-z-')
