@@ -7,10 +7,13 @@ use std::{
     path::Path,
 };
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::files::{Lines, read_text, write_atomically};
+use crate::{
+    files::{Lines, read_text, write_atomically},
+    trace::refuse_newer,
+};
 
 pub const FORMAT: u32 = 1;
 
@@ -29,9 +32,7 @@ pub struct Version {
 
 impl Version {
     pub fn check(&self, place: impl std::fmt::Display) -> Result<()> {
-        let format = self.format.unwrap_or(FORMAT);
-        ensure!(format <= FORMAT, "{place} has format {format}, and this hopscope reads up to {FORMAT}: upgrade it");
-        Ok(())
+        refuse_newer(place, self.format.unwrap_or(FORMAT), FORMAT)
     }
 }
 

@@ -13,7 +13,7 @@ use serde::Deserialize;
 use super::{claims::Id, manifest::Manifest, run::Row};
 use crate::{
     files::{MAX_LINE_BYTES, has_extension},
-    trace::{TRACE_FORMAT, Trace},
+    trace::{TRACE_FORMAT, Trace, refuse_newer},
 };
 
 /// Enough of a line to hold its id, which `run` writes first.
@@ -71,7 +71,7 @@ impl Traces {
         file.seek(SeekFrom::Start(*start))?;
         file.take(MAX_LINE_BYTES as u64).read_line(&mut line)?;
         let format = serde_json::from_str::<Traced<Version>>(&line)?.trace.map_or(0, |trace| trace.format);
-        ensure!(format <= TRACE_FORMAT, "it has format {format}, which is newer than this hopscope: upgrade it");
+        refuse_newer("it", format, TRACE_FORMAT)?;
         let trace = serde_json::from_str::<Traced<Trace>>(&line)?.trace;
         trace.iter().try_for_each(Trace::check_soundness)?;
         Ok(trace)

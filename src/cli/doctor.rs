@@ -27,7 +27,7 @@ pub struct Args {
     corpus: Option<String>,
     #[cfg(feature = "torch")]
     #[command(flatten)]
-    models: super::models::ModelArgs,
+    models: super::with_models::options::ModelArgs,
 }
 
 #[derive(Default)]
@@ -98,7 +98,8 @@ fn examine_models(args: &Args, session: &Session, findings: &mut Findings) -> Re
     }
     let library = args.models.library()?;
     for name in library.names() {
-        findings.tell("corpus", library.open_verified(&name).map(|corpus| super::corpus::describe(&corpus)))?;
+        findings
+            .tell("corpus", library.open_verified(&name).map(|corpus| super::with_models::corpus::describe(&corpus)))?;
     }
     let check_offline = || {
         let corpus = match (&args.corpus, super::screen::corpus_of(session)) {

@@ -23,7 +23,7 @@ pub struct ScreenArgs {
     no_mouse: bool,
     #[cfg(feature = "torch")]
     #[command(flatten)]
-    models: super::models::ModelArgs,
+    models: super::with_models::options::ModelArgs,
 }
 
 /// The corpus of the trace that a session stands at.

@@ -28,7 +28,7 @@ pub enum Args {
         /// Any file of labelled claims
         suite: PathBuf,
         #[command(flatten)]
-        engine: super::models::EngineArgs,
+        engine: super::with_models::options::EngineArgs,
     },
 }
 
@@ -54,7 +54,7 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 #[cfg(feature = "torch")]
-fn check(path: &std::path::Path, args: &super::models::EngineArgs) -> Result<()> {
+fn check(path: &std::path::Path, args: &super::with_models::options::EngineArgs) -> Result<()> {
     use super::output::print;
     use crate::{
         analysis::claims::{Claim, Gold},

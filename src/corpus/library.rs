@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use tantivy::{Index, IndexSettings, IndexWriter, directory::MmapDirectory};
 
 use super::{
@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     home::Home,
-    trace::{BUILT_IN, Line, Page, WIKIPEDIA, is_remote, is_url},
+    trace::{BUILT_IN, Line, Page, WIKIPEDIA, is_remote, is_url, refuse_newer},
 };
 
 /// Stored with the date in each commit, so an index without it never finished its first import.
@@ -130,11 +130,9 @@ impl Library {
         // tantivy panics at a file that is too short for its footer's length and mark.
         let is_stub = |file: &PathBuf| fs::metadata(folder.join(file)).is_ok_and(|own| (1..8).contains(&own.len()));
         ensure!(!index.directory().list_managed_files().iter().any(is_stub), damaged(name));
-        match metas.payload.map(|payload| payload.split(' ').next().unwrap_or_default().parse::<u32>()) {
-            None => Ok(None),
-            Some(Ok(FORMAT)) => Ok(Some(index)),
-            Some(_) => bail!("the corpus {name} was made by a newer hopscope: upgrade to use it"),
-        }
+        let Some(payload) = metas.payload else { return Ok(None) };
+        let format = payload.split(' ').next().and_then(|format| format.parse().ok()).with_context(|| damaged(name))?;
+        refuse_newer(format_args!("the corpus {name}"), format, FORMAT).map(|()| Some(index))
     }
 
     fn folder(&self, name: &str) -> Result<PathBuf> {

@@ -13,6 +13,7 @@ use super::{
     Backend, Design,
     tensors::{Shared, from_view, to_bytes},
 };
+use crate::trace::refuse_newer;
 
 const FORMAT_KEY: &str = "hopscope_format";
 const FORMAT: u32 = 1;
@@ -156,6 +157,6 @@ fn open(bytes: &[u8]) -> Result<SafeTensors<'_>> {
     let (_, header) = SafeTensors::read_metadata(bytes).context("this is not a whole safetensors file")?;
     let format = header.metadata().as_ref().and_then(|metadata| metadata.get(FORMAT_KEY)?.parse::<u32>().ok());
     let format = format.context("these weights were not made by `hopscope train`")?;
-    ensure!(format <= FORMAT, "these weights have format {format}, from a newer hopscope: upgrade to use them");
+    refuse_newer("it", format, FORMAT)?;
     Ok(SafeTensors::deserialize(bytes)?)
 }

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Deserializer;
 
 use super::{MAX_RECORDS, Record, Session, Store};
-use crate::trace::Trace;
+use crate::trace::{Trace, refuse_newer};
 
 const FORMAT: u32 = 1;
 const TOUR: &str = include_str!("../../sessions/tour.json");
@@ -58,8 +58,10 @@ impl Session {
         ensure!(text.trim_start().starts_with('{'), FOREIGN);
         let opening: Opening = Deserializer::from_str(text).into_iter().next().context(FOREIGN)?.map_err(explain)?;
         let session = match opening.hopscope_session {
-            Some(..=FORMAT) => serde_json::from_str(text).map_err(explain)?,
-            Some(format) => bail!("it has format {format}, and this hopscope reads up to {FORMAT}: upgrade it"),
+            Some(format) => {
+                refuse_newer("it", format, FORMAT)?;
+                serde_json::from_str(text).map_err(explain)?
+            }
             None => {
                 let lines = Deserializer::from_str(text).into_iter::<Prediction>().take(MAX_RECORDS + 1);
                 let lines = lines.collect::<Result<Vec<_>, _>>().map_err(explain)?;

@@ -23,6 +23,7 @@ pub use moments::*;
 pub use outline::*;
 pub use phrases::*;
 pub use query::*;
+pub use soundness::refuse_newer;
 pub use spelling::base_title;
 pub use text::*;
 

@@ -1,16 +1,20 @@
 //! A trace's parts refer to each other by index. One that comes from a file is checked before anything follows those.
 
+use std::fmt::Display;
+
 use anyhow::{Result, ensure};
 
 use super::{AnswerSource, Graph, Hops, Loren, NodeId, Reading, TRACE_FORMAT, Trace};
 
+/// For any stored file, whose format may be no later than the one that this release writes.
+pub fn refuse_newer(file: impl Display, format: u32, known: u32) -> Result<()> {
+    ensure!(format <= known, "{file} has format {format}, from a newer hopscope: upgrade to use it");
+    Ok(())
+}
+
 impl Trace {
     pub fn check_soundness(&self) -> Result<()> {
-        ensure!(
-            self.format <= TRACE_FORMAT,
-            "its format is {}, which is newer than this hopscope: upgrade it",
-            self.format
-        );
+        refuse_newer("it", self.format, TRACE_FORMAT)?;
         let (Some(retrieval), Some(graph), Some(_)) = (&self.retrieval, &self.graph, self.verdict) else {
             anyhow::bail!("it is not finished");
         };

@@ -31,15 +31,12 @@ mod train;
 #[cfg(feature = "torch")]
 mod wiki;
 
-use std::{
-    env, fs,
-    path::{Path, PathBuf},
-    process::Command,
-};
+use std::{env, fs, path::PathBuf, process::Command};
 
 use serde_json::Value;
 use tempfile::TempDir;
 
+#[cfg(feature = "torch")]
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// A working folder, with hopscope's home inside it.
@@ -71,11 +68,12 @@ impl Desk {
     }
 
     /// Copies a folder of the repository.
+    #[cfg(feature = "torch")]
     fn take(&self, folder: &str, name: &str) {
         assert!(
             Command::new("cp")
                 .arg("-R")
-                .arg(Path::new(ROOT).join(folder))
+                .arg(PathBuf::from(ROOT).join(folder))
                 .arg(self.path(name))
                 .status()
                 .unwrap()
@@ -84,10 +82,11 @@ impl Desk {
     }
 
     /// Runs a shell's script, in which `hopscope` is the binary.
+    #[cfg(feature = "torch")]
     fn shell(&self, script: &str) -> Command {
         let (mut shell, own) = (Command::new("sh"), self.command(&[]));
         let path =
-            format!("{}:{}", Path::new(own.get_program()).parent().unwrap().display(), env::var("PATH").unwrap());
+            format!("{}:{}", PathBuf::from(own.get_program()).parent().unwrap().display(), env::var("PATH").unwrap());
         shell.args(["-ec", script]).current_dir(&self.0).env_clear().env("PATH", path);
         shell.envs(own.get_envs().filter_map(|(name, value)| Some((name, value?))));
         shell

@@ -12,6 +12,7 @@ use crate::{
         sheet::Target,
         state::{App, Message, Mode, Progress, Stage, View},
         text::{Paint, Text, cut, join, spread, wrap},
+        theme::Theme,
     },
 };
 
@@ -75,12 +76,14 @@ pub fn tabs(app: &App, canvas: &mut Canvas, area: Rect) {
 }
 
 pub fn message(app: &App, width: usize) -> Vec<Text> {
-    let text = match &app.message {
-        Some(Message::Warning(text)) => app.theme.warning.paint(text),
-        Some(Message::Note(text)) => app.theme.accent.paint(text),
-        None => return Vec::new(),
-    };
-    wrap(text, width).into_iter().take(MESSAGE_ROWS).collect()
+    app.message.iter().flat_map(|message| wrap(painted(message, &app.theme), width)).take(MESSAGE_ROWS).collect()
+}
+
+pub fn painted(message: &Message, theme: &Theme) -> Text {
+    match message {
+        Message::Warning(text) => theme.warning.paint(text),
+        Message::Note(text) => theme.accent.paint(text),
+    }
 }
 
 /// The keys that work here and now.

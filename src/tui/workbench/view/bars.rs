@@ -7,10 +7,14 @@ use crate::{
     analysis::{filter::vocabulary, stats::percent},
     tui::{
         field::Field,
-        state::Message,
         text::{Paint, Text, fit, spread, wrap},
         theme::Theme,
-        view::{Canvas, bars::as_many_as_fit, cells, field::Wrapped},
+        view::{
+            Canvas,
+            bars::{as_many_as_fit, painted},
+            cells,
+            field::Wrapped,
+        },
         workbench::{Mode, View, Workbench, actions::COMMANDS},
     },
 };
@@ -81,8 +85,7 @@ pub fn tabs(workbench: &Workbench, theme: &Theme, canvas: &mut Canvas, area: Rec
 
 pub fn message(workbench: &Workbench, theme: &Theme, width: usize) -> Vec<Text> {
     let text = match (&workbench.message, &workbench.mode) {
-        (Some(Message::Warning(text)), _) => theme.warning.paint(text),
-        (Some(Message::Note(text)), _) => theme.accent.paint(text),
+        (Some(message), _) => painted(message, theme),
         (None, Mode::Filter { fault: Some(fault), .. }) => theme.warning.paint(&fault.message),
         (None, Mode::Filter { .. }) => {
             theme.muted.paint("wrong  gold:refutes  conf>0.9  hops>1  missed  \"text\"  or  not  ( )")

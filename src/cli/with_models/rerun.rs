@@ -3,13 +3,14 @@
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{models::ModelArgs, output::note, study::FilterArgs};
+use super::options::ModelArgs;
 use crate::{
     analysis::{
         run::{Row, Run},
         sample::lot,
         study::Study,
     },
+    cli::{output::note, study::FilterArgs},
     pipeline::{Engine, in_order},
     trace::Verifiers,
 };

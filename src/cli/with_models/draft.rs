@@ -11,12 +11,10 @@ use anyhow::{Context, Result, ensure};
 use crossterm::style::Stylize;
 use serde::Serialize;
 
-use super::{
-    models::EngineArgs,
-    output::{note, print, print_json},
-};
+use super::options::EngineArgs;
 use crate::{
     analysis::{claims::Id, prediction::Prediction},
+    cli::output::{note, print, print_json},
     documents::{Document, Form, read_whole},
     files::unpacked,
     neural::use_threads,

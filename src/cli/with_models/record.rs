@@ -2,8 +2,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{models::EngineArgs, output::print};
+use super::options::EngineArgs;
 use crate::{
+    cli::output::print,
     experiment::record::record,
     files::write_atomically,
     neural::use_threads,

@@ -8,12 +8,12 @@ use sha2::{Digest, Sha256};
 
 use super::{
     destination::{Destination, Kept},
-    models::EngineArgs,
-    output::{json_line, note},
+    options::EngineArgs,
     rerun::progress,
 };
 use crate::{
     analysis::{claims::Claim, formats::claim_lines, manifest::Manifest, prediction::Prediction, shards::Shard},
+    cli::output::{json_line, note},
     files::is_same_file,
     pipeline::{Engine, in_order},
     trace::Query,

@@ -5,12 +5,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{
-    models::EngineArgs,
-    output::{print, print_json},
-};
+use super::options::EngineArgs;
 use crate::{
     analysis::{claims::Claim, formats::claim_lines},
+    cli::output::{print, print_json},
     corpus::{Corpus, Library},
     neural::{
         Pretrained, bench,

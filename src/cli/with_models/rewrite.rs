@@ -1,12 +1,12 @@
 use anyhow::Result;
 
-use super::{
-    output::{print, print_json},
-    rerun::RerunArgs,
-    study::StudyArgs,
-};
+use super::rerun::RerunArgs;
 use crate::{
     analysis::{run::Row, sample::lot, stats::Share, study::Study},
+    cli::{
+        output::{print, print_json},
+        study::StudyArgs,
+    },
     experiment::rewrite::{Outcome, Rewrite, test},
     trace::{Evidence, Place, base_title},
 };

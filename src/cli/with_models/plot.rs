@@ -13,8 +13,7 @@ use ratatui::{
     widgets::{Axis, Block, Chart, Dataset, GraphType, Widget},
 };
 
-use super::output::note;
-use crate::{neural::Fared, train::Progress};
+use crate::{cli::output::note, neural::Fared, train::Progress};
 
 const AREA: Rect = Rect::new(0, 0, 78, 10);
 /// Steps are averaged into at most this many points.

@@ -5,7 +5,7 @@ use std::{
 
 use anyhow::Result;
 
-use super::{models::ModelArgs, plot::Plot};
+use super::{options::ModelArgs, plot::Plot};
 use crate::{
     files::file_name,
     home::Home,

@@ -1,12 +1,12 @@
 use anyhow::{Result, ensure};
 
-use super::{
-    output::{note, print},
-    rerun::RerunArgs,
-    study::StudyArgs,
-};
+use super::rerun::RerunArgs;
 use crate::{
     analysis::{blame::Stage, report::Table, run::Row, stats::Share, study::Study},
+    cli::{
+        output::{note, print},
+        study::StudyArgs,
+    },
     experiment::{blame::blame, faults::plant},
 };
 

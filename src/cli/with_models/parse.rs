@@ -3,11 +3,9 @@ use std::io::stdin;
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::{
-    models::ModelArgs,
-    output::{note, print, print_json},
-};
+use super::options::ModelArgs;
 use crate::{
+    cli::output::{note, print, print_json},
     files::Lines,
     language::{probes, triples},
     neural::{parser::Parser, use_threads},

@@ -2,8 +2,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{output::print, train::DataArgs};
-use crate::train::{Recipe, grid};
+use super::train::DataArgs;
+use crate::{
+    cli::output::print,
+    train::{Recipe, grid},
+};
 
 /// Train each row of a grid of verifiers, and print their scores with intervals. A run that was killed resumes
 #[derive(clap::Args)]

@@ -2,12 +2,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{
-    models::EngineArgs,
-    output::{print, print_json},
-};
+use super::options::EngineArgs;
 use crate::{
     analysis::{claims::Id, prediction::Prediction},
+    cli::output::{print, print_json},
     export::text::summary,
     neural::use_threads,
     trace::{EDIT_SYNTAX, Edit, Evidence, Passage, Place, Query},

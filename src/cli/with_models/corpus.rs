@@ -1,8 +1,8 @@
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::output::{note, print};
 use crate::{
+    cli::output::{note, print},
     corpus::{Corpus, FEVER_DUMP, Library, Progress, Summary},
     home::Home,
 };

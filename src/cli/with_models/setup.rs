@@ -2,8 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::output::note;
-use crate::{neural::Pretrained, pipeline::Checkpoint};
+use crate::{cli::output::note, neural::Pretrained, pipeline::Checkpoint};
 
 /// Fetch the pretrained models that are missing
 #[derive(clap::Args)]
