@@ -8,8 +8,10 @@ use hopscope::{
     corpus::Library,
     export::Format,
     home::Home,
+    neural::{Backend, Device},
+    pipeline::{Checkpoint, Engine},
     session::{Session, script::Script},
-    trace::Edit,
+    trace::{BUILT_IN, Edit, Verifiers},
     train::Recipe,
     tui::{ThemeName, camera},
 };
@@ -115,5 +117,19 @@ fn pages_documents_and_background_triples() {
     fuzz(&[("facts.tsv", "Oslo\tis in\tNorway\nthe é\tis\ta (b)\n")], 30, |path| {
         let library = Library::new(&Home(path.with_extension("home"))).with_background(Some(path));
         library.and_then(|own| own.open("built-in")?.background.unwrap().bridges("Norway b", "Oslo é")).is_ok()
+    });
+}
+
+#[test]
+fn claims_and_evidence_through_the_models() {
+    let corpus = Library::new(&Home("unused".into())).open(BUILT_IN).unwrap();
+    let backend = Backend::choose(Device::Cpu, None).unwrap();
+    let engine = Engine::load(&Checkpoint::open(None).unwrap(), backend, Verifiers::Both, corpus).unwrap();
+    let line =
+        r#"{"claim": "Ann, a poet, isn't Bo's heir.", "sentences": [{"text": "Ann (1901–70) wrote and sang."}]}"#;
+    fuzz(&[("c.jsonl", line)], 60, |path| {
+        let claims = read_labelled(path).unwrap_or_default();
+        let mut sound = claims.iter().filter(|(claim, _)| claim.query.validate().is_ok());
+        sound.next().map(|(claim, _)| engine.clone().check(&claim.query).unwrap().check_soundness().unwrap()).is_some()
     });
 }

@@ -116,7 +116,7 @@ fn every_view_draws_hostile_text_at_every_width_and_every_height() {
 #[test]
 fn random_keys_clicks_and_pastes_do_no_harm() {
     let keys: Vec<_> = COMMANDS.iter().flat_map(|command| command.keys.split(' ')).collect();
-    for seed in 0..8 {
+    for seed in 0..8 * super::fuzz_times() {
         let random = &mut Rng::with_seed(seed);
         let mut session = session_on(hostile_trace(random), &format!("a{}", hostile_text(random)));
         for _ in 0..300 {

@@ -35,7 +35,7 @@ fn random_input_at_any_size_never_crashes_or_draws_a_control_code() {
     let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(5));
     let mut workbench = workbench(folder.path());
     let mut explorer = App::new(Options::default(), Config::default(), ThemeName::Dark, Vec::new());
-    for _ in 0..2_000 {
+    for _ in 0..2_000 * crate::tui::tests::fuzz_times() {
         let (column, row) = (random.u16(..80), random.u16(..24));
         let mouse =
             |kind| Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyEvent::from(KeyCode::Null).modifiers });
