@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use super::output::inert_json;
 use crate::{
     export::Format,
-    files::{is_same_file, write_atomically},
+    files::{is_same_file, write_output},
     session::{Session, Spot, Stop},
     tui::{ThemeName, camera},
 };
@@ -66,7 +66,7 @@ pub fn run(mut args: Args) -> Result<()> {
     }
     let text = camera::export(&session, format, args.theme, args.size.unwrap_or(camera::USUAL_SIZE))?;
     match args.output {
-        Some(path) => write_atomically(&path, text.as_bytes()),
+        Some(path) => write_output(&path, text.as_bytes()),
         None if format == Format::Json => Ok(stdout().write_all(inert_json(text.trim_end()).as_bytes())?),
         None => Ok(stdout().write_all(text.as_bytes())?),
     }

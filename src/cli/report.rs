@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     analysis::report::{Format, Report},
-    files::has_extension,
+    files::{has_extension, write_output},
 };
 
 /// Write a run's figures, tags and blame as Markdown, CSV, LaTeX and HTML
@@ -36,7 +36,7 @@ pub fn run(args: Args) -> Result<()> {
     let is_input = study.run.reads(&path);
     ensure!(!is_input, "{} would be overwritten: give the report a file of its own", path.display());
     match args.format.or(Format::ALL.into_iter().find(|format| has_extension(&path, format.extension()))) {
-        Some(format) => report.save(&path, format)?,
+        Some(format) => write_output(&path, report.written(format)?.as_bytes())?,
         None => report.save_all(&path)?,
     }
     note(format!("Wrote {}", path.display()));

@@ -34,10 +34,20 @@ pub fn replaceable(path: &Path) -> Option<PathBuf> {
 
 /// Gives a file that is about to replace the one at `path` its permissions, so that a private file stays private.
 pub fn inherit_permissions(file: &File, path: &Path) -> io::Result<()> {
-    fs::metadata(path).map_or(Ok(()), |old| file.set_permissions(old.permissions()))
+    fs::symlink_metadata(path)
+        .ok()
+        .filter(Metadata::is_file)
+        .map_or(Ok(()), |old| file.set_permissions(old.permissions()))
 }
 
-/// Replaces `path` whole or not at all.
+/// For a file that the user has named as an output, which may be a link, a pipe or a device.
+pub fn write_output(path: &Path, bytes: &[u8]) -> Result<()> {
+    let stream = || File::options().append(true).open(path)?.write_all(bytes);
+    replaceable(path)
+        .map_or_else(|| stream().with_context(|| cannot_write(path)), |file| write_atomically(&file, bytes))
+}
+
+/// Replaces `path` whole or not at all. A link is not followed, since the folder may have come from a stranger.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     replace(path, bytes, 0o666).map(drop)
 }
@@ -49,17 +59,17 @@ pub fn write_privately(path: &Path, bytes: &[u8]) -> Result<Metadata> {
 
 fn replace(path: &Path, bytes: &[u8], mode: u32) -> Result<Metadata> {
     let write = || -> io::Result<_> {
-        let Some(path) = replaceable(path) else {
-            let mut stream = File::options().append(true).open(path)?;
-            return stream.write_all(bytes).and_then(|()| stream.metadata());
-        };
-        let folder = path.parent().unwrap_or(&path);
+        let folder = path.parent().unwrap_or(path);
         fs::create_dir_all(folder)?;
         let mut file = tempfile::Builder::new().permissions(PermissionsExt::from_mode(mode)).tempfile_in(folder)?;
-        inherit_permissions(file.as_file(), &path)?;
+        inherit_permissions(file.as_file(), path)?;
         file.write_all(bytes)?;
         file.as_file().sync_all()?;
         file.persist(path)?.metadata()
     };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    write().with_context(|| cannot_write(path))
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
 }

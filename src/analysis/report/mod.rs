@@ -71,14 +71,10 @@ impl Report {
         })
     }
 
-    pub fn save(&self, path: &Path, format: Format) -> Result<()> {
-        write_atomically(path, self.written(format)?.as_bytes())
-    }
-
     pub fn save_all(&self, folder: &Path) -> Result<()> {
-        Format::ALL
-            .into_iter()
-            .try_for_each(|form| self.save(&folder.join("report").with_extension(form.extension()), form))
+        Format::ALL.into_iter().try_for_each(|form| {
+            write_atomically(&folder.join("report").with_extension(form.extension()), self.written(form)?.as_bytes())
+        })
     }
 }
 

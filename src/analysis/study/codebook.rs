@@ -4,11 +4,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
-use toml_edit::{ArrayOfTables, Value};
+use toml_edit::{ArrayOfTables, Decor, Value};
 
 use super::{
     check_name,
-    document::{Document, set},
+    document::{Document, keep_comments, set},
 };
 
 /// The workbench moves, undoes and quits with these.
@@ -69,12 +69,15 @@ impl Codebook {
     pub(super) fn revise(folder: &Path, revision: Revision, now: i64) -> Result<()> {
         Self::edit(folder, |book, document| {
             let tables = document.entry("tag").or_insert(toml_edit::array()).as_array_of_tables_mut();
-            book.apply(revision, now, tables.context("write each tag of the codebook under its own [[tag]]")?)
+            let removed =
+                book.apply(revision, now, tables.context("write each tag of the codebook under its own [[tag]]")?)?;
+            keep_comments(document, removed);
+            Ok(())
         })
     }
 
-    /// `tables` has one for each tag.
-    fn apply(&self, revision: Revision, now: i64, tables: &mut ArrayOfTables) -> Result<()> {
+    /// `tables` has one for each tag. Returns what surrounded the one that a merge has removed.
+    fn apply(&self, revision: Revision, now: i64, tables: &mut ArrayOfTables) -> Result<Option<Decor>> {
         let index = |name: &str| {
             self.tags.iter().position(|tag| tag.name == name).with_context(|| format!("{name} is not in the codebook"))
         };
@@ -95,13 +98,14 @@ impl Codebook {
                 change(target.unwrap_or(from), "formerly", names.filter(|old| *old != to).collect());
                 if let Some(target) = target {
                     change(target, "revised", now.into());
+                    let removed = tables.get(from).map(|table| table.decor().clone());
                     tables.remove(from);
-                } else {
-                    change(from, "name", to.into());
+                    return Ok(removed);
                 }
+                change(from, "name", to.into());
             }
         }
-        Ok(())
+        Ok(None)
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
-use toml_edit::{DocumentMut, Item, Table, Value};
+use toml_edit::{Decor, DocumentMut, Item, RawString, Table, Value};
 
 use crate::{
     analysis::journal::Version,
@@ -53,4 +53,11 @@ pub fn set(table: &mut Table, key: &str, value: impl Into<Value>) {
         *value.decor_mut() = old.decor().clone();
     }
     table[key] = value.into();
+}
+
+/// Moves the comments above something that is being removed to the end of the file.
+pub fn keep_comments(document: &mut DocumentMut, removed: Option<Decor>) {
+    let above = removed.as_ref().and_then(Decor::prefix).and_then(RawString::as_str).filter(|own| own.contains('#'));
+    let end = document.trailing().as_str().unwrap_or_default().to_owned();
+    document.set_trailing(end + above.unwrap_or_default());
 }

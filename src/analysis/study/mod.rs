@@ -101,11 +101,8 @@ impl Study {
         }
         let samples = self.files("samples", Some("json")).into_iter();
         let samples = samples.map(|path| Ok((stem(&path), journal::read_json(&path)?))).collect::<Result<_>>()?;
-        let findings: Vec<Finding> = if self.findings_file().exists() {
-            journal::read(&self.findings_file(), &mut skipped)?
-        } else {
-            Vec::new()
-        };
+        let blame = self.folder.join(self.findings_file());
+        let findings: Vec<Finding> = if blame.exists() { journal::read(&blame, &mut skipped)? } else { Vec::new() };
         self.slices = Slices::load(&self.folder)?.filters;
 
         (self.taggers, self.earlier) = Default::default();
@@ -156,7 +153,7 @@ impl Study {
         let event =
             |(change, at)| Event { at, run: self.run.id.clone(), claim: self.run.rows[row].key.clone(), change };
         let events: Vec<_> = changes.into_iter().zip(self.now()..).map(event).collect();
-        journal::append(&self.folder.join(format!("tags/{}.jsonl", self.tagger)), &events)?;
+        journal::append(&self.within(&format!("tags/{}.jsonl", self.tagger))?, &events)?;
         self.refresh()?;
         Ok(undo)
     }
@@ -180,21 +177,25 @@ impl Study {
         self.prepare()?;
         let is_free = self.samples.get(name).is_none_or(|known| known == sample);
         ensure!(is_free, "another sample is named {name}: choose a new name");
-        journal::write_json(&self.folder.join(format!("samples/{name}.json")), sample)?;
+        journal::write_json(&self.within(&format!("samples/{name}.json"))?, sample)?;
         self.read()
     }
 
     /// It is among `findings` after the next `refresh`.
     pub fn save_finding(&self, finding: &Finding) -> Result<()> {
-        journal::append(&self.findings_file(), std::slice::from_ref(finding))
+        journal::append(&self.within(&self.findings_file())?, std::slice::from_ref(finding))
     }
 
-    pub fn suite_file(&self) -> PathBuf {
-        self.folder.join("suite.jsonl")
+    /// A path to write to. The folder may have come from a stranger, with links that lead out of it.
+    pub fn within(&self, name: &str) -> Result<PathBuf> {
+        for part in Path::new(name).ancestors().filter(|part| *part != "").map(|part| self.folder.join(part)) {
+            ensure!(!part.is_symlink(), "{} is a link, and a study is written only within its folder", part.display());
+        }
+        Ok(self.folder.join(name))
     }
 
-    fn findings_file(&self) -> PathBuf {
-        self.folder.join(format!("blame/{}.jsonl", self.run.id))
+    fn findings_file(&self) -> String {
+        format!("blame/{}.jsonl", self.run.id)
     }
 
     /// Catches up with other programs, which also refuses a newer format, and gives a new folder its first files.

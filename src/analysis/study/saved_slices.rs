@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::{
     check_name,
-    document::{Document, set},
+    document::{Document, keep_comments, set},
 };
 
 #[derive(Deserialize)]
@@ -25,7 +25,10 @@ impl Slices {
             ensure!(filter.is_none() || !slices.filters.contains_key(name), "there is a slice named {name} already");
             match filter {
                 Some(filter) => set(table, name, filter),
-                None => drop(table.remove(name)),
+                None => {
+                    let removed = table.remove_entry(name).map(|(key, _)| key.leaf_decor().clone());
+                    keep_comments(document, removed);
+                }
             }
             Ok(())
         })

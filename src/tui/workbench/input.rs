@@ -121,12 +121,12 @@ impl Workbench {
             Action::Order => self.reorder(),
             Action::DeleteSlice => self.delete_slice()?,
             Action::AddToSuite => {
-                let path = self.study.suite_file();
+                let path = self.study.within("suite.jsonl")?;
                 let added = suite::add(&path, [self.claim()?.1])?;
                 self.note(format!("{} {}", if added > 0 { "Saved to" } else { "It is already in" }, path.display()));
             }
             Action::Report => {
-                let folder = self.study.folder.join("report");
+                let folder = self.study.within("report")?;
                 Report::new(&self.study, "")?.save_all(&folder)?;
                 self.note(format!("Wrote report.html, .md, .csv and .tex in {}", folder.display()));
             }

@@ -37,6 +37,36 @@ fn a_rename_or_merge_covers_earlier_work_and_rewrites_no_tag() {
 }
 
 #[test]
+fn comments_outlive_the_tag_or_slice_that_they_stood_above() {
+    let desk = Desk::with_run();
+    std::fs::create_dir(desk.path("s")).unwrap();
+    desk.write("s/codebook.toml", "# Agreed in May.\n[[tag]]\nname = 'a'\n[[tag]]\nname = 'b'");
+    desk.write("s/slices.toml", "[slices]\n# For the paper.\nbad = 'wrong'\ngood = 'right'");
+    let mut study = desk.study("a");
+    rename(&mut study, "a", "b");
+    study.save_slice("bad", None).unwrap();
+    assert_eq!((study.tag_names(), study.slices.len()), (vec!["b".to_owned()], 1));
+    assert!(
+        desk.read("s/codebook.toml").contains("# Agreed in May.") && desk.read("s/slices.toml").contains("# For the")
+    );
+}
+
+#[test]
+fn a_strangers_study_writes_nothing_through_its_links() {
+    let desk = Desk::with_run();
+    desk.write("outside", "");
+    for name in ["s/tags/a.jsonl", "s/codebook.toml", "s/report/report.html"] {
+        std::fs::create_dir_all(desk.path(name).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(desk.path("outside"), desk.path(name)).unwrap();
+    }
+    let mut study = desk.study("a");
+    assert!(study.record(3, vec![Change::Seen]).unwrap_err().to_string().contains("a.jsonl is a link"));
+    study.revise(Revision::Add { name: "hop".into(), key: None, definition: String::new() }).unwrap();
+    desk.run(&["report", "p", "g", "-o", "s/report"]).done();
+    assert_eq!(desk.read("outside"), "");
+}
+
+#[test]
 fn tags_follow_a_run_however_its_file_is_saved_and_outlive_their_codebook_entry() {
     let desk = Desk::with_run();
     tag(&mut desk.study("a"), 3, "negation");
