@@ -9,6 +9,7 @@ use super::{options::ModelArgs, plot::Plot};
 use crate::{
     files::file_name,
     home::Home,
+    net::without_password,
     pipeline::Checkpoint,
     trace::BUILT_IN,
     train::{Job, Known, Recipe, Workshop},
@@ -79,13 +80,13 @@ impl DataArgs {
     }
 }
 
-/// With file names in place of paths, since a card is shared with others.
+/// With file names in place of paths and no password, since a card is shared with others.
 fn command_line() -> String {
     let shorten = |argument: String| {
         let (key, value) = argument.split_at(argument.rfind('=').map_or(0, |at| at + 1));
         let path = Path::new(value);
         if path.is_absolute() || path.exists() { format!("{key}{}", file_name(path)) } else { argument }
     };
-    let arguments = env::args_os().skip(1).map(|argument| shorten(argument.to_string_lossy().into_owned()));
+    let arguments = env::args_os().skip(1).map(|argument| shorten(without_password(&argument.to_string_lossy())));
     ["hopscope".to_owned()].into_iter().chain(arguments).collect::<Vec<_>>().join(" ")
 }

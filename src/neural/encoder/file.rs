@@ -63,7 +63,10 @@ pub struct ModelFile<C = Config> {
 impl ModelFile {
     /// Refuses a variant whose weights would load, and give wrong vectors.
     pub fn open_encoder(folder: &Path) -> Result<Self> {
-        let file = Self::open(folder).context("the encoder must be a BERT, RoBERTa or DeBERTa-v3")?;
+        let file = Self::open(folder).map_err(|fault| match fault.is::<serde_json::Error>() {
+            true => fault.context("the encoder must be a BERT, RoBERTa or DeBERTa-v3"),
+            false => fault,
+        })?;
         let config = &file.config;
         ensure!(config.hidden_act == "gelu", "its activation is {}, and only gelu is supported", config.hidden_act);
         ensure!(config.max_position_embeddings >= WINDOW, "it reads fewer than {WINDOW} tokens");
