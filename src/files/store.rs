@@ -28,7 +28,10 @@ fn cannot_write_in(folder: &Path) -> String {
 /// The file that a rename must replace for `path` to change, through any link.
 /// `None` for a pipe or a device, such as /dev/stdout, which is written to and never replaced.
 pub fn replaceable(path: &Path) -> Option<PathBuf> {
-    let is_stream = path.exists() && !path.is_file() || path.starts_with("/dev/fd") || path == Path::new("/dev/stdout");
+    // These are streams even where the shell has pointed them at a plain file.
+    let is_descriptor =
+        ["/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr"].iter().any(|name| path.starts_with(name));
+    let is_stream = is_descriptor || path.exists() && !path.is_file();
     (!is_stream).then(|| path.canonicalize().unwrap_or_else(|_| path.to_owned()))
 }
 

@@ -190,3 +190,13 @@ fn an_archive_writes_nothing_outside_the_corpus() {
     assert!(desk.run(&["corpus", "add", "films", "pages.zip"]).done().contains("Added 2 pages"));
     assert_eq!(Ran::of(&mut desk.shell("find . -name '*.txt'")).done(), "");
 }
+
+#[test]
+fn an_output_named_by_its_descriptor_adds_to_the_file_that_the_shell_opened() {
+    for target in ["/dev/stdout >>", "/dev/stderr 2>>", "/dev/fd/3 3>>"] {
+        let desk = Desk::with(&[("c", "{\"claim\": \"Ann sings.\", \"sentences\": []}\n"), ("log", "earlier\n")]);
+        Ran::of(&mut desk.shell(&format!("hopscope run c -o {target} log"))).done();
+        let log = fs::read_to_string(desk.path("log")).unwrap();
+        assert!(log.starts_with("earlier\n") && log.contains("predicted_label"), "{target}: {log}");
+    }
+}
