@@ -33,12 +33,7 @@ pub struct Line {
 impl<'a> Lines<'a> {
     pub fn open(path: &Path) -> Result<Self> {
         let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
-        Ok(Self::decoded(path, file))
-    }
-
-    /// Reads the bytes of the file at `path`, unpacked if its name asks for that.
-    pub fn decoded(path: &Path, bytes: impl Read + 'a) -> Self {
-        Self::new(path.display().to_string(), unpacked(path, bytes))
+        Ok(Self::new(path.display().to_string(), unpacked(path, file)))
     }
 
     pub fn new(name: impl Into<String>, bytes: impl Read + 'a) -> Self {

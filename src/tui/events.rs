@@ -5,7 +5,7 @@ use std::thread;
 use crossterm::event::{self, Event, KeyCode, KeyModifiers, MouseEventKind};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
-/// They are read on a thread of its own, because crossterm never returns from reading a dead terminal.
+/// They are read on a thread of their own, because crossterm never returns from reading a dead terminal.
 pub fn events() -> UnboundedReceiver<Event> {
     let (sender, receiver) = unbounded_channel();
     thread::spawn(move || {

@@ -2,20 +2,20 @@
 
 use super::{Scene, graph::Look};
 use crate::{
-    trace::{Node, NodeId},
+    trace::Node,
     tui::{sheet::Sheet, state::Moment},
 };
 
 /// The winning node's path is heavy, and what is out of play is grey. The title alone tells the path too.
 pub fn sheet(scene: &Scene, moment: Moment, width: usize, room: usize) -> Option<Sheet> {
     let (best, graph, in_play) = (moment.best()?, moment.graph, moment.in_play());
-    let is_part = |edge: &Node, whole: NodeId| whole.holds(edge.id.first);
+    let is_on_path = |edge: &Node| best.id.holds(edge.id.first);
     let mut edges = graph.edges();
     // The winning path comes first, so that it is what shows of a graph that does not fit.
-    edges.sort_by_key(|edge| !is_part(edge, best.id));
+    edges.sort_by_key(|edge| !is_on_path(edge));
     let live: std::collections::HashSet<_> = in_play.iter().flat_map(|node| node.id.triples()).collect();
     let look = |edge: &Node| match live.contains(&edge.id.first) {
-        _ if is_part(edge, best.id) => Look::Heavy,
+        _ if is_on_path(edge) => Look::Heavy,
         true => Look::Plain,
         false => Look::Grey,
     };
