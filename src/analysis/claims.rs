@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize, de::IgnoredAny};
 use super::formats::claim_lines;
 use crate::{
     files::Line,
-    trace::{Evidence, Label, Passage, Place, Query, Span},
+    trace::{Evidence, Label, Passage, Place, Query, Span, Verifiers},
 };
 
 /// Written back exactly as it was read.
@@ -25,6 +25,9 @@ pub struct Claim {
     /// The line's number, where it has no id.
     pub id: Id,
     pub query: Query,
+    /// Why it cannot be checked, although its line could be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fault: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -41,6 +44,14 @@ pub struct Gold {
 }
 
 impl Claim {
+    /// What to ask of these verifiers.
+    pub fn query_for(&self, verifiers: Verifiers) -> Result<Query> {
+        match &self.fault {
+            Some(fault) => Err(anyhow!("{fault}")),
+            None => Ok(Query { verifiers, ..self.query.clone() }),
+        }
+    }
+
     pub fn read(line: &Line) -> Result<Self> {
         #[derive(Deserialize)]
         struct Fields {
@@ -49,14 +60,22 @@ impl Claim {
             claim: String,
             sentences: Option<Vec<Passage>>,
             phrases: Option<Vec<(usize, usize)>>,
+            edits: Option<Vec<String>>,
         }
-        let Fields { id, uid, claim, sentences, phrases } = line.json()?;
+        let Fields { id, uid, claim, sentences, phrases, edits } = line.json()?;
+        let edits =
+            edits.iter().flatten().map(|edit| edit.parse().map_err(|cause| format!("the edit {edit:?}: {cause}")));
+        let (edits, fault) = match edits.collect() {
+            Ok(edits) => (edits, None),
+            Err(fault) => (Vec::new(), Some(fault)),
+        };
         let query = Query {
             evidence: sentences.map_or(Evidence::Retrieved, Evidence::Given),
             phrases: phrases.map(|phrases| phrases.into_iter().map(|(start, end)| Span::new(start, end)).collect()),
+            edits,
             ..Query::new(claim)
         };
-        Ok(Self { id: id.or(uid).unwrap_or(Id::Number(line.number.into())), query })
+        Ok(Self { id: id.or(uid).unwrap_or(Id::Number(line.number.into())), query, fault })
     }
 }
 

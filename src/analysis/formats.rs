@@ -11,7 +11,7 @@ use crate::files::{
     records::{Schema, records},
 };
 
-const FIELDS: [(&str, &[&str]); 10] = [
+const FIELDS: [(&str, &[&str]); 11] = [
     ("id", &["id", "uid", "claimid"]),
     ("claim", &["claim", "claims", "claimtext", "statement"]),
     ("label", &["label", "gold", "goldlabel", "verdict"]),
@@ -19,6 +19,7 @@ const FIELDS: [(&str, &[&str]); 10] = [
     ("supporting_facts", &["supportingfacts"]),
     ("sentences", &["sentences"]),
     ("phrases", &["phrases"]),
+    ("edits", &["edits"]),
     ("predicted_label", &["predictedlabel", "predicted", "prediction"]),
     ("predicted_evidence", &["predictedevidence"]),
     ("confidence", &["confidence"]),
@@ -50,6 +51,7 @@ fn value(field: &str, cell: &str) -> Option<Value> {
             digits.replace(',', ".").parse::<f64>().ok().map(|number| Value::from(number / scale))
         }
         "sentences" => list().or_else(|| Some(json!([{ "text": cell }]))),
+        "edits" => list().or_else(|| Some(json!([cell]))),
         // Words under "evidence" are somebody's notes, which name no sentence of a corpus.
         "evidence" if !cell.starts_with("[[") => None,
         "claim" | "label" | "predicted_label" => Some(text()),

@@ -60,13 +60,12 @@ fn check(path: &std::path::Path, args: &super::with_models::options::EngineArgs)
         analysis::claims::{Claim, Gold},
         experiment::headline,
         pipeline::{Engine, in_order},
-        trace::Query,
     };
 
     let cases = suite::read(path)?;
     ensure!(!cases.is_empty(), "{} holds no claims", path.display());
     let failure = |engine: &mut Engine, (claim, gold): &(Claim, Gold)| {
-        let got = match engine.check(&Query { verifiers: args.verifier, ..claim.query.clone() }) {
+        let got = match claim.query_for(args.verifier).and_then(|query| engine.check(&query)) {
             Ok(trace) if gold.accepts(headline(&trace)) => return None,
             Ok(trace) => headline(&trace).to_string(),
             Err(error) => format!("an error ({error:#})"),

@@ -16,7 +16,6 @@ use crate::{
     cli::output::{json_line, note},
     files::is_same_file,
     pipeline::{Engine, in_order},
-    trace::Query,
 };
 
 /// Check a file of claims, and write one prediction line for each. A run that was killed resumes when started again
@@ -167,9 +166,9 @@ fn resume(
     Ok(kept)
 }
 
-fn check(engine: &mut Engine, (place, Claim { id, query }): &Placed, args: &Args) -> Result<Outcome> {
-    let query = Query { verifiers: args.engine.verifier, ..query.clone() };
-    let checked = engine.check(&query);
+fn check(engine: &mut Engine, (place, claim): &Placed, args: &Args) -> Result<Outcome> {
+    let id = &claim.id;
+    let checked = claim.query_for(args.engine.verifier).and_then(|query| engine.check(&query));
     let (prediction, fault) = match &checked {
         Ok(trace) => (Prediction::new(id.clone(), trace), None),
         Err(error) => {

@@ -108,3 +108,18 @@ fn shards_give_the_lines_of_one_run_and_a_missing_one_is_noticed() {
     desk.run(&["score", "0", "1", "1", "g"]).failed_with("are both shard 1/3");
     assert_eq!(desk.run(&["run", "g", "--shard", "3/3"]).status, 2);
 }
+
+#[test]
+fn a_claim_lines_edits_are_applied_and_a_bad_one_fails_only_its_line() {
+    let line = |id: u32, edit: &str| {
+        let sentences = serde_json::json!([{"text": "Ann Lee sings."}]);
+        serde_json::json!({"id": id, "claim": "Ann Lee sings.", "sentences": sentences, "edits": [edit]}).to_string()
+    };
+    let claims = [line(1, "force 1 REFUTES"), line(2, "zap 1"), line(3, "drop 9")].join("\n");
+    let ran = Desk::with(&[("c.jsonl", &claims)]).run(&["run", "c.jsonl", "--verifier", "loren", "--threads", "1"]);
+    let lines = crate::json_lines(&ran.out);
+    assert_eq!(lines[0]["loren"]["phrases"][0]["label"], "REFUTES");
+    assert!(lines[1]["error"].as_str().unwrap().contains("\"zap\" is not an edit"));
+    assert!(lines[2]["error"].as_str().unwrap().contains("drop 9"));
+    ran.failed_with("c.jsonl:2: claim 2");
+}
