@@ -1,15 +1,16 @@
-//! FEVER's claim lines. What a model may see and the gold answer are read apart, so that one cannot leak into the other.
+//! A claim and its gold answer. What a model may see is kept apart from the answer, so that nothing leaks.
 
 use std::{collections::HashSet, fmt, path::Path};
 
 use anyhow::{Result, anyhow};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize, de::IgnoredAny};
+use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
-use super::formats::claim_lines;
+use super::dataset::{Dataset, Mapping};
 use crate::{
-    files::Line,
-    trace::{Evidence, Label, Passage, Place, Query, Span, Verifiers},
+    files::without_entities,
+    trace::{Label, Place, Query, Verifiers},
 };
 
 /// Written back exactly as it was read.
@@ -37,10 +38,23 @@ pub struct Gold {
     pub label: Option<Label>,
     /// Any one group settles the claim. Empty where there is not enough information.
     pub evidence: Vec<Vec<Place>>,
-    /// The label is HoVer's NOT_SUPPORTED, which stands for REFUTES and NOT ENOUGH INFO alike.
+    /// The label is NOT SUPPORTED, which stands for REFUTES and NOT ENOUGH INFO alike.
     pub two_way: bool,
     /// Which of the claim's own `phrases` are false, where that is known.
     pub culprits: Vec<usize>,
+}
+
+/// The data set whose official scorer suits a claim's gold, with what that needs besides.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Benchmark {
+    Fever,
+    Hover {
+        hops: Option<usize>,
+    },
+    /// The label of each page that has evidence.
+    SciFact {
+        labels: Vec<(String, Label)>,
+    },
 }
 
 impl Claim {
@@ -51,59 +65,9 @@ impl Claim {
             None => Ok(Query { verifiers, ..self.query.clone() }),
         }
     }
-
-    pub fn read(line: &Line) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Fields {
-            id: Option<Id>,
-            uid: Option<Id>,
-            claim: String,
-            sentences: Option<Vec<Passage>>,
-            phrases: Option<Vec<(usize, usize)>>,
-            edits: Option<Vec<String>>,
-        }
-        let Fields { id, uid, claim, sentences, phrases, edits } = line.json()?;
-        let edits =
-            edits.iter().flatten().map(|edit| edit.parse().map_err(|cause| format!("the edit {edit:?}: {cause}")));
-        let (edits, fault) = match edits.collect() {
-            Ok(edits) => (edits, None),
-            Err(fault) => (Vec::new(), Some(fault)),
-        };
-        let query = Query {
-            evidence: sentences.map_or(Evidence::Retrieved, Evidence::Given),
-            phrases: phrases.map(|phrases| phrases.into_iter().map(|(start, end)| Span::new(start, end)).collect()),
-            edits,
-            ..Query::new(claim)
-        };
-        Ok(Self { id: id.or(uid).unwrap_or(Id::Number(line.number.into())), query, fault })
-    }
 }
 
 impl Gold {
-    pub fn read(line: &Line) -> Result<Self> {
-        /// An annotation id, an evidence id, a page and a line.
-        type Entry = (IgnoredAny, IgnoredAny, Option<String>, Option<u32>);
-        #[derive(Deserialize)]
-        struct Fields {
-            id: Option<Id>,
-            label: Option<String>,
-            evidence: Option<Vec<Vec<Entry>>>,
-            culprits: Option<serde_json::Value>,
-            // HoVer's names.
-            uid: Option<Id>,
-            supporting_facts: Option<Vec<Place>>,
-        }
-        let Fields { id, label, evidence, culprits, uid, supporting_facts } = line.json()?;
-        let label = label.as_deref().map(str::trim).filter(|label| !label.is_empty());
-        let two_way = label.is_some_and(is_not_supported);
-        let label = label.map(|label| read_label(label).map_err(|cause| anyhow!("{}: {cause}", line.place)));
-        let group =
-            |entries: Vec<Entry>| entries.into_iter().map(|(_, _, page, line)| Some(Place(page?, line?))).collect();
-        let evidence = evidence.into_iter().flatten().filter_map(group).chain(supporting_facts).collect();
-        let culprits = culprits.and_then(|indices| serde_json::from_value(indices).ok()).unwrap_or_default();
-        Ok(Self { id: id.or(uid), label: label.transpose()?, evidence, two_way, culprits })
-    }
-
     pub fn has(&self, place: &Place) -> bool {
         self.evidence.iter().flatten().any(|gold| gold.is_same(place))
     }
@@ -121,19 +85,12 @@ impl Gold {
 
 /// Every claim of a file with its gold answer. The first broken line is an error.
 pub fn read_labelled(path: &Path) -> Result<Vec<(Claim, Gold)>> {
-    claim_lines(path)?.map(|line| line.and_then(|line| Ok((Claim::read(&line)?, Gold::read(&line)?)))).collect()
+    Dataset::open(path, &Mapping::default())?.labelled()
 }
 
-/// Any usual spelling of a label. HoVer's NOT_SUPPORTED is read as REFUTES.
-pub fn read_label(text: &str) -> Result<Label, String> {
-    text.trim()
-        .trim_end_matches('.')
-        .parse()
-        .or_else(|cause| if is_not_supported(text) { Ok(Label::Refutes) } else { Err(cause) })
-}
-
-fn is_not_supported(label: &str) -> bool {
-    label.chars().filter(|c| c.is_alphabetic()).map(|c| c.to_ascii_lowercase()).eq("notsupported".chars())
+/// What all the spellings of a page's id have in common: files differ in Unicode form, and in HTML's entities.
+pub fn page_key(id: &str) -> String {
+    without_entities(id).nfc().collect()
 }
 
 impl fmt::Display for Id {

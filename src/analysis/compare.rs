@@ -58,8 +58,8 @@ impl Comparison {
             (failures > 0).then_some(TagOutcome { tag, failures, fixed })
         };
         Ok(Self {
-            old: Scores::of(pairs.iter().map(|(_, old, _)| old.grade)),
-            new: Scores::of(pairs.iter().map(|(_, _, new)| new.grade)),
+            old: Scores::of(&pairs.iter().map(|(_, old, _)| *old).collect::<Vec<_>>()),
+            new: Scores::of(&pairs.iter().map(|(_, _, new)| *new).collect::<Vec<_>>()),
             accuracy_change: paired_difference(fixed.len(), broken.len(), pairs.len()),
             p_value: mcnemar(fixed.len(), broken.len()),
             tags: old.tag_names().into_iter().filter_map(outcome).collect(),

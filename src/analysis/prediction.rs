@@ -10,7 +10,7 @@ use crate::trace::{Label, Place, Probs, Trace};
 pub struct Prediction<'a> {
     pub id: Id,
     pub predicted_label: Label,
-    pub predicted_evidence: Vec<&'a Place>,
+    pub predicted_evidence: Vec<Place>,
     pub probs: Probs,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub glaf: Option<Outcome>,
@@ -52,8 +52,8 @@ impl<'a> Prediction<'a> {
         let mut predicted_evidence = Vec::new();
         for (_, sentence) in trace.retrieval.iter().flat_map(|retrieval| retrieval.evidence()) {
             // The windows of one long sentence share its place, and a background triple has none in the corpus.
-            if !sentence.is_background() && !predicted_evidence.contains(&&sentence.place) {
-                predicted_evidence.push(&sentence.place);
+            if !sentence.is_background() && !predicted_evidence.contains(&sentence.place) {
+                predicted_evidence.push(sentence.place.clone());
             }
         }
         let loren = trace.loren.as_ref().map(|loren| {

@@ -2,17 +2,15 @@
 
 use std::collections::HashSet;
 
-use anyhow::Result;
-use serde::{Deserialize, Deserializer, de::DeserializeOwned};
-
 use super::{
-    claims::{Claim, Gold, Id, read_label},
+    claims::{Benchmark, Gold},
+    dataset::{NOT_SUPPORTED, Predicted},
     features::{Features, folded},
     score::{Grade, MAX_EVIDENCE},
 };
 use crate::{
-    files::Line,
-    trace::{Label, Place, Probs, Query},
+    files::without_entities,
+    trace::{Label, Passage, Place, Query},
 };
 
 pub struct Row {
@@ -21,9 +19,16 @@ pub struct Row {
     pub query: Query,
     pub label: Label,
     pub gold: Gold,
-    /// `None` where the system's label is none of the three.
+    pub benchmark: Benchmark,
+    /// Its data set has two labels, so REFUTES stands for NOT SUPPORTED.
+    pub two_way: bool,
+    /// `None` where the claim could not be checked, or the system's label is none of the three.
     pub predicted: Option<Label>,
     pub evidence: Vec<Place>,
+    /// The evidence of a system that gives its words, and not its places.
+    pub quotes: Vec<Passage>,
+    /// Where the system gives each page a label of its own.
+    pub page_labels: Option<Vec<(String, Label)>>,
     pub confidence: Option<f32>,
     pub glaf: Option<Label>,
     pub loren: Option<Label>,
@@ -41,69 +46,69 @@ pub struct Row {
     pub features: Features,
 }
 
-/// What any system's prediction line holds.
-#[derive(Deserialize)]
-pub(super) struct Predicted {
-    id: Option<Id>,
-    pub predicted_label: String,
-    pub predicted_evidence: Option<Vec<Place>>,
-    #[serde(default, deserialize_with = "if_it_fits")]
-    probs: Option<Probs>,
-    #[serde(default, deserialize_with = "if_it_fits")]
-    confidence: Option<f32>,
-    #[serde(default, deserialize_with = "if_it_fits")]
-    error: Option<String>,
-    glaf: Option<Verifier>,
-    loren: Option<Verifier>,
-    #[serde(skip)]
-    titles: String,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-struct Verifier {
-    label: Label,
-}
-
 /// A line of the gold file.
 pub(super) struct Labelled {
     pub gold: Gold,
+    benchmark: Benchmark,
     query: Query,
     words: String,
-    titles: String,
     features: Features,
 }
 
 impl Row {
-    /// Takes what it needs out of `line`.
-    pub(super) fn new(key: String, claim: Labelled, label: Label, line: &mut Predicted, two_way: bool) -> Self {
-        let Labelled { gold, query, words, titles, features } = claim;
+    pub(super) fn new(key: String, claim: Labelled, label: Label, line: Predicted, two_way: bool) -> Self {
+        let Labelled { mut gold, benchmark, query, words, features } = claim;
         let fold = |label| if two_way && label == Label::NotEnoughInfo { Label::Refutes } else { label };
-        let predicted = read_label(&line.predicted_label).ok().map(fold);
-        let evidence = line.predicted_evidence.take().unwrap_or_default();
+        let label = fold(label);
+        (gold.label, gold.two_way) = (Some(label), two_way && label != Label::Supports);
+        let predicted = line.label.ok().filter(|_| line.error.is_none()).map(fold);
+        let mut evidence = line.evidence;
+        for Place(page, _) in evidence.iter_mut().filter(|place| place.0.contains('&')) {
+            *page = without_entities(page).into_owned();
+        }
         let grade = Grade::new(predicted, &evidence, &gold, MAX_EVIDENCE);
         let confidence = line.probs.zip(predicted).map(|(probs, predicted)| {
             Label::ALL.into_iter().filter(|label| fold(*label) == predicted).map(|label| probs.of(label)).sum()
         });
+        let is_sound = |confidence: &f32| (0.0..=1.001).contains(confidence) && line.error.is_none();
         let pages = |group: &Vec<Place>| group.iter().map(|place| &place.0).collect::<HashSet<_>>().len();
         Self {
-            titles: titles + &line.titles,
-            found: (label != Label::NotEnoughInfo && !gold.evidence.is_empty()).then_some(grade.has_group),
+            titles: titles(gold.evidence.iter().flatten().chain(&evidence)),
+            found: grade.needs_evidence().then_some(grade.has_group),
             hops: gold.evidence.iter().map(Vec::len).min().unwrap_or(0),
             pages: gold.evidence.iter().map(pages).min().unwrap_or(0),
-            confidence: confidence.or(line.confidence).filter(|confidence| (0.0..=1.001).contains(confidence)),
-            glaf: line.glaf.map(|verifier| fold(verifier.label)),
-            loren: line.loren.map(|verifier| fold(verifier.label)),
-            error: line.error.take(),
+            confidence: confidence.or(line.confidence).filter(is_sound),
+            glaf: line.glaf.map(fold),
+            loren: line.loren.map(fold),
+            error: line.error,
+            quotes: line.quotes,
+            page_labels: line.page_labels,
             key,
             query,
             label,
             gold,
+            benchmark,
+            two_way,
             predicted,
             evidence,
             grade,
             words,
             features,
         }
+    }
+
+    /// What its data set calls a label.
+    pub fn name_of(&self, label: Label) -> &'static str {
+        if self.two_way && label != Label::Supports { NOT_SUPPORTED } else { label.name() }
+    }
+
+    pub fn gold_name(&self) -> &'static str {
+        self.name_of(self.label)
+    }
+
+    pub fn predicted_name(&self) -> &'static str {
+        let lack = if self.error.is_some() { "error" } else { "no label" };
+        self.predicted.map_or(lack, |label| self.name_of(label))
     }
 
     pub fn is_wrong(&self) -> bool {
@@ -120,20 +125,10 @@ impl Row {
     }
 }
 
-impl Predicted {
-    pub fn read(line: &Line) -> Result<(Option<Id>, Self)> {
-        let mut own: Self = line.json()?;
-        own.titles = titles(own.predicted_evidence.iter().flatten());
-        Ok((own.id.take(), own))
-    }
-}
-
 impl Labelled {
-    pub fn read(line: &Line) -> Result<(Option<Id>, Self)> {
-        // A gold file that is only for scoring need not have the claims' words.
-        let (gold, query) = (Gold::read(line)?, Claim::read(line).map(|claim| claim.query).unwrap_or_default());
-        let (words, titles) = (folded(&query.claim), titles(gold.evidence.iter().flatten()));
-        Ok((gold.id.clone(), Self { features: Features::of(&words), gold, query, words, titles }))
+    pub fn new(query: Query, gold: Gold, benchmark: Benchmark) -> Self {
+        let words = folded(&query.claim);
+        Self { features: Features::of(&words), gold, benchmark, query, words }
     }
 }
 
@@ -141,9 +136,4 @@ fn titles<'a>(places: impl Iterator<Item = &'a Place>) -> String {
     let mut places: Vec<_> = places.collect();
     places.dedup_by_key(|place| &place.0);
     folded(&places.into_iter().map(Place::title).collect::<Vec<_>>().join(" "))
-}
-
-/// Another system may use one of our optional fields for something else.
-fn if_it_fits<'de, D: Deserializer<'de>, T: DeserializeOwned>(field: D) -> Result<Option<T>, D::Error> {
-    Ok(serde_json::from_value(serde_json::Value::deserialize(field)?).ok())
 }

@@ -10,7 +10,6 @@ use super::{
     stats::{Estimate, Share, Z, wilson},
     study::Study,
 };
-use crate::trace::Label;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sample {
@@ -116,11 +115,11 @@ pub fn lot(seed: u64, key: &str) -> [u8; 32] {
 impl Stratify {
     fn stratum(self, study: &Study, index: usize) -> String {
         let row = &study.run.rows[index];
-        let predicted = row.predicted.map_or("no label", Label::name);
+        let predicted = row.predicted_name();
         match self {
-            Self::Gold => row.label.to_string(),
+            Self::Gold => row.gold_name().to_owned(),
             Self::Predicted => predicted.to_owned(),
-            Self::Cell => format!("{} as {predicted}", row.label),
+            Self::Cell => format!("{} as {predicted}", row.gold_name()),
             Self::Blame => {
                 let stage = study.findings.get(&index).and_then(|finding| finding.stage);
                 stage.map_or("no blame", |stage| stage.name()).to_owned()

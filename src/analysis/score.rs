@@ -1,23 +1,39 @@
-//! The five figures of FEVER's official scorer.
+//! The five figures of FEVER's official scorer, and those that suit any set of labels.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer, ser::SerializeMap};
 
-use super::claims::Gold;
+use super::{claims::Gold, official, row::Row, stats::Share};
 use crate::trace::{Label, Place};
 
 pub const MAX_EVIDENCE: usize = 5;
 
-/// To be said wherever a score is shown.
+/// To be said wherever a score on FEVER is shown.
 pub const CAVEAT: &str = "Scores are comparable with published ones only if the run searched FEVER's whole dump.";
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+/// A figure is `None` where it means nothing for these claims.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Scores {
-    pub fever_score: f64,
+    pub fever_score: Option<f64>,
     pub label_accuracy: f64,
-    pub precision: f64,
-    pub recall: f64,
-    pub f1: f64,
+    pub precision: Option<f64>,
+    pub recall: Option<f64>,
+    pub f1: Option<f64>,
     pub claims: usize,
+    /// The claims that could not be checked, which count as wrong.
+    pub errors: usize,
+    /// The mean of the recalls of supported claims and of all the others.
+    pub balanced_accuracy: Option<f64>,
+    /// Over the labels that the gold has.
+    pub macro_f1: Option<f64>,
+    /// HoVer's or SciFact's own.
+    #[serde(flatten, serialize_with = "by_key")]
+    pub official: Vec<Figure>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Figure {
+    pub name: String,
+    pub value: Option<f64>,
 }
 
 /// What one claim adds to the scores.
@@ -26,55 +42,99 @@ pub struct Grade {
     pub right: bool,
     /// The evidence holds a whole gold group.
     pub has_group: bool,
-    /// Precision and recall. `None` where the gold label is NOT ENOUGH INFO.
-    evidence: Option<(f64, bool)>,
+    /// `None` where the gold label is NOT ENOUGH INFO, or the gold has no evidence.
+    precision: Option<f64>,
 }
 
 impl Grade {
     /// Only the first `max_evidence` sentences count.
     pub fn new(label: Option<Label>, evidence: &[Place], gold: &Gold, max_evidence: usize) -> Self {
         let evidence = &evidence[..max_evidence.min(evidence.len())];
-        let has_group = gold.evidence.iter().any(|group| group.iter().all(|place| evidence.contains(place)));
-        let hits = evidence.iter().filter(|place| gold.evidence.iter().any(|group| group.contains(place))).count();
+        let is_predicted = |gold: &Place| evidence.iter().any(|place| place.is_same(gold));
+        let hits = evidence.iter().filter(|place| gold.has(place)).count();
         let precision = if evidence.is_empty() { 1.0 } else { hits as f64 / evidence.len() as f64 };
-        let is_verifiable = gold.label != Some(Label::NotEnoughInfo);
+        let is_verifiable = gold.label != Some(Label::NotEnoughInfo) && !gold.evidence.is_empty();
         Self {
             right: label.is_some() && label == gold.label,
-            has_group,
-            evidence: is_verifiable.then_some((precision, has_group || gold.evidence.is_empty())),
+            has_group: gold.evidence.iter().any(|group| group.iter().all(is_predicted)),
+            precision: is_verifiable.then_some(precision),
         }
+    }
+
+    pub fn needs_evidence(&self) -> bool {
+        self.precision.is_some()
     }
 }
 
 impl Scores {
-    pub fn of(grades: impl IntoIterator<Item = Grade>) -> Self {
-        let (mut claims, mut strict, mut right, mut verifiable, mut precision, mut recall) = (0, 0, 0, 0, 0.0, 0.0);
-        for grade in grades {
-            claims += 1;
-            right += usize::from(grade.right);
-            strict += usize::from(grade.right && (grade.has_group || grade.evidence.is_none()));
-            if let Some((own_precision, own_recall)) = grade.evidence {
-                verifiable += 1;
-                precision += own_precision;
-                recall += f64::from(own_recall);
-            }
+    pub fn of(rows: &[&Row]) -> Self {
+        let share = |holds: fn(&Grade) -> bool| rows.iter().map(|row| holds(&row.grade)).collect::<Share>().value();
+        let verifiable = || rows.iter().filter_map(|row| Some((row.grade.precision?, row.grade.has_group)));
+        let found: Share = verifiable().map(|(_, has_group)| has_group).collect();
+        let has_evidence = found.total > 0 && rows.iter().any(|row| !row.evidence.is_empty());
+        let precision = verifiable().map(|(precision, _)| precision).sum::<f64>() / found.total.max(1) as f64;
+        let strict = share(|grade| grade.right && (grade.has_group || !grade.needs_evidence()));
+        Self {
+            fever_score: has_evidence.then_some(strict),
+            label_accuracy: share(|grade| grade.right),
+            precision: has_evidence.then_some(precision),
+            recall: has_evidence.then_some(found.value()),
+            f1: has_evidence.then_some(harmonic_mean(precision, found.value())),
+            claims: rows.len(),
+            errors: rows.iter().filter(|row| row.error.is_some()).count(),
+            balanced_accuracy: balanced_accuracy(rows),
+            macro_f1: macro_f1(rows),
+            official: official::figures(rows),
         }
-        let (precision, recall) =
-            if verifiable == 0 { (1.0, 0.0) } else { (precision / verifiable as f64, recall / verifiable as f64) };
-        let share = |count: usize| count as f64 / claims.max(1) as f64;
-        let f1 = harmonic_mean(precision, recall);
-        Self { fever_score: share(strict), label_accuracy: share(right), precision, recall, f1, claims }
     }
 
-    pub fn named(&self) -> [(&'static str, f64); 5] {
-        [
+    pub fn named(&self) -> Vec<Figure> {
+        let general = [
             ("FEVER score", self.fever_score),
-            ("label accuracy", self.label_accuracy),
+            ("label accuracy", Some(self.label_accuracy)),
             ("evidence precision", self.precision),
             ("evidence recall", self.recall),
             ("evidence F1", self.f1),
-        ]
+            ("balanced accuracy", self.balanced_accuracy),
+            ("macro-F1", self.macro_f1),
+        ];
+        general.into_iter().map(|(name, value)| Figure::new(name, value)).chain(self.official.clone()).collect()
     }
+}
+
+impl Figure {
+    pub fn new(name: &str, value: Option<f64>) -> Self {
+        Self { name: name.to_owned(), value }
+    }
+}
+
+fn balanced_accuracy(rows: &[&Row]) -> Option<f64> {
+    let recall = |is_supported: bool| {
+        let class = rows.iter().filter(|row| (row.label == Label::Supports) == is_supported);
+        let agrees = |label: Label| (label == Label::Supports) == is_supported;
+        let share: Share = class.map(|row| row.predicted.is_some_and(agrees)).collect();
+        (share.total > 0).then(|| share.value())
+    };
+    Some((recall(true)? + recall(false)?) / 2.0)
+}
+
+fn macro_f1(rows: &[&Row]) -> Option<f64> {
+    let f1 = |label: Label| {
+        let recall: Share = rows.iter().filter(|row| row.label == label).map(|row| row.grade.right).collect();
+        let predicted = rows.iter().filter(|row| row.predicted == Some(label)).count();
+        (recall.total > 0).then(|| 2.0 * recall.count as f64 / (recall.total + predicted) as f64)
+    };
+    let scores: Vec<_> = Label::ALL.into_iter().filter_map(f1).collect();
+    (scores.len() > 1).then(|| scores.iter().sum::<f64>() / scores.len() as f64)
+}
+
+/// "HoVer score" is `hover_score`.
+fn by_key<S: Serializer>(figures: &[Figure], serializer: S) -> Result<S::Ok, S::Error> {
+    let mut map = serializer.serialize_map(Some(figures.len()))?;
+    for Figure { name, value } in figures {
+        map.serialize_entry(&name.to_lowercase().replace(' ', "_"), value)?;
+    }
+    map.end()
 }
 
 pub fn harmonic_mean(a: f64, b: f64) -> f64 {

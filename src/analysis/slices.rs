@@ -57,7 +57,8 @@ impl Study {
     /// Tries each property of the claims, alone and under each gold label, and keeps the surest excesses of errors.
     pub fn worst_slices(&self) -> Vec<Slice> {
         let mask = |filter: String| Some((self.mask(&filter).ok()?, filter));
-        let labels: Vec<_> = ["gold:supports", "gold:refutes", "gold:nei"].map(String::from).map(mask).into();
+        let labels = self.run.labels().iter().map(|label| mask(format!("gold:{}", self.run.filter_name(*label))));
+        let labels: Vec<_> = labels.collect();
         let properties = built_in().map(|(_, filter)| filter.to_owned()).chain(self.common_words());
         let wrong: Mask = self.run.rows.iter().map(|row| row.is_wrong()).collect();
         let (everything, all) = (vec![true; wrong.len()], wrong.iter().copied().collect::<Share>());

@@ -6,8 +6,7 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::{
-    claims::{Claim, Gold},
-    formats::claim_lines,
+    dataset::{Dataset, Mapping, claim_lines},
     journal::{self, Version},
     run::Row,
 };
@@ -20,31 +19,36 @@ struct Entry<'a> {
     label: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     sentences: Option<&'a [Passage]>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    edits: Vec<String>,
 }
 
-pub fn read(path: &Path) -> Result<Vec<(Claim, Gold)>> {
-    let mut cases = Vec::new();
+pub fn open(path: &Path, mapping: &Mapping) -> Result<Dataset> {
     for line in claim_lines(path)? {
         let line = line?;
-        line.json::<Version>()?.check(&line.place)?;
-        let gold = Gold::read(&line)?;
-        ensure!(gold.label.is_some(), "{}: a suite's claim needs its label", line.place);
-        cases.push((Claim::read(&line)?, gold));
+        // Another's file may have a `format` that is no number.
+        line.json::<Version>().map_or(Ok(()), |version| version.check(&line.place))?;
     }
-    Ok(cases)
+    let suite = Dataset::open(path, mapping)?;
+    for entry in suite.entries.iter().flatten() {
+        let lacks_label = entry.gold.as_ref().is_ok_and(|gold| gold.label.is_none());
+        ensure!(!lacks_label, "{}: a suite's claim needs its label", entry.place);
+    }
+    Ok(suite)
 }
 
 /// Appends the rows that the suite lacks, and returns how many they were.
 pub fn add<'a>(path: &Path, rows: impl IntoIterator<Item = &'a Row>) -> Result<usize> {
     let is_lines = crate::files::has_extension(path, "jsonl");
     ensure!(is_lines, "claims can be added only to a suite whose name ends in .jsonl, unlike {}", path.display());
-    let cases = if path.exists() { read(path)? } else { Vec::new() };
+    let cases = if path.exists() { open(path, &Mapping::default())?.labelled()? } else { Vec::new() };
     let known: HashSet<_> = cases.iter().map(|(claim, _)| (claim.id.to_string(), &claim.query.claim)).collect();
     let entry = |row: &'a Row| Entry {
         id: &row.key,
         claim: &row.query.claim,
         label: if row.gold.two_way { "NOT_SUPPORTED" } else { row.label.name() },
         sentences: if let Evidence::Given(passages) = &row.query.evidence { Some(passages) } else { None },
+        edits: row.query.edits.iter().map(ToString::to_string).collect(),
     };
     let new = rows.into_iter().filter(|row| !known.contains(&(row.key.clone(), &row.query.claim)));
     let entries: Vec<_> = new.map(entry).collect();

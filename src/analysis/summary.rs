@@ -16,7 +16,7 @@ pub struct Summary {
     pub incomplete: Share,
     /// By gold label, then by predicted label.
     pub confusion: [[usize; 3]; 3],
-    /// By gold label: predictions that are none of the three labels.
+    /// By gold label: claims that failed, or got none of the three labels.
     pub unreadable: [usize; 3],
     /// By tenths of confidence.
     pub bins: [Bin; BINS],
@@ -32,7 +32,8 @@ impl Summary {
     pub fn of<'a>(rows: impl Iterator<Item = &'a Row>) -> Self {
         let (mut wrong, mut incomplete) = (Share::default(), Share::default());
         let (mut confusion, mut unreadable, mut bins) = ([[0; 3]; 3], [0; 3], [Bin::default(); BINS]);
-        let scores = Scores::of(rows.map(|row| {
+        let rows: Vec<_> = rows.collect();
+        for row in &rows {
             wrong.add(row.is_wrong());
             incomplete.add(row.is_incomplete());
             match row.predicted {
@@ -44,9 +45,8 @@ impl Summary {
                 bin.right.add(row.grade.right);
                 bin.confidence_sum += f64::from(confidence);
             }
-            row.grade
-        }));
-        Self { scores, wrong, incomplete, confusion, unreadable, bins }
+        }
+        Self { scores: Scores::of(&rows), wrong, incomplete, confusion, unreadable, bins }
     }
 
     pub fn precision(&self, label: Label) -> Share {

@@ -41,7 +41,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let mut study = args.study.open()?;
     if let Some(older) = &args.against {
-        study.compare_with(&open_run(std::slice::from_ref(older), &study.run.gold)?);
+        study.compare_with(&open_run(std::slice::from_ref(older), &study.run.gold, &args.study.mapping)?);
     }
     if args.list {
         return list(&study, args.filter.as_deref().unwrap_or_default());
@@ -82,8 +82,9 @@ fn list(study: &Study, filter: &str) -> Result<()> {
         print_json(&json!({
             "id": row.key,
             "claim": row.query.claim,
-            "label": row.label,
-            "predicted_label": row.predicted,
+            "label": row.gold_name(),
+            "predicted_label": row.predicted.map(|label| row.name_of(label)),
+            "error": row.error,
             "found": row.found,
             "blame": study.findings.get(&index),
             "taggers": judgements.collect::<serde_json::Map<_, _>>(),

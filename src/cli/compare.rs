@@ -4,9 +4,10 @@ use anyhow::Result;
 
 use super::{
     output::{note, print, print_json},
+    score::name_width,
     study::{FilterArgs, FolderArgs, open_run},
 };
-use crate::analysis::{compare::Comparison, run::Run, score::CAVEAT, stats::percent};
+use crate::analysis::{compare::Comparison, dataset::Mapping, stats::percent};
 
 /// Compare two runs: fixed and broken claims, a paired test, and which tagged failures are now fixed
 #[derive(clap::Args)]
@@ -28,23 +29,26 @@ pub struct Args {
     /// Print one JSON object, with every id
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    mapping: Mapping,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (old, new) =
-        (args.folder.open(slice::from_ref(&args.old), &args.gold)?, open_run(slice::from_ref(&args.new), &args.gold)?);
+    let open = |predictions| open_run(slice::from_ref(predictions), &args.gold, &args.mapping);
+    let (old, new) = (args.folder.open(open(&args.old)?)?, open(&args.new)?);
     let comparison = Comparison::new(&old, &old.rows_where(&args.only.filter)?, &new)?;
-    note(CAVEAT);
+    new.caveat().into_iter().for_each(note);
     if args.json {
         return print_json(&comparison);
     }
     print(format!("{} claims; old: {}; new: {}", comparison.old.claims, old.run.mode(), new.mode()))?;
-    print(format!("{:<20}{:>8}{:>8}", "", "old", "new"))?;
-    for ((name, before), (_, after)) in comparison.old.named().into_iter().zip(comparison.new.named()) {
-        let shown =
-            |run: &Run, value| if run.has_evidence || name == "label accuracy" { percent(value) } else { "n/a".into() };
-        print(format!("{name:<20}{:>8}{:>8}", shown(&old.run, before), shown(&new, after)))?;
+    let width = name_width(&comparison.old.named());
+    let line = |name: &str, [old, new]: [String; 2]| print(format!("{name:<width$}{old:>8}{new:>8}"));
+    line("", ["old", "new"].map(String::from))?;
+    for (before, after) in comparison.old.named().into_iter().zip(comparison.new.named()) {
+        line(&before.name, [before.value, after.value].map(|value| value.map_or("n/a".into(), percent)))?;
     }
+    line("errors", [comparison.old.errors, comparison.new.errors].map(|count| count.to_string()))?;
     let (change, p) = (comparison.accuracy_change, comparison.p_value);
     let p = if p < 0.0001 { "< 0.0001".to_owned() } else { format!("= {p:.4}") };
     print("")?;
@@ -55,7 +59,7 @@ pub fn run(args: Args) -> Result<()> {
         print("")?;
         print(heading)?;
         for row in keys.iter().take(args.list).filter_map(|key| new.index_of(key)).map(|row| &new.rows[row]) {
-            print(format!("  {:<8} {:<15}  {}", row.key, row.label, row.query.claim))?;
+            print(format!("  {:<8} {:<15}  {}", row.key, row.gold_name(), row.query.claim))?;
         }
         if keys.len() > args.list { print(format!("  and {} more", keys.len() - args.list)) } else { Ok(()) }
     };

@@ -2,8 +2,16 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::screen::{ScreenArgs, corpus_of};
-use crate::{analysis::claims::read_labelled, home::Home, session::Store, tui};
+use super::{
+    output::note,
+    screen::{ScreenArgs, corpus_of},
+};
+use crate::{
+    analysis::dataset::{Dataset, Mapping},
+    home::Home,
+    session::Store,
+    tui,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -13,9 +21,11 @@ pub struct Args {
     /// Reopen the session that saved itself last
     #[arg(long, conflicts_with = "session")]
     resume: bool,
-    /// FEVER's claim lines to pick from, with their gold labels and evidence
+    /// A data set's claims to pick from, with their gold labels and evidence
     #[arg(long, value_name = "FILE")]
     claims: Option<PathBuf>,
+    #[command(flatten)]
+    mapping: Mapping,
     #[command(flatten)]
     screen: ScreenArgs,
 }
@@ -29,10 +39,12 @@ pub fn run(args: Args) -> Result<()> {
     let latest = || Store::latest(&folder).with_context(|| format!("there is no session in {}", folder.display()));
     let path = if args.resume { Some(latest()?) } else { args.session };
     let (session, store) = path.map(|path| Store::open(&path, folder)).transpose()?.unzip();
-    let claims = args.claims.as_deref().map(read_labelled).transpose()?.unwrap_or_default();
+    let dataset = args.claims.map(|path| Dataset::open(&path, &args.mapping)).transpose()?;
+    dataset.iter().for_each(|dataset| note(&dataset.reading));
+    let claims = dataset.map(Dataset::labelled).transpose()?.unwrap_or_default();
     let claims = claims.into_iter().map(|(claim, gold)| {
         let (id, text) = (claim.id.to_string(), claim.query.claim.clone());
-        (tui::Claim { id, text, label: gold.label, evidence: gold.evidence }, claim.query)
+        (tui::Claim { id, text, label: gold.label, two_way: gold.two_way, evidence: gold.evidence }, claim.query)
     });
     let (recorded, session) = (session.as_ref().and_then(corpus_of), session.unwrap_or_default());
     args.screen.open(tui::Options { claims: claims.collect(), session, store, ..tui::Options::default() }, recorded)

@@ -6,16 +6,19 @@ use super::{
     output::{note, print, print_json},
     study::open_run,
 };
-use crate::analysis::score::{CAVEAT, Grade, MAX_EVIDENCE, Scores};
+use crate::analysis::{
+    dataset::Mapping,
+    score::{Figure, Grade, MAX_EVIDENCE, Scores},
+};
 
-/// Score predictions as FEVER's official scorer does
+/// Score predictions by balanced accuracy and macro-F1, and as the official scorers of FEVER, HoVer and SciFact do
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hopscope score predictions.jsonl dev.jsonl")]
 pub struct Args {
     /// One JSON line for each claim, from hopscope or any other system; or all the shards of a run
     #[arg(required = true)]
     predictions: Vec<PathBuf>,
-    /// The claims with their gold labels: FEVER or HoVer JSON, CSV or TSV
+    /// The claims with their gold labels: JSON, JSON lines, CSV, TSV, Parquet or .xlsx
     gold: PathBuf,
     /// How many of each prediction's sentences count
     #[arg(long, value_name = "N", default_value_t = MAX_EVIDENCE)]
@@ -23,19 +26,33 @@ pub struct Args {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    mapping: Mapping,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let run = open_run(&args.predictions, &args.gold)?;
+    let mut run = open_run(&args.predictions, &args.gold, &args.mapping)?;
     ensure!(run.problems.faults.is_empty(), "there is no score until each claim has exactly one prediction");
-    let grades = run.rows.iter().map(|row| Grade::new(row.predicted, &row.evidence, &row.gold, args.max_evidence));
-    let scores = Scores::of(grades);
+    for row in &mut run.rows {
+        row.grade = Grade::new(row.predicted, &row.evidence, &row.gold, args.max_evidence);
+    }
+    let scores = Scores::of(&run.rows.iter().collect::<Vec<_>>());
     if args.json {
         print_json(&scores)?;
     } else {
-        scores.named().iter().try_for_each(|(name, value)| print(format!("{name:<20}{value:.8}")))?;
-        print(format!("{:<20}{}", "claims", scores.claims))?;
+        let figures = scores.named();
+        let width = name_width(&figures);
+        for Figure { name, value } in figures {
+            print(format!("{name:<width$}{}", value.map_or("n/a".to_owned(), |value| format!("{value:.8}"))))?;
+        }
+        print(format!("{:<width$}{}", "claims", scores.claims))?;
+        print(format!("{:<width$}{}", "errors", scores.errors))?;
     }
-    note(CAVEAT);
+    run.caveat().into_iter().for_each(note);
     Ok(())
+}
+
+/// Of the column of names, with its gap.
+pub fn name_width(figures: &[Figure]) -> usize {
+    figures.iter().map(|figure| figure.name.len() + 2).max().unwrap_or(0)
 }

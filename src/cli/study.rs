@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use super::output::note;
 use crate::{
-    analysis::{run::Run, study::Study},
+    analysis::{dataset::Mapping, run::Run, study::Study},
     home::Home,
 };
 
@@ -18,10 +18,12 @@ pub struct StudyArgs {
     /// One prediction for each claim, from hopscope or any other system; or all the shards of a run
     #[arg(required = true)]
     predictions: Vec<PathBuf>,
-    /// The claims with their gold labels: FEVER or HoVer JSON, CSV or TSV
+    /// The claims with their gold labels: JSON, JSON lines, CSV, TSV, Parquet or .xlsx
     gold: PathBuf,
     #[command(flatten)]
     folder: FolderArgs,
+    #[command(flatten)]
+    pub mapping: Mapping,
 }
 
 #[derive(clap::Args)]
@@ -43,16 +45,15 @@ pub struct FilterArgs {
 
 impl StudyArgs {
     pub fn open(&self) -> Result<Study> {
-        self.folder.open(&self.predictions, &self.gold)
+        self.folder.open(open_run(&self.predictions, &self.gold, &self.mapping)?)
     }
 }
 
 impl FolderArgs {
-    pub fn open(&self, predictions: &[PathBuf], gold: &Path) -> Result<Study> {
-        let run = open_run(predictions, gold)?;
+    pub fn open(&self, run: Run) -> Result<Study> {
         let folder = match &self.study {
             Some(folder) => folder.clone(),
-            None => Home::find()?.studies().join(gold.file_prefix().unwrap_or_default()),
+            None => Home::find()?.studies().join(run.gold.file_prefix().unwrap_or_default()),
         };
         let login = || env::var("USER").ok().map(|name| name.replace(|c: char| !c.is_alphanumeric(), "-"));
         let login = || login().filter(|name| name.starts_with(char::is_alphanumeric));
@@ -63,8 +64,9 @@ impl FolderArgs {
 }
 
 /// Claims that cannot be paired are reported and left out.
-pub fn open_run(predictions: &[PathBuf], gold: &Path) -> Result<Run> {
-    let run = Run::open(predictions, gold)?;
+pub fn open_run(predictions: &[PathBuf], gold: &Path, mapping: &Mapping) -> Result<Run> {
+    let run = Run::open_with(predictions, gold, mapping)?;
+    note(&run.reading);
     warn(run.problems.faults.iter().chain(&run.problems.warnings));
     Ok(run)
 }

@@ -29,6 +29,8 @@ pub enum Args {
         suite: PathBuf,
         #[command(flatten)]
         engine: super::with_models::options::EngineArgs,
+        #[command(flatten)]
+        mapping: crate::analysis::dataset::Mapping,
     },
 }
 
@@ -49,20 +51,29 @@ pub fn run(args: Args) -> Result<()> {
             Ok(())
         }
         #[cfg(feature = "torch")]
-        Args::Run { suite, engine } => check(&suite, &engine),
+        Args::Run { suite, engine, mapping } => check(&suite, &engine, &mapping),
     }
 }
 
 #[cfg(feature = "torch")]
-fn check(path: &std::path::Path, args: &super::with_models::options::EngineArgs) -> Result<()> {
-    use super::output::print;
+fn check(
+    path: &std::path::Path,
+    args: &super::with_models::options::EngineArgs,
+    mapping: &crate::analysis::dataset::Mapping,
+) -> Result<()> {
+    use super::{output::print, with_models::dataset::admit};
     use crate::{
-        analysis::claims::{Claim, Gold},
+        analysis::{
+            claims::{Claim, Gold},
+            dataset::NOT_SUPPORTED,
+        },
         experiment::headline,
         pipeline::{Engine, in_order},
     };
 
-    let cases = suite::read(path)?;
+    let dataset = suite::open(path, mapping)?;
+    admit(&dataset, args)?;
+    let cases = dataset.labelled()?;
     ensure!(!cases.is_empty(), "{} holds no claims", path.display());
     let failure = |engine: &mut Engine, (claim, gold): &(Claim, Gold)| {
         let got = match claim.query_for(args.verifier).and_then(|query| engine.check(&query)) {
@@ -70,7 +81,8 @@ fn check(path: &std::path::Path, args: &super::with_models::options::EngineArgs)
             Ok(trace) => headline(&trace).to_string(),
             Err(error) => format!("an error ({error:#})"),
         };
-        Some(format!("FAIL {}: wanted {}, got {got}: {}", claim.id, gold.label?, claim.query.claim))
+        let wanted = if gold.two_way { NOT_SUPPORTED } else { gold.label?.name() };
+        Some(format!("FAIL {}: wanted {wanted}, got {got}: {}", claim.id, claim.query.claim))
     };
     let mut failures = Vec::new();
     in_order(&args.load()?, args.models.lanes()?, cases.iter(), failure, |failure| {

@@ -14,8 +14,8 @@ use super::{
 use crate::{
     files::{
         self, Lines, hashed_name, lock_folder,
-        records::{Schema, table},
-        version,
+        records::{Columns, Schema, table},
+        shown_path, version,
     },
     trace::{Line, Page, Place, Span, squeezed},
 };
@@ -31,7 +31,8 @@ const TABLE: Schema = Schema {
         ("object", &["object", "tail", "target"]),
     ],
     required: ("relation", "a triple needs a subject, a relation and an object"),
-    value: |_, cell| Some(cell.into()),
+    value: |_, cell| cell.into(),
+    columns: Columns::Known,
     takes_plain_lines: false,
 };
 
@@ -56,7 +57,7 @@ const RELATIONS: [(&str, &str); 16] = [
 ];
 
 /// Each triple is a page, with its subject as the title.
-pub struct Background(Corpus);
+pub struct Background(pub(super) Corpus);
 
 #[derive(Deserialize)]
 struct Triple {
@@ -86,6 +87,11 @@ impl Background {
 
     pub fn name(&self) -> &str {
         &self.0.name
+    }
+
+    /// For a trace, which holds no absolute path.
+    pub fn shown_name(&self) -> String {
+        shown_path(Path::new(self.name()))
     }
 
     /// The triples with one end in the claim, and the other in the evidence but not in the claim.

@@ -103,9 +103,18 @@ impl Corpus {
 
     /// Changes whenever the pages of a stored corpus do.
     pub fn version(&self) -> Option<String> {
-        self.date
-            .as_ref()
-            .map(|_| format!("{:.8}", hashed_name(&format!("{:?}", self.searcher.generation().segments()))))
+        self.date.as_ref().map(|_| format!("{:.8}", hashed_name(&self.segments())))
+    }
+
+    /// Changes whenever a search may find something else: with the pages, and with the background triples.
+    pub fn state(&self) -> Option<String> {
+        let triples = self.background.as_ref().map(|background| background.0.segments());
+        let parts: Vec<_> = self.version().into_iter().chain(triples).collect();
+        (!parts.is_empty()).then(|| format!("{:.8}", hashed_name(&parts.join(" "))))
+    }
+
+    fn segments(&self) -> String {
+        format!("{:?}", self.searcher.generation().segments())
     }
 
     /// Of a wiki, it gives only a page that has been fetched already.

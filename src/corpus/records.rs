@@ -15,7 +15,7 @@ use crate::{
     documents::{Block, Document},
     files::{
         self, Lines,
-        records::{Records, Schema},
+        records::{Columns, Records, Schema},
     },
     trace::{Line, Position},
 };
@@ -23,7 +23,8 @@ use crate::{
 pub const SCHEMA: Schema = Schema {
     fields: &[("title", &["title"]), ("text", &["text", "content", "contents", "body"])],
     required: ("text", "the row has no text"),
-    value: |_, cell| Some(cell.into()),
+    value: |_, cell| cell.into(),
+    columns: Columns::Known,
     takes_plain_lines: false,
 };
 

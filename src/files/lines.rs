@@ -14,6 +14,7 @@ use super::unpacked;
 
 pub const MAX_LINE_BYTES: usize = 16 << 20;
 const MAX_WHOLE_BYTES: usize = 512 << 20;
+pub(super) const BINARY: &str = "it is binary data, or UTF-16 without a byte-order mark: give text in UTF-8";
 
 /// The lines of a text that are not blank. An `Err` item means that the rest cannot be read.
 pub struct Lines<'a> {
@@ -82,6 +83,12 @@ impl Line {
         self.text.as_deref().map_err(|cause| anyhow!("{}: {cause}", self.place))
     }
 
+    /// It has a control character that no text file has.
+    pub(super) fn is_binary(&self) -> bool {
+        let is_foreign = |byte: u8| byte.is_ascii_control() && !b"\t\n\x0b\x0c\r\x1b".contains(&byte);
+        self.text.as_ref().map_or_else(|cause| *cause == BINARY, |text| text.bytes().any(is_foreign))
+    }
+
     pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
         let text = self.text()?;
         ensure!(text.trim_start().starts_with('{'), "{}: this is not a JSON object, as each line must be", self.place);
@@ -101,6 +108,9 @@ fn read_line(reader: &mut impl BufRead) -> std::io::Result<Option<Result<String,
         return Ok(Some(Err("the line is longer than the limit of 16 MiB")));
     }
     while bytes.pop_if(|byte| *byte == b'\r').is_some() {}
+    if bytes.contains(&0) {
+        return Ok(Some(Err(BINARY)));
+    }
     Ok(Some(String::from_utf8(bytes).map_err(|_| "the line is not UTF-8: save the file as UTF-8")))
 }
 

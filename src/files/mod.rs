@@ -1,9 +1,14 @@
 //! How every text file is read, and how every stored file is written.
 
+mod delimited;
+mod entities;
+mod header;
 mod lines;
+pub mod literal;
+mod parquet;
 pub mod records;
-mod spreadsheet;
 mod store;
+mod workbook;
 
 use std::{
     fs::{File, Metadata},
@@ -14,6 +19,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use bzip2::read::MultiBzDecoder;
+pub use entities::without_entities;
 use flate2::read::MultiGzDecoder;
 pub use lines::*;
 use sha2::{Digest, Sha256};
@@ -67,6 +73,16 @@ pub fn is_same_file(a: &Path, b: &Path) -> bool {
 /// For what is shared with others, who have no use for the rest of the path.
 pub fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+/// A path for a trace or a prediction, which may be passed on: from the working folder, or else only its name.
+pub fn shown_path(path: &Path) -> String {
+    let working = std::env::current_dir().ok().filter(|folder| folder.parent().is_some());
+    match working.and_then(|folder| path.strip_prefix(folder).ok()).filter(|rest| *rest != "") {
+        Some(rest) => rest.display().to_string(),
+        None if path.is_absolute() => file_name(path),
+        None => path.display().to_string(),
+    }
 }
 
 /// Changes when the file does. Unlike the time of modification, that of change cannot be set back.

@@ -1,59 +1,121 @@
-//! JSON lines, a JSON array or a table, all read as JSON lines.
+//! JSON lines, a JSON array, a table, a workbook or Parquet, all read as JSON lines.
 
 use std::{mem, path::Path};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::{Value, json, value::RawValue};
 
-use super::{Line, Lines, has_extension, spreadsheet::Header, unpacked_name, whole_text};
+use super::{
+    BINARY, Line, Lines, delimited::Table, extension, has_extension, parquet, unpacked_name, whole_text, workbook,
+};
 
 /// A table may have a title, a date and the like above its header.
-const LINES_ABOVE_HEADER: usize = 20;
+pub(super) const LINES_ABOVE_HEADER: usize = 20;
 
 /// An `Err` item means that the rest cannot be read. A broken record is a `Line` without text.
 pub type Records<'a> = Box<dyn Iterator<Item = Result<Line>> + 'a>;
 
 /// What one kind of record holds.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Schema {
-    /// Each field, with the headings that stand for it, in lower case and without spaces.
+    /// Each field, with the headings that stand for it, as `plain_name` gives them.
     pub fields: &'static [(&'static str, &'static [&'static str])],
     /// The field that every row must have, and what to say of a row that lacks it.
     pub required: (&'static str, &'static str),
-    /// A cell as the value of its field. `None` leaves it out.
-    pub value: fn(&str, &str) -> Option<Value>,
+    /// A cell as the value of its field, which is empty for an unknown heading.
+    pub value: fn(&str, &str) -> Value,
+    pub columns: Columns,
     /// In a file of no other form, each line is the required field.
     pub takes_plain_lines: bool,
 }
 
+/// Which of a table's columns its records have.
+#[derive(Clone)]
+pub enum Columns {
+    /// Those of the schema, under the fields' names.
+    Known,
+    /// All, under their own headings. The user may have named the required one.
+    All { required: Option<String> },
+}
+
+impl Schema {
+    /// The usual one comes first.
+    pub(super) fn required_headings(&self) -> Vec<String> {
+        if let Columns::All { required: Some(heading) } = &self.columns {
+            return vec![plain_name(heading)];
+        }
+        let headings = self.fields.iter().filter(|(field, _)| *field == self.required.0).flat_map(|(_, names)| *names);
+        headings.map(|heading| (*heading).to_owned()).collect()
+    }
+
+    pub(super) fn lacks_header(&self, path: &Path) -> String {
+        let (column, option) = match &self.columns {
+            Columns::Known => (self.required.0, String::new()),
+            Columns::All { required } => (
+                required.as_deref().unwrap_or(self.required.0),
+                format!(", or name its column with --field {}=NAME", self.required.0),
+            ),
+        };
+        let file = path.display();
+        format!(
+            "{file} has no column named {column:?} in its first {LINES_ABOVE_HEADER} rows: add a header row{option}"
+        )
+    }
+}
+
+/// "Gold label" and "gold_label" are one name.
+pub fn plain_name(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Whether a file of this name is read by `binary_records`.
+pub fn is_binary_table(name: &Path) -> bool {
+    matches!(extension(name).as_str(), "xlsx" | "xlsm" | "parquet")
+}
+
+/// The records of a file in any form.
+pub fn open(path: &Path, schema: Schema) -> Result<Records<'static>> {
+    if is_binary_table(path) { binary_records(path, path, schema) } else { records(path, Lines::open(path)?, schema) }
+}
+
+/// Those of a workbook or of Parquet, which need a file to seek in. `name` tells which, and stands in messages.
+pub fn binary_records(path: &Path, name: &Path, schema: Schema) -> Result<Records<'static>> {
+    if has_extension(name, "parquet") { parquet::rows(path, name) } else { workbook::rows(path, name, &schema) }
+}
+
+/// Those of a text.
 pub fn records<'a>(path: &Path, mut lines: Lines<'a>, schema: Schema) -> Result<Records<'a>> {
-    let column = schema.required.0;
-    let head: Vec<Line> = lines.by_ref().take(LINES_ABOVE_HEADER).collect::<Result<_>>()?;
     let unpacked = unpacked_name(path);
     let is_named = |extensions: &[&str]| extensions.iter().any(|extension| has_extension(&unpacked, extension));
-    let workbooks = ["xlsx", "xls", "ods", "numbers"];
-    ensure!(!is_named(&workbooks), "{} is a workbook: save the sheet as CSV (UTF-8)", path.display());
+    ensure!(!is_binary_table(&unpacked), "unpack {} first", path.display());
+    ensure!(!is_named(&["xls", "ods", "numbers"]), "{}: save the sheet as .xlsx or CSV", path.display());
+    let head: Vec<Line> = lines.by_ref().take(LINES_ABOVE_HEADER).collect::<Result<_>>()?;
+    let Some(first) = head.first() else { return Ok(Box::new(lines)) };
 
     let mut texts = head.iter().filter_map(|line| line.text().ok()).map(str::trim);
-    let opening: String = texts.clone().flat_map(str::chars).filter(|c| !c.is_whitespace()).take(2).collect();
-    let is_json = is_named(&["jsonl", "json", "ndjson"]) || texts.any(|text| text.starts_with("{\""));
-    let header = Header::find(&head, schema).filter(|_| !is_json);
-    let is_empty = head.is_empty();
+    let opening: String = texts.clone().flat_map(str::chars).filter(|c| !c.is_whitespace()).take(4).collect();
+    let is_indented_object = first.text().is_ok_and(|text| text.trim() == "{");
+    let is_table = is_named(&["csv", "tsv"]) && !opening.starts_with('{');
+    let is_json = !is_table && (is_named(&["jsonl", "json", "ndjson"]) || texts.any(|text| text.starts_with("{\"")));
+    let table =
+        Table::find(&head, &schema).filter(|table| !is_json && (is_table || !table.could_be_a_list(first.number)));
+    let is_binary = opening == "%PDF" || first.is_binary() || (!is_json && head.iter().any(Line::is_binary));
+    ensure!(table.is_some() || !is_binary, "{}: {BINARY}", path.display());
     let lines = head.into_iter().map(Ok).chain(lines);
 
-    if opening == "[{" || opening == "[]" {
+    if opening.starts_with("[{") || opening == "[]" {
         array(path, whole_text(lines)?)
-    } else if let Some(header) = header {
-        header.rows(path, lines)
-    } else if is_named(&["csv", "tsv"]) && !is_json && !is_empty {
-        let with_cause = whole_text(lines.take(LINES_ABOVE_HEADER)).err();
-        let cause = with_cause.map_or_else(|| "add a header row".to_owned(), |cause| cause.to_string());
-        bail!("{} has no column named {column:?} in its first {LINES_ABOVE_HEADER} rows: {cause}", path.display())
+    } else if is_indented_object {
+        array(path, format!("[{}]", whole_text(lines)?))
+    } else if let Some(table) = table {
+        table.rows(path, lines)
+    } else if is_table {
+        whole_text(lines.take(LINES_ABOVE_HEADER))?;
+        bail!(schema.lacks_header(path))
     } else if is_json || !schema.takes_plain_lines {
         Ok(Box::new(lines))
     } else {
-        let path = path.to_owned();
-        Ok(Box::new(lines.map(move |line| line.map(|line| plain(&path, line, column)))))
+        plain_lines(path, lines.collect::<Result<_>>()?, schema.required.0)
     }
 }
 
@@ -61,22 +123,28 @@ pub fn records<'a>(path: &Path, mut lines: Lines<'a>, schema: Schema) -> Result<
 pub fn table(path: &Path, schema: Schema) -> Result<Records<'static>> {
     let mut lines = Lines::open(path)?;
     let head: Vec<Line> = lines.by_ref().take(LINES_ABOVE_HEADER).collect::<Result<_>>()?;
-    let header = Header::find(&head, schema).or_else(|| Header::implied(&head, schema));
-    let header = header.with_context(|| {
+    let table = Table::find(&head, &schema).or_else(|| Table::implied(&head, &schema));
+    let table = table.with_context(|| {
         let fields: Vec<_> = schema.fields.iter().map(|(field, _)| *field).collect();
         format!("{} has no rows of {}, with tabs between them", path.display(), fields.join(", "))
     })?;
-    header.rows(path, head.into_iter().map(Ok).chain(lines))
+    table.rows(path, head.into_iter().map(Ok).chain(lines))
 }
 
-fn plain(path: &Path, line: Line, field: &str) -> Line {
-    match line.text().map(str::trim) {
+/// Any line would pass for a record here, so the file must be text throughout, and no table.
+fn plain_lines(path: &Path, lines: Vec<Line>, field: &'static str) -> Result<Records<'static>> {
+    ensure!(!lines.iter().any(Line::is_binary), "{}: {BINARY}", path.display());
+    let has_columns = lines.iter().all(|line| line.text().is_ok_and(|text| text.trim().contains('\t')));
+    ensure!(!has_columns, "{} is a table with no column named {field:?}: add a header row", path.display());
+    let path = path.to_owned();
+    let record = move |line: Line| match line.text().map(str::trim) {
         Ok(text) if text.contains('\r') => {
-            Line::new(path, line.number, Err("some lines end in a bare CR: save the file with LF or CRLF"))
+            Line::new(&path, line.number, Err("some lines end in a bare CR: save the file with LF or CRLF"))
         }
-        Ok(text) => Line::new(path, line.number, Ok(json!({ field: text }).to_string())),
+        Ok(text) => Line::new(&path, line.number, Ok(json!({ field: text }).to_string())),
         Err(_) => line,
-    }
+    };
+    Ok(Box::new(lines.into_iter().map(record).map(Ok)))
 }
 
 fn array(path: &Path, text: String) -> Result<Records<'static>> {

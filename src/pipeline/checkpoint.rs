@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 
 use crate::{
-    files::write_atomically,
+    files::{shown_path, write_atomically},
     neural::{Backend, Design, Pretrained, Weights},
 };
 
@@ -62,7 +62,7 @@ impl Checkpoint {
                 None => (file.into(), built_in.into()),
             });
         }
-        let name = folder.map_or("built-in".to_owned(), |folder| folder.display().to_string());
+        let name = folder.map_or("built-in".to_owned(), shown_path);
         let has_own = files.iter().any(|(_, bytes)| matches!(bytes, Cow::Owned(_)));
         ensure!(
             folder.is_none() || has_own,

@@ -63,8 +63,9 @@ impl Engine {
         let setup = Setup {
             corpus: corpus.name.clone(),
             corpus_date: corpus.date.clone(),
+            corpus_version: corpus.state(),
             encoder: models.encoders.clone(),
-            background: corpus.background.as_ref().map(|own| own.name().to_owned()),
+            background: corpus.background.as_ref().map(|own| own.shown_name()),
             checkpoint: checkpoint.name.clone(),
             weights: checkpoint.hash(&Trained::ALL),
             pool_sizes: Some(checkpoint.design(Trained::Glaf)?.glaf.pool_sizes()).filter(|own| *own != POOL_SIZES),
@@ -84,7 +85,8 @@ impl Engine {
 
     pub fn use_corpus(&mut self, corpus: Corpus) {
         (self.setup.corpus, self.setup.corpus_date) = (corpus.name.clone(), corpus.date.clone());
-        self.setup.background = corpus.background.as_ref().map(|own| own.name().to_owned());
+        self.setup.background = corpus.background.as_ref().map(|own| own.shown_name());
+        self.setup.corpus_version = corpus.state();
         self.stages.corpus = corpus;
     }
 

@@ -47,6 +47,7 @@ pub struct Reply {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
+    /// Also before a check, if the corpus has changed on the disk.
     Ready {
         setup: Box<Setup>,
         corpora: Vec<String>,
@@ -56,6 +57,8 @@ pub enum Event {
         titles: Vec<String>,
         replaces: usize,
     },
+    /// A wiki has asked us to wait, and this is the countdown.
+    Waiting(String),
     Pages(Vec<Page>),
     Claims(Vec<String>),
     Trace(Box<Trace>),

@@ -82,6 +82,9 @@ pub struct Setup {
     pub corpus: String,
     /// The day on which pages were last added to it.
     pub corpus_date: Option<String>,
+    /// Changes whenever its pages or the background triples do.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub corpus_version: Option<String>,
     /// The file of background triples, if one was given.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub background: Option<String>,
@@ -102,7 +105,7 @@ impl Setup {
     /// Both find the same sentences in the same order, so an edit that names one by its number holds for either.
     pub fn numbers_like(&self, other: &Self) -> bool {
         let sources = |own: &Self| (own.corpus.clone(), own.corpus_date.clone(), own.background.clone());
-        sources(self) == sources(other) && self.weights == other.weights
+        sources(self) == sources(other) && self.weights == other.weights && self.corpus_version == other.corpus_version
     }
 }
 

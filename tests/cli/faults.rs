@@ -11,12 +11,9 @@
 
 use std::{fs, process::Command};
 
-use hopscope::{
-    analysis::score::{Grade, Scores},
-    neural::{
-        Backend,
-        encoder::{Encoder, Tuner},
-    },
+use hopscope::neural::{
+    Backend,
+    encoder::{Encoder, Tuner},
 };
 use safetensors::SafeTensors;
 use serde_json::json;
@@ -25,9 +22,9 @@ use crate::{Desk, ROOT, Ran, corpus::PAGES, json_lines, train::CLAIMS};
 
 #[test]
 fn fault_1_a_small_evidence_limit_changes_no_later_score() {
-    let rows = Desk::with_run().study("a").run.rows;
-    let at = |limit| Scores::of(rows.iter().map(|row| Grade::new(row.predicted, &row.evidence, &row.gold, limit)));
-    let [first, cut, last] = [3, 1, 3].map(at);
+    let desk = Desk::with_run();
+    let [first, cut, last] =
+        ["3", "1", "3"].map(|limit| desk.run(&["score", "p", "g", "--max-evidence", limit]).done());
     assert!(first == last && cut != first);
 }
 
@@ -109,8 +106,9 @@ fn fault_8_an_id_in_either_unicode_form_finds_its_page_and_a_missing_one_is_repo
     desk.run(&["corpus", "add", "films", "pages.jsonl"]).done();
     desk.run(&["run", "nfc", "--corpus", "films", "--verifier", "glaf", "-o", "p"]).done();
     assert_eq!(json_lines(&desk.run(&["score", "p", "nfd", "--json"]).done())[0]["fever_score"], 1.0);
-    // The official scorer tells the two forms apart, so ours does, and says so.
-    assert!(desk.run(&["score", "p", "nfc"]).err.contains("as in the official scorer"));
+    assert_eq!(json_lines(&desk.run(&["score", "p", "nfc", "--json"]).done())[0]["fever_score"], 1.0);
+    // The official scorer tells the two forms apart, so a prediction has its gold's.
+    assert_eq!(json_lines(&desk.read("p"))[0]["predicted_evidence"][0][0], composed);
 
     let train = |claims| {
         desk.run(&["train", "ranker", claims, "--corpus", "films", "--out", claims.to_uppercase().as_str()]).err

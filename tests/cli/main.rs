@@ -5,6 +5,7 @@ mod analysis;
 mod background;
 #[cfg(feature = "torch")]
 mod corpus;
+mod datasets;
 #[cfg(feature = "torch")]
 mod docs;
 #[cfg(feature = "torch")]

@@ -4,7 +4,7 @@ use super::{Mask, negated};
 use crate::{
     analysis::{
         blame::Stage,
-        claims::read_label,
+        dataset::read_label,
         features::{FEATURES, folded},
         run::Row,
         study::{Judgement, Study},
@@ -32,7 +32,7 @@ const FLAGS: [(&str, &str); 16] = [
 ];
 
 const FIELDS: [(&str, &str, &str); 19] = [
-    ("gold", ":LABEL", "the gold label: supports, refutes or nei (s, r, n)"),
+    ("gold", ":LABEL", "the gold label: supports, refutes or nei (s, r, n), or not_supported"),
     ("predicted", ":LABEL", "the predicted label; also pred"),
     ("glaf", ":LABEL", "GLAF's label"),
     ("loren", ":LABEL", "LOREN's label"),
@@ -68,7 +68,7 @@ pub fn flag(study: &Study, word: &str) -> Result<Mask, String> {
     };
     Ok(match word {
         "found" | "missed" | "incomplete" if !study.run.has_evidence => {
-            return Err("this run gives labels only, and no evidence".to_owned());
+            return Err("it takes evidence from both the run and the gold, and one gives labels only".to_owned());
         }
         "wrong" => each(study, Row::is_wrong),
         "right" | "correct" => each(study, |row| row.grade.right),
@@ -189,7 +189,7 @@ fn number(value: &str) -> Result<f32, String> {
 
 fn label(value: &str) -> Result<Label, String> {
     let begins = |label: &Label| label.name().starts_with(&value.to_uppercase());
-    let label = read_label(value).ok().or(Label::ALL.into_iter().find(begins));
+    let label = Label::ALL.into_iter().find(begins).or_else(|| read_label(value));
     label.ok_or(format!("“{value}” is not a label: use supports, refutes or nei"))
 }
 

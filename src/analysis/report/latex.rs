@@ -14,17 +14,21 @@ const PREAMBLE: &str = r"\documentclass{article}
 
 /// A table cannot break across pages.
 const ROWS_IN_A_TABLE: usize = 20;
+const CHARS_IN_A_COLUMN: usize = 2_000;
+/// LaTeX stops if many more wait for a place.
+const MOST_FLOATS: usize = 16;
 /// A column with a longer text wraps.
 const LONG_TEXT: usize = 34;
 /// A longer word, such as a hash, may break anywhere.
 const LONG_WORD: usize = 24;
 
 pub fn document(report: &Report) -> String {
-    let tables: String = report.tables.iter().map(table).collect();
+    let floats: Vec<_> = report.tables.iter().flat_map(floats).collect();
+    let tables = floats.chunks(MOST_FLOATS).map(<[String]>::concat).collect::<Vec<_>>().join("\n\\clearpage\n");
     format!("{PREAMBLE}\\section*{{{}}}\n{tables}\n\\end{{document}}\n", escaped(&report.title))
 }
 
-fn table(table: &Table) -> String {
+fn floats(table: &Table) -> Vec<String> {
     let kind = |column| match table.is_text(column) {
         true if table.longest(column) > LONG_TEXT => r">{\raggedright\arraybackslash}X",
         true => "l",
@@ -41,7 +45,9 @@ fn table(table: &Table) -> String {
              \\midrule\n{body}\\bottomrule\n\\end{{{name}}}\n\\caption{{{title}. {note}}}\n\\end{{table}}\n"
         )
     };
-    table.rows.chunks(ROWS_IN_A_TABLE).map(part).collect()
+    let longest = (0..table.columns.len()).map(|column| table.longest(column)).max().unwrap_or(0);
+    let rows = (CHARS_IN_A_COLUMN / longest.max(1)).clamp(1, ROWS_IN_A_TABLE);
+    table.rows.chunks(rows).map(part).collect()
 }
 
 fn escaped(text: &str) -> String {

@@ -6,6 +6,7 @@ mod latex;
 mod markdown;
 mod plots;
 mod tables;
+mod tagged;
 
 use std::{fmt, path::Path};
 

@@ -4,13 +4,14 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{Cell, Plot, Report, Table};
+use super::{Cell, Plot, Report, Table, tagged};
 use crate::{
     analysis::{
         agreement::Pair,
         filter::both,
+        run::Run,
         sample::Sample,
-        score::CAVEAT,
+        score::Figure,
         slices::Slice,
         stats::{Share, percent},
         study::Study,
@@ -28,7 +29,7 @@ impl Report {
         let rows = study.rows_where(filter)?;
         anyhow::ensure!(!rows.is_empty(), "no claim matches the filter");
         let summary = Summary::of(rows.iter().map(|row| &study.run.rows[*row]));
-        let mut tables = vec![scores(study, &summary), classes(&summary), calibration(&summary)];
+        let mut tables = vec![scores(study, &summary), classes(&study.run, &summary), calibration(&summary)];
         tables.push(Table::funnel(study, &rows));
 
         let mut elsewhere = study.judged();
@@ -53,6 +54,7 @@ impl Report {
         tables.push(slices("Slices", note, saved.chain(study.built_in_slices())));
         let note = "Found by searching this same run, so confirm them on other claims.";
         tables.push(slices("Worst slices", note, study.worst_slices()));
+        tables.extend(tagged::tables(study, &rows));
         tables.push(provenance(study, filter)?);
         tables.retain(|table| !table.rows.is_empty());
         Ok(Self { title: format!("Error analysis of {}", study.run.name()), tables })
@@ -79,27 +81,38 @@ impl Table {
 }
 
 fn scores(study: &Study, summary: &Summary) -> Table {
-    let has_evidence = study.run.has_evidence;
-    let official = summary.scores.named().into_iter().filter(|(name, _)| has_evidence || *name == "label accuracy");
-    let failures = [("wrong label", summary.wrong), ("right label, incomplete evidence", summary.incomplete)];
-    let failures = failures.into_iter().take(1 + usize::from(has_evidence));
-    let rows = official.map(|(name, value)| vec![text(name), Cell::Share(value), text("")]);
-    let rows = rows.chain(failures.map(|(name, share)| vec![text(name), estimate(share), Cell::Count(share.count)]));
+    let (run, scores) = (&study.run, &summary.scores);
+    let figure = |figure: Figure| Some(vec![text(figure.name), Cell::Share(figure.value?), text("")]);
+    let failures = [
+        Some(("wrong label", summary.wrong)),
+        run.has_evidence.then_some(("right label, incomplete evidence", summary.incomplete)),
+        (scores.errors > 0).then_some(("errors, among the wrong labels", Share::new(scores.errors, scores.claims))),
+    ];
+    let failure = |(name, share): (&str, Share)| vec![text(name), estimate(share), Cell::Count(share.count)];
+    let rows = scores.named().into_iter().filter_map(figure).chain(failures.into_iter().flatten().map(failure));
     let note = format!(
-        "{} claims, {}. Brackets hold Wilson's 95% intervals, here and below. {CAVEAT}",
-        summary.scores.claims,
-        study.run.mode()
+        "{} claims, {}. Brackets hold Wilson's 95% intervals, here and below. {}",
+        scores.claims,
+        run.mode(),
+        run.caveat().unwrap_or_default()
     );
-    Table::new("Scores", note, &["figure", "value", "claims"], rows)
+    Table::new("Scores", note.trim_end(), &["figure", "value", "claims"], rows)
 }
 
-fn classes(summary: &Summary) -> Table {
-    let rows = Label::ALL.map(|label| {
-        let counts = summary.confusion[label as usize].map(Cell::Count);
+fn classes(run: &Run, summary: &Summary) -> Table {
+    let has_unlabelled = summary.unreadable.iter().any(|count| *count > 0);
+    let rows = run.labels().iter().map(|&label| {
+        let counts = run.labels().iter().map(|predicted| summary.confusion[label as usize][*predicted as usize]);
+        let counts = counts.chain(has_unlabelled.then_some(summary.unreadable[label as usize])).map(Cell::Count);
         let shares = [summary.precision(label).value(), summary.recall(label).value(), summary.f1(label)];
-        [text(label.name())].into_iter().chain(counts).chain(shares.map(Cell::Share)).collect()
+        [text(run.name_of(label))].into_iter().chain(counts).chain(shares.map(Cell::Share)).collect()
     });
-    let columns = ["gold label", "SUPPORTS", "REFUTES", "NEI", "precision", "recall", "F1"];
+    let mut columns = vec!["gold label"];
+    columns.extend(
+        run.labels().iter().map(|&label| if label == Label::NotEnoughInfo { "NEI" } else { run.name_of(label) }),
+    );
+    columns.extend(has_unlabelled.then_some("error"));
+    columns.extend(["precision", "recall", "F1"]);
     Table::new("Confusion", "Each row is a gold label, and the counts are by predicted label.", &columns, rows)
 }
 
@@ -146,8 +159,7 @@ fn example(study: &Study, row: usize) -> String {
     let row = &study.run.rows[row];
     let claim = Span::new(0, EXAMPLE_CHARS).of(&row.query.claim);
     let more = if claim.len() < row.query.claim.len() { "…" } else { "" };
-    let predicted = row.predicted.map_or("none", Label::name);
-    format!("{claim}{more} (id {}; gold {}, predicted {predicted})", row.key, row.label)
+    format!("{claim}{more} (id {}; gold {}, predicted {})", row.key, row.gold_name(), row.predicted_name())
 }
 
 fn strata(study: &Study, name: &str, sample: &Sample) -> Table {
@@ -203,7 +215,7 @@ fn provenance(study: &Study, filter: &str) -> Result<Table> {
     Ok(Table::new("Sources", "What these figures were computed from.", &["item", "value"], rows))
 }
 
-fn text(text: impl Into<String>) -> Cell {
+pub(super) fn text(text: impl Into<String>) -> Cell {
     Cell::Text(text.into())
 }
 

@@ -4,6 +4,7 @@ mod bench;
 mod blame;
 mod check;
 pub mod corpus;
+pub mod dataset;
 mod destination;
 mod draft;
 mod grid;

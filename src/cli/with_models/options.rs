@@ -35,9 +35,9 @@ pub struct ModelArgs {
 /// The options of the commands that check claims.
 #[derive(clap::Args)]
 pub struct EngineArgs {
-    /// A corpus's name, "wikipedia", or a wiki's api.php
-    #[arg(long, value_name = "NAME", default_value = BUILT_IN)]
-    corpus: String,
+    /// A corpus's name, "wikipedia", or a wiki's api.php [default: built-in]
+    #[arg(long, value_name = "NAME")]
+    corpus: Option<String>,
     #[arg(long, value_enum, default_value_t)]
     pub verifier: Verifiers,
     #[command(flatten)]
@@ -51,12 +51,20 @@ impl EngineArgs {
     }
 
     pub fn corpus(&self) -> Result<Corpus> {
-        self.models.library()?.open(&self.corpus)
+        self.models.library()?.open(self.corpus_name())
+    }
+
+    pub fn names_corpus(&self) -> bool {
+        self.corpus.is_some()
+    }
+
+    fn corpus_name(&self) -> &str {
+        self.corpus.as_deref().unwrap_or(BUILT_IN)
     }
 
     /// For a child process, which chooses its own verifiers.
     pub fn as_arguments(&self) -> Result<Vec<String>> {
-        Ok([self.models.as_arguments()?, vec![format!("--corpus={}", self.corpus)]].concat())
+        Ok([self.models.as_arguments()?, vec![format!("--corpus={}", self.corpus_name())]].concat())
     }
 }
 

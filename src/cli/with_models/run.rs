@@ -1,4 +1,5 @@
 use std::{
+    collections::HashMap,
     path::{Path, PathBuf},
     time::Instant,
 };
@@ -7,22 +8,30 @@ use anyhow::{Result, ensure};
 use sha2::{Digest, Sha256};
 
 use super::{
+    dataset::admit,
     destination::{Destination, Kept},
     options::EngineArgs,
     rerun::progress,
 };
 use crate::{
-    analysis::{claims::Claim, formats::claim_lines, manifest::Manifest, prediction::Prediction, shards::Shard},
+    analysis::{
+        claims::{Claim, page_key},
+        dataset::{Dataset, Mapping},
+        manifest::Manifest,
+        prediction::Prediction,
+        shards::Shard,
+    },
     cli::output::{json_line, note},
     files::is_same_file,
     pipeline::{Engine, in_order},
+    trace::Place,
 };
 
 /// Check a file of claims, and write one prediction line for each. A run that was killed resumes when started again
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hopscope run dev.jsonl -o predictions.jsonl --corpus fever")]
 pub struct Args {
-    /// FEVER or HoVer JSON, CSV or TSV with a `claim` column, or one claim to a line; gzipped or not
+    /// A data set as JSON, JSON lines, CSV, TSV, Parquet or .xlsx, or one claim to a line; gzipped or not
     claims: PathBuf,
     /// Where the predictions go [default: stdout]
     #[arg(short, long, value_name = "PREDICTIONS")]
@@ -33,6 +42,8 @@ pub struct Args {
     /// Check every Nth claim only, from the Ith on (I counts from 0). `score` and `analyze` take the shards together
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    #[command(flatten)]
+    mapping: Mapping,
     #[command(flatten)]
     engine: EngineArgs,
 }
@@ -52,7 +63,10 @@ pub fn run(args: Args) -> Result<()> {
     for (a, b) in [(0, 1), (0, 2), (1, 2)].into_iter().filter_map(|(a, b)| paths[a].zip(paths[b])) {
         ensure!(!is_same_file(a, b), "{} would be overwritten: give each output a file of its own", a.display());
     }
-    let (claims, mut faults) = read_claims(&args.claims)?;
+    let dataset = Dataset::open(&args.claims, &args.mapping)?;
+    admit(&dataset, &args.engine)?;
+    let spellings = dataset.spellings();
+    let (claims, mut faults) = sound_claims(dataset, &args.claims)?;
     let engine = args.engine.load()?;
     let mut predictions = Destination::open(args.output.as_deref())?;
     let mut traces = args.traces.as_deref().map(|path| Destination::open(Some(path))).transpose()?;
@@ -69,7 +83,7 @@ pub fn run(args: Args) -> Result<()> {
     }
     let (start, rest) = (Instant::now(), &claims[kept.len()..]);
     let bar = progress(rest.len())?;
-    let work = |engine: &mut Engine, claim| check(engine, claim, &args);
+    let work = |engine: &mut Engine, claim| check(engine, claim, &spellings, &args);
     in_order(&engine, args.engine.models.lanes()?, rest.iter(), work, |outcome| {
         let outcome = outcome?;
         if let Some(fault) = outcome.fault {
@@ -92,10 +106,10 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 /// Reports the broken lines, and says how many they are.
-fn read_claims(path: &Path) -> Result<(Vec<Placed>, usize)> {
+fn sound_claims(dataset: Dataset, path: &Path) -> Result<(Vec<Placed>, usize)> {
     let (mut claims, mut broken) = (Vec::new(), 0);
-    for line in claim_lines(path)? {
-        match line.and_then(|line| Claim::read(&line).map(|claim| (line.place, claim))) {
+    for entry in dataset.entries {
+        match entry.and_then(|entry| Ok((entry.place, entry.claim?))) {
             Ok(claim) => claims.push(claim),
             Err(fault) => {
                 note(format!("{fault:#}"));
@@ -166,15 +180,24 @@ fn resume(
     Ok(kept)
 }
 
-fn check(engine: &mut Engine, (place, claim): &Placed, args: &Args) -> Result<Outcome> {
+/// Official scorers match a page's id letter for letter, so it is written as the file spells it.
+fn check(
+    engine: &mut Engine,
+    (place, claim): &Placed,
+    spellings: &HashMap<String, String>,
+    args: &Args,
+) -> Result<Outcome> {
     let id = &claim.id;
     let checked = claim.query_for(args.engine.verifier).and_then(|query| engine.check(&query));
-    let (prediction, fault) = match &checked {
+    let (mut prediction, fault) = match &checked {
         Ok(trace) => (Prediction::new(id.clone(), trace), None),
         Err(error) => {
             (Prediction::failed(id.clone(), format!("{error:#}")), Some(format!("{place}: claim {id}: {error:#}")))
         }
     };
+    for Place(page, _) in &mut prediction.predicted_evidence {
+        spellings.get(&page_key(page)).inspect(|spelling| page.clone_from(spelling));
+    }
     let plain = json_line(&prediction)?;
     let traced = Prediction { trace: checked.as_ref().ok(), ..prediction };
     let trace = if args.traces.is_some() { json_line(&traced)? } else { String::new() };

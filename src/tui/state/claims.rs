@@ -23,11 +23,17 @@ pub struct Claim {
     pub id: String,
     pub text: String,
     pub label: Option<Label>,
+    /// The label is NOT SUPPORTED, which is held as REFUTES.
+    pub two_way: bool,
     /// Any one of these sets of sentences is enough.
     pub evidence: Vec<Vec<Place>>,
 }
 
 impl Claim {
+    pub fn label_name(&self) -> &'static str {
+        if self.two_way { crate::analysis::dataset::NOT_SUPPORTED } else { self.label.map_or("", Label::name) }
+    }
+
     /// Each gold sentence, once.
     pub fn places(&self) -> Vec<Place> {
         let mut places = self.evidence.concat();

@@ -106,7 +106,7 @@ impl App {
 
     pub(super) fn pick_claim(&mut self) {
         let from_file = self.claim.file.iter().enumerate().map(|(index, (claim, _))| {
-            let label = claim.label.map_or("", |label| label.name());
+            let label = claim.label_name();
             (claim.id.clone(), format!("{label:<15}  {}", claim.text), Choice::FileClaim(index))
         });
         let history = self.claim.history.iter().map(|claim| ("recent", claim.as_str()));

@@ -186,6 +186,11 @@ impl App {
                 (self.worker.corpus, self.worker.checkpoint, self.worker.corpora) = (corpus, checkpoint, corpora);
                 self.switch_to(*setup);
             }
+            (_, Event::Ready { setup, .. }) => {
+                self.switch_to(*setup);
+                self.note("The corpus has changed, and is searched as it is now.");
+            }
+            (_, Event::Waiting(countdown)) => self.note(countdown),
             (_, Event::Titles { titles, replaces }) => (self.claim.titles, self.claim.replaces) = (titles, replaces),
             (Job::Pages(ids), Event::Pages(pages)) => {
                 let find = |id: &str| pages.iter().find(|page| same_page(&page.id, id)).cloned();

@@ -106,7 +106,7 @@ fn copying_gives_the_row_the_pane_or_the_command() {
 fn a_files_own_sentences_replace_retrieval() {
     let text = "Ada wrote it.";
     let given = vec![Passage { title: "Ada".to_owned(), text: "She wrote it in 1843.".to_owned() }];
-    let claim = Claim { id: "a".to_owned(), text: text.to_owned(), label: None, evidence: Vec::new() };
+    let claim = Claim { id: "a".to_owned(), text: text.to_owned(), label: None, two_way: false, evidence: Vec::new() };
     let claims = vec![(claim, Query { evidence: Evidence::Given(given), ..Query::new(text) })];
     let mut session = Session::starting(Options { claims, ..Options::default() }, "");
     session.keys("<down><enter>2").shows("· given evidence ·").shows("Ada: She wrote it in 1843.");

@@ -90,7 +90,8 @@ fn a_recorded_trace_needs_no_models_until_it_is_edited() {
     let mut session = Session::starting(Options::default(), "");
     let opening = session.waiting.pop_front().unwrap();
     session.reply(&opening, [Event::Cancelled]);
-    let claim = Claim { id: "1".to_owned(), text: RODNEY_KING.to_owned(), label: None, evidence: Vec::new() };
+    let claim =
+        Claim { id: "1".to_owned(), text: RODNEY_KING.to_owned(), label: None, two_way: false, evidence: Vec::new() };
     session.app.visit(claim, Query::new(RODNEY_KING), Some(recorded(RODNEY_KING)));
     assert!(session.keys("6543212").shows("recorded").answered.is_empty());
     assert_eq!(session.keys("x").shows("─ verdict ").lacks("  recorded").edits(), ["drop 1"]);

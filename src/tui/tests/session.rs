@@ -83,7 +83,13 @@ impl Session {
             vec![place("1992_Los_Angeles_riots", 1), place("Los_Angeles_County", 0)],
             vec![place("Cook_County", 0), place("Microsoft", 0), place("No_such_page", 0)],
         ];
-        let claim = Claim { id: "7".to_owned(), text: RODNEY_KING.to_owned(), label: Some(Label::Supports), evidence };
+        let claim = Claim {
+            id: "7".to_owned(),
+            text: RODNEY_KING.to_owned(),
+            label: Some(Label::Supports),
+            two_way: false,
+            evidence,
+        };
         let claims = vec![(claim, Query::new(RODNEY_KING))];
         let mut session = Self::starting(Options { claims, ..Options::default() }, "");
         session.keys("<ctrl-o>7<enter>");

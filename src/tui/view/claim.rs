@@ -70,7 +70,8 @@ impl Laid {
 
         let edges = inset(area, 2, 0);
         let gold = app.gold().filter(|_| app.claim.titles.is_empty()).map(|claim| {
-            let label = claim.label.map(|label| text![theme.gold.paint(" · gold "), theme.named(label)]);
+            let label = claim.label.map(|label| theme.named_as(label, claim.label_name()));
+            let label = label.map(|label| text![theme.gold.paint(" · gold "), label]);
             text![theme.muted.paint(format!("id {}", claim.id)), label]
         });
         for (row, text) in [(0, gold), (usize::from(area.height).saturating_sub(1), headline(app))] {

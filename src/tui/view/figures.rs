@@ -43,7 +43,11 @@ pub fn sign(label: Label) -> &'static str {
 impl Theme {
     /// "✓ SUPPORTS"
     pub fn named(&self, label: Label) -> Text {
-        self.label(label).bold().paint(format!("{} {label}", sign(label)))
+        self.named_as(label, label.name())
+    }
+
+    pub fn named_as(&self, label: Label, name: &str) -> Text {
+        self.label(label).bold().paint(format!("{} {name}", sign(label)))
     }
 
     /// "✓ SUPPORTS .97"

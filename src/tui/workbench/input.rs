@@ -156,12 +156,16 @@ impl Workbench {
         let recorded = Traces::find(&mut self.traces, row)?;
         let is_recorded = recorded.is_some();
         let (id, text, evidence) = (row.key.clone(), row.query.claim.clone(), row.gold.evidence.clone());
-        explorer.visit(Claim { id, text, label: Some(row.label), evidence }, row.query.clone(), recorded);
-        let predicted = row.predicted.map_or("no label", |label| label.name());
+        explorer.visit(
+            Claim { id, text, label: Some(row.label), two_way: row.gold.two_way, evidence },
+            row.query.clone(),
+            recorded,
+        );
+        let predicted = row.predicted_name();
         explorer.message = Some(Message::Note(if is_recorded {
-            format!("The run's own trace. The gold label is {}.", row.label)
+            format!("The run's own trace. The gold label is {}.", row.gold_name())
         } else {
-            format!("No trace was kept, so this is a new check. The run said {predicted}; gold is {}.", row.label)
+            format!("No trace was kept, so this is a new check. The run said {predicted}; gold is {}.", row.gold_name())
         }));
         Ok(())
     }

@@ -3,8 +3,8 @@ use std::io::Write;
 use flate2::write::GzEncoder;
 use hopscope::{
     analysis::{
-        claims::{Claim, read_labelled},
-        formats::claim_lines,
+        claims::read_labelled,
+        dataset::{Dataset, Mapping},
     },
     trace::{Label, Place},
 };
@@ -70,7 +70,8 @@ fn claims_one_to_a_line_are_known_by_their_line_and_have_no_label() {
 fn a_broken_row_names_its_line_and_spoils_no_other() {
     let desk = Desk::with(&[]);
     desk.write("a.csv", b"id,claim\n1,\"two\nlines\"\n\n2,a, b\n3,caf\xe9\n4,fine\n5\n\"6,open\n7,lost\n");
-    let read = claim_lines(&desk.path("a.csv")).unwrap().map(|line| Claim::read(&line.unwrap()));
+    let read =
+        Dataset::open(&desk.path("a.csv"), &Mapping::default()).unwrap().entries.into_iter().map(|entry| entry?.claim);
     let read: Vec<_> =
         read.map(|claim| claim.map_or_else(|fault| fault.to_string(), |claim| claim.query.claim)).collect();
     let wanted = [
@@ -80,6 +81,7 @@ fn a_broken_row_names_its_line_and_spoils_no_other() {
         "fine",
         ":8: the row has no claim",
         ":9: a quote opens",
+        "lost",
     ];
     assert!(read.len() == wanted.len() && read.iter().zip(wanted).all(|(own, part)| own.contains(part)), "{read:?}");
 }
@@ -88,11 +90,15 @@ fn a_broken_row_names_its_line_and_spoils_no_other() {
 fn a_file_that_cannot_be_read_says_why() {
     let cases = [
         ("a.csv", "1,Ann sings.", "no column named \"claim\""),
-        ("b.csv", "claim,label,verdict\nAnn sings.,NEI,NEI", "b.csv:1: two columns hold the label"),
+        ("b.csv", "claim,label,verdict\nAnn sings.,NEI,SUPPORTS", "both label and verdict hold a label"),
         ("c.csv", "claim,label\nAnn sings.,maybe", "c.csv:2: \"maybe\" is not a label"),
         ("d.json", "[{\"claim\": \"A\"},\n{\"claim\": 3}]", "d.json:2 (item 2)"),
         ("e.json", "[{\"claim\": \"A\"},\n{", "line 2"),
-        ("f.xlsx", "PK", "save the sheet as CSV"),
+        ("f.xlsx", "PK", "cannot read"),
+        ("g.parquet", "PAR1", "as Parquet"),
+        ("h.png", "\u{89}PNG\r\n\x1a\nAnn sings.\n\0\0", "binary data"),
+        ("i.txt", &format!("{}\x01\x02", "Ann sings.\n".repeat(30)), "binary data"),
+        ("j.txt", "1\tAnn sings.\n2\tBo hums.", "is a table"),
     ];
     for (name, text, cause) in cases {
         let fault = read_labelled(&Desk::with(&[(name, text)]).path(name)).unwrap_err().to_string();

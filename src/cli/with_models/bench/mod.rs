@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::options::EngineArgs;
 use crate::{
-    analysis::{claims::Claim, formats::claim_lines},
+    analysis::dataset::{Dataset, Mapping},
     cli::output::{print, print_json},
     corpus::{Corpus, Library},
     neural::{
@@ -77,7 +77,8 @@ impl Args {
         let Some(path) = &self.claims else {
             return Ok(Library::sample_sentences().take(self.count.into()).map(str::to_owned).collect());
         };
-        let claims = claim_lines(path)?.take(self.count.into()).map(|line| Ok(Claim::read(&line?)?.query.claim));
+        let claims = Dataset::open(path, &Mapping::default())?.entries.into_iter().take(self.count.into());
+        let claims = claims.map(|entry| Ok(entry?.claim?.query.claim));
         Some(claims.collect::<Result<Vec<_>>>()?)
             .filter(|claims| claims.len() >= 10)
             .context("the benchmark needs ten claims")

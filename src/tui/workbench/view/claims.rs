@@ -2,6 +2,7 @@
 
 use super::panel::Panel;
 use crate::{
+    analysis::run::Row,
     trace::Label,
     tui::{
         text::{Paint, Text, fit},
@@ -39,10 +40,11 @@ pub fn fill(workbench: &Workbench, panel: &mut Panel) {
             names if is_wide => names.cloned().collect::<Vec<_>>().join(" "),
             names => names.map(key).collect(),
         });
-        let predicted = row.predicted.map(|label| short(theme, label));
+        let predicted = row.predicted.map(|label| short(theme, row, label));
+        let predicted = predicted.or_else(|| row.error.as_ref().map(|_| theme.warning.paint("error")));
         let cells = [
             theme.muted.paint(&row.key),
-            short(theme, row.label),
+            short(theme, row, row.label),
             if row.is_wrong() { theme.strong.underlined().paint(predicted) } else { text![predicted] },
             text![row.confidence.map(number)],
             text![row.found.map(|found| if found {
@@ -58,6 +60,7 @@ pub fn fill(workbench: &Workbench, panel: &mut Panel) {
     }
 }
 
-fn short(theme: &Theme, label: Label) -> Text {
-    theme.label(label).paint(format!("{} {}", sign(label), ["SUP", "REF", "NEI"][label as usize]))
+fn short(theme: &Theme, row: &Row, label: Label) -> Text {
+    let names = if row.two_way { ["SUP", "NOT", "NOT"] } else { ["SUP", "REF", "NEI"] };
+    theme.label(label).paint(format!("{} {}", sign(label), names[label as usize]))
 }

@@ -7,19 +7,17 @@ use crate::{
         stats::{Share, percent},
         summary::{BINS, Bin},
     },
-    trace::Label,
     tui::{
-        text::{Paint, Text, concat, fit, right, wrap},
+        text::{Paint, concat, fit, right, wrap},
         theme::HEAT_LEVELS,
         view::figures::sign,
         workbench::{View, Workbench},
     },
 };
 
-const SHORT_NAMES: [&str; 3] = ["supports", "refutes", "nei"];
 const FIGURES_WIDTH: usize = 34;
 const LABEL_WIDTH: usize = 20;
-const CELL_WIDTH: usize = 11;
+const CELLS_WIDTH: usize = 33;
 
 pub fn fill(workbench: &Workbench, panel: &mut Panel) {
     scores(workbench, panel);
@@ -38,55 +36,80 @@ fn narrowed(workbench: &Workbench, filter: &str) -> Option<(View, String)> {
 }
 
 fn scores(workbench: &Workbench, panel: &mut Panel) {
-    let (theme, summary, has_evidence) = (panel.theme, &workbench.summary, workbench.study.run.has_evidence);
-    let [fever, accuracy, precision, recall, f1] = summary.scores.named().map(|(_, value)| percent(value));
-    let known = |value: String| if has_evidence { theme.strong.paint(value) } else { theme.muted.paint("n/a") };
-    let figure = |name: &str, value: Text| fit(text!["  ", fit(name, LABEL_WIDTH - 2), right(value, 7)], FIGURES_WIDTH);
-    let failures = |name: &str, share: Share| {
-        text!["  ", fit(name, 20), right(share.count.to_string(), 7), right(percent(share.value()), 8)]
-    };
+    let (theme, summary, run) = (panel.theme, &workbench.summary, &workbench.study.run);
+    let scores = &summary.scores;
+    let known = |value: Option<f64>| value.map_or(theme.muted.paint("n/a"), |value| theme.strong.paint(percent(value)));
+    let figure = |name: &str, value| text!["  ", fit(name, LABEL_WIDTH - 2), right(known(value), 7)];
+    let comparable = run.whole_corpus().map(|corpus| format!(" (comparable with published ones only on {corpus})"));
+    panel.heading(&format!("Scores{}", comparable.unwrap_or_default()), panel.width, "");
 
-    panel.heading("Scores (comparable with published ones only on FEVER's whole dump)", panel.width, "");
-    let caption = format!("The label is wrong for {}. Enter lists those claims.", summary.wrong.estimate());
-    panel.spot(FIGURES_WIDTH..FIGURES_WIDTH + 38, narrowed(workbench, "wrong"), caption);
-    panel
-        .sheet
-        .line(text![figure("label accuracy", theme.strong.paint(accuracy)), failures("wrong label", summary.wrong)]);
-    if has_evidence {
-        let caption = "The label is right, but the evidence holds no whole gold group.";
-        panel.spot(FIGURES_WIDTH..FIGURES_WIDTH + 38, narrowed(workbench, "incomplete"), caption);
+    let wrong = format!("The label is wrong for {}. Enter lists those claims.", summary.wrong.estimate());
+    let incomplete = "The label is right, but the evidence holds no whole gold group.";
+    let errors = Share::new(scores.errors, scores.claims);
+    let failures = [
+        Some(("wrong label", summary.wrong, "wrong", &*wrong)),
+        run.has_evidence.then_some(("incomplete evidence", summary.incomplete, "incomplete", incomplete)),
+        (errors.count > 0).then_some(("errors", errors, "error", "These could not be checked, and count as wrong.")),
+    ];
+    let mut failures = failures.into_iter().flatten();
+    let figures = [
+        ("label accuracy", Some(scores.label_accuracy)),
+        ("balanced accuracy", scores.balanced_accuracy),
+        ("macro-F1", scores.macro_f1),
+    ];
+    for (name, value) in figures {
+        let failure = failures.next().map(|(name, share, filter, caption)| {
+            panel.spot(FIGURES_WIDTH..FIGURES_WIDTH + 38, narrowed(workbench, filter), caption);
+            text!["  ", fit(name, 20), right(share.count.to_string(), 7), right(percent(share.value()), 8)]
+        });
+        panel.sheet.line(text![fit(figure(name, value), FIGURES_WIDTH), failure]);
     }
-    let incomplete = has_evidence.then(|| failures("incomplete evidence", summary.incomplete));
-    panel.sheet.line(text![figure("FEVER score", known(fever)), incomplete]);
-    panel.sheet.line(match has_evidence {
-        true => text![figure("evidence recall", known(recall)), "  precision ", known(precision), "   F1 ", known(f1)],
-        false => theme.muted.paint("  The run names no evidence, so it has no evidence scores."),
+    panel.sheet.line(match run.has_evidence {
+        true => {
+            let evidence = [("   evidence recall ", scores.recall), ("  precision ", scores.precision)];
+            text![
+                figure("FEVER score", scores.fever_score),
+                concat(evidence.map(|(name, value)| text![name, known(value)]))
+            ]
+        }
+        false if run.names_evidence => {
+            theme.muted.paint("  Evidence scores are n/a: they need both sides' sentence numbers.")
+        }
+        false => theme.muted.paint("  Evidence scores are n/a: the run names no evidence."),
     });
+    let headlines =
+        scores.official.iter().filter(|figure| !figure.name.ends_with("precision") && !figure.name.ends_with("recall"));
+    let headlines: Vec<_> =
+        headlines.map(|figure| text!["  ", fit(&figure.name, 25), right(known(figure.value), 7), " "]).collect();
+    headlines.chunks(2).for_each(|pair| panel.sheet.line(concat(pair.to_vec())));
 }
 
 fn confusion(workbench: &Workbench, panel: &mut Panel) {
-    let (theme, summary) = (panel.theme, &workbench.summary);
-    let name = |label: Label| theme.label(label).paint(format!("{} {}", sign(label), SHORT_NAMES[label as usize]));
+    let (theme, summary, run) = (panel.theme, &workbench.summary, &workbench.study.run);
+    let name =
+        |label| theme.label(label).paint(format!("{} {}", sign(label), run.filter_name(label).replace('_', " ")));
     let scores = |texts: [String; 3]| concat(texts.into_iter().zip([10, 8, 7]).map(|(text, width)| right(text, width)));
-    let predicted = concat(Label::ALL.map(|label| right(name(label), CELL_WIDTH)));
+    let width = CELLS_WIDTH / run.labels().len();
+    let predicted = concat(run.labels().iter().map(|label| right(name(*label), width)));
     panel.heading("Confusion", panel.width, "");
     let columns = scores(["precision", "recall", "F1"].map(String::from));
     panel.sheet.line(theme.muted.paint(text![fit("  gold ↓ predicted →", LABEL_WIDTH), predicted, columns]));
 
-    for gold in Label::ALL {
+    for &gold in run.labels() {
         let mut line = fit(text!["  ", name(gold)], LABEL_WIDTH);
-        for predicted in Label::ALL {
+        for &predicted in run.labels() {
             let cell = Share::new(summary.confusion[gold as usize][predicted as usize], summary.recall(gold).total);
-            let filter = format!("gold:{} predicted:{}", SHORT_NAMES[gold as usize], SHORT_NAMES[predicted as usize]);
-            let caption = format!("{} of the {gold} claims were called {predicted}.", percent(cell.value()));
-            panel.spot(line.width()..line.width() + CELL_WIDTH, narrowed(workbench, &filter), caption);
+            let filter = format!("gold:{} predicted:{}", run.filter_name(gold), run.filter_name(predicted));
+            let (share, gold, predicted) = (percent(cell.value()), run.name_of(gold), run.name_of(predicted));
+            let caption = format!("{share} of the {gold} claims were called {predicted}.");
+            panel.spot(line.width()..line.width() + width, narrowed(workbench, &filter), caption);
             let (style, mark) = theme.heat(((cell.value().sqrt() * HEAT_LEVELS as f64) as usize).min(HEAT_LEVELS - 1));
             // The selection's own background would swallow a shade's dark digits.
             let style = if panel.spot_count() == workbench.place.spot + 1 { theme.strong } else { style };
-            line = text![line, style.paint(right(format!("{} {mark}", cell.count), CELL_WIDTH))];
+            line = text![line, style.paint(right(format!("{} {mark}", cell.count), width))];
         }
-        let own = [summary.precision(gold).value(), summary.recall(gold).value(), summary.f1(gold)];
-        panel.sheet.line(text![line, scores(own.map(percent))]);
+        let shares = [summary.precision(gold).value(), summary.recall(gold).value(), summary.f1(gold)];
+        panel.sheet.line(text![line, scores(shares.map(percent))]);
     }
 }
 

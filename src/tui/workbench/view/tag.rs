@@ -42,11 +42,12 @@ fn head(workbench: &Workbench, row: &Row, panel: &mut Panel) {
     let verifier = |name: &str, label: Option<Label>| {
         label.map(|label| text![theme.muted.paint(format!("  {name} ")), theme.label(label).paint(sign(label))])
     };
+    let named = |label: Label| theme.named_as(label, row.name_of(label));
     let labels = text![
         theme.muted.paint("gold "),
-        theme.named(row.label),
+        named(row.label),
         theme.muted.paint("  predicted "),
-        row.predicted.map_or_else(|| theme.warning.paint("no label"), |label| theme.named(label)),
+        row.predicted.map_or_else(|| theme.warning.paint(row.predicted_name()), named),
         row.confidence.map(|confidence| format!(" {}", number(confidence))),
         verifier("GLAF", row.glaf),
         verifier("LOREN", row.loren),
