@@ -17,6 +17,11 @@ use crate::trace::{Setup, Verifiers};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     pub setup: Setup,
+    /// hopscope's version, which also stands for the built-in corpus.
+    pub program: Option<String>,
+    /// How many of the corpus's files were no longer there to give evidence.
+    #[serde(default)]
+    pub gone_files: usize,
     pub verifiers: Verifiers,
     /// The evidence mode, in words.
     pub evidence: String,

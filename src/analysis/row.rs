@@ -7,6 +7,7 @@ use super::{
     dataset::{NOT_SUPPORTED, Predicted},
     features::{Features, folded},
     score::{Grade, MAX_EVIDENCE},
+    study::{Mark, mark},
 };
 use crate::{
     files::without_entities,
@@ -126,6 +127,10 @@ impl Row {
 }
 
 impl Labelled {
+    pub fn mark(&self, id: Option<&str>) -> Mark {
+        mark(id, &self.words, self.gold.label)
+    }
+
     pub fn new(query: Query, gold: Gold, benchmark: Benchmark) -> Self {
         let words = folded(&query.claim);
         Self { features: Features::of(&words), gold, benchmark, query, words }

@@ -17,6 +17,7 @@ use super::{
     manifest::Manifest,
     row::Labelled,
     shards::{Part, merge},
+    study::Mark,
 };
 pub use super::{join::Problems, row::Row};
 use crate::{
@@ -43,6 +44,8 @@ pub struct Run {
     /// How the gold file's fields were read.
     pub reading: String,
     pub problems: Problems,
+    /// One for each claim of the gold file, whether or not it has a prediction.
+    pub(super) marks: Vec<Mark>,
     by_key: HashMap<String, usize>,
 }
 
@@ -89,6 +92,7 @@ impl Run {
         let has_evidence = has_places && claims.iter().any(|claim| !claim.value.gold.evidence.is_empty());
         let is_ours = predicted.iter().any(|row| row.value.glaf.or(row.value.loren).is_some());
         let mut predicted: Vec<_> = predicted.into_iter().map(Some).collect();
+        let marks = claims.iter().map(|claim| claim.value.mark(claim.id.as_deref())).collect();
         let two_way = claims.iter().any(|claim| claim.value.gold.two_way);
         let (mut rows, mut by_key) = (Vec::with_capacity(claims.len()), HashMap::with_capacity(claims.len()));
         for (position, (claim, partner)) in claims.into_iter().zip(partners).enumerate() {
@@ -120,6 +124,7 @@ impl Run {
             is_ours,
             reading,
             problems,
+            marks,
             by_key,
         })
     }

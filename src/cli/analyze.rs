@@ -12,9 +12,13 @@ use super::{
     study::{StudyArgs, open_run},
 };
 use crate::{
-    analysis::{study::Study, traces::Traces},
+    analysis::{run::Run, study::Study, traces::Traces},
     tui::{self, Workbench},
 };
+
+/// How many of a run's pages are looked for in each corpus.
+#[cfg(feature = "torch")]
+const PAGES_TRIED: usize = 100;
 
 /// Open the workbench on a run: its figures, slices and blame, and the tagging of its failures
 #[derive(clap::Args)]
@@ -56,21 +60,33 @@ pub fn run(args: Args) -> Result<()> {
         None => run.predictions.iter().filter_map(|path| Traces::of_run(path)).collect(),
     };
     let recorded = run.manifest.as_ref().map(|manifest| manifest.setup.corpus.clone());
-    let pages = pages(args.screen.corpus.as_deref(), recorded.as_deref())?;
+    let pages = pages(args.screen.corpus.as_deref(), run)?;
     let workbench = Some(Workbench::new(study, args.filter.as_deref(), traces, pages)?);
     args.screen.open(tui::Options { workbench, ..tui::Options::default() }, recorded)
 }
 
-/// Where the evidence's words come from. A colleague may have the run and not its corpus.
+/// Where the evidence's words come from: the corpus that is named, or on record, or else the one that has the run's pages.
 #[cfg(feature = "torch")]
-fn pages(chosen: Option<&str>, recorded: Option<&str>) -> Result<Option<tui::Pages>> {
+fn pages(chosen: Option<&str>, run: &Run) -> Result<Option<tui::Pages>> {
     let library = crate::corpus::Library::new(&crate::home::Home::find()?);
-    let corpus = chosen.map(|name| library.open(name)).transpose()?.or_else(|| library.open_recorded(recorded?).ok());
-    Ok(corpus.map(|corpus| Box::new(move |id: &str| corpus.page(id).ok()?) as tui::Pages))
+    let recorded = || library.open_recorded(&run.manifest.as_ref()?.setup.corpus).ok();
+    let mut corpus = chosen.map(|name| library.open(name)).transpose()?.or_else(recorded);
+    let places =
+        run.rows.iter().flat_map(|row| row.evidence.first().into_iter().chain(row.gold.evidence.iter().flatten()));
+    let ids: Vec<_> = places.map(|place| place.0.clone()).take(PAGES_TRIED).collect();
+    let mut tried = Vec::new();
+    Ok(Some(Box::new(move |id: &str| {
+        // The user may add the corpus while the workbench is open.
+        if corpus.is_none() && tried != library.versions() {
+            tried = library.versions();
+            corpus = library.holding(&ids);
+        }
+        corpus.as_ref()?.page(id).ok()?
+    })))
 }
 
 #[cfg(not(feature = "torch"))]
-fn pages(_: Option<&str>, _: Option<&str>) -> Result<Option<tui::Pages>> {
+fn pages(_: Option<&str>, _: &Run) -> Result<Option<tui::Pages>> {
     Ok(None)
 }
 

@@ -2,6 +2,8 @@
 
 mod analyze;
 mod compare;
+#[cfg(feature = "torch")]
+mod contact;
 mod demo;
 mod doctor;
 mod explore;

@@ -46,6 +46,7 @@ impl ScreenArgs {
         use crate::pipeline::worker;
 
         let (library, models) = (self.models.library()?, self.models);
+        super::contact::ask_once(&options.corpus)?;
         // A misspelt name is better told in the shell than on a screen that has nothing to show.
         self.corpus.iter().filter(|name| *name != BUILT_IN).try_for_each(|name| library.open(name).map(drop))?;
         let (options, threads) = (tui::Options { checkpoint: models.checkpoint.clone(), ..options }, models.threads());

@@ -28,7 +28,7 @@ pub struct StudyArgs {
 
 #[derive(clap::Args)]
 pub struct FolderArgs {
-    /// The folder of tags, slices and samples [default: one for the gold file's name, in hopscope's home]
+    /// The folder of tags, slices and samples [default: the gold file's own, in hopscope's home]
     #[arg(long, value_name = "FOLDER")]
     study: Option<PathBuf>,
     /// Whose tags are "yours" [default: your login name]
@@ -51,13 +51,19 @@ impl StudyArgs {
 
 impl FolderArgs {
     pub fn open(&self, run: Run) -> Result<Study> {
-        let folder = match &self.study {
-            Some(folder) => folder.clone(),
-            None => Home::find()?.studies().join(run.gold.file_prefix().unwrap_or_default()),
-        };
         let login = || env::var("USER").ok().map(|name| name.replace(|c: char| !c.is_alphanumeric(), "-"));
         let login = || login().filter(|name| name.starts_with(char::is_alphanumeric));
-        let study = Study::open(run, folder, &self.tagger.clone().or_else(login).unwrap_or("me".to_owned()))?;
+        let tagger = self.tagger.clone().or_else(login).unwrap_or("me".to_owned());
+        let study = match &self.study {
+            Some(folder) => Study::open(run, folder.clone(), &tagger)?,
+            None => Study::open_among(run, &Home::find()?.studies(), &tagger)?,
+        };
+        if study.is_presumed {
+            let folder = study.folder.display();
+            note(format!(
+                "warning: {folder} has work on other runs of a file with this name. If that was another file, give --study FOLDER"
+            ));
+        }
         warn(&study.skipped);
         Ok(study)
     }

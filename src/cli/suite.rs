@@ -73,6 +73,7 @@ fn check(
 
     let dataset = suite::open(path, mapping)?;
     admit(&dataset, args)?;
+    crate::net::be_patient();
     let cases = dataset.labelled()?;
     ensure!(!cases.is_empty(), "{} holds no claims", path.display());
     let failure = |engine: &mut Engine, (claim, gold): &(Claim, Gold)| {

@@ -1,6 +1,6 @@
 //! The tantivy index, which has one document for each page.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc};
 
 use anyhow::{Context, Result};
 use tantivy::{
@@ -13,6 +13,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{
     Background,
+    roots::{Roots, is_gone},
     terms::{Term, fold, joined, terms},
     titles::names,
     wiki::{Article, Wiki},
@@ -71,6 +72,7 @@ pub struct Corpus {
     pub date: Option<String>,
     pub background: Option<Arc<Background>>,
     pub(super) searcher: Searcher,
+    pub(super) roots: Arc<Roots>,
     /// For a live wiki: it, and the articles of it that the index holds.
     pub(super) wiki: Option<(Arc<Wiki>, Arc<[Article]>)>,
 }
@@ -83,8 +85,23 @@ pub struct Hit {
 impl Corpus {
     pub(super) fn new(name: &str, index: &Index) -> Result<Self> {
         let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
-        let date = index.load_metas()?.payload.and_then(|payload| Some(payload.split_once(' ')?.1.to_owned()));
-        Ok(Self { name: name.to_owned(), date, background: None, searcher: reader.searcher(), wiki: None })
+        let payload = index.load_metas()?.payload.unwrap_or_default();
+        let mut parts = payload.splitn(3, ' ').skip(1);
+        let (date, roots) = (parts.next().map(str::to_owned), parts.next().map(serde_json::from_str).transpose()?);
+        let searcher = reader.searcher();
+        let mut corpus =
+            Self { name: name.to_owned(), date, background: None, searcher, roots: Arc::default(), wiki: None };
+        match roots {
+            Some(roots) => corpus.roots = Arc::new(roots),
+            // Format 1 did not record them, so each of its files is one.
+            None if corpus.date.is_some() => {
+                let mut roots = Roots::default();
+                corpus.files()?.keys().for_each(|file| roots.add(file));
+                corpus.roots = Arc::new(roots);
+            }
+            None => {}
+        }
+        Ok(corpus)
     }
 
     pub(super) fn in_memory(name: &str, documents: impl Iterator<Item = Result<TantivyDocument>>) -> Result<Self> {
@@ -119,19 +136,50 @@ impl Corpus {
 
     /// Of a wiki, it gives only a page that has been fetched already.
     pub fn page(&self, id: &str) -> Result<Option<Page>> {
-        Ok(self.first(ID, &id_key(id))?.or_else(|| self.wiki.as_ref()?.0.fetched_page(id)))
+        let ids = [id.to_owned()].into_iter().chain(self.roots.stored(id));
+        let found = ids.filter_map(|id| self.first(ID, &id_key(&id)).transpose()).next().transpose()?;
+        Ok(found.or_else(|| self.wiki.as_ref()?.0.fetched_page(id)))
     }
 
-    /// Each value of `FILE` that some page has.
-    pub(super) fn files(&self) -> Result<BTreeSet<String>> {
-        let mut files = BTreeSet::new();
+    /// The files, folders and addresses that it was made from.
+    pub fn sources(&self) -> impl Iterator<Item = &str> {
+        self.roots.paths()
+    }
+
+    /// The files whose pages give no evidence, since they have been deleted or moved.
+    pub fn gone_files(&self) -> Result<Vec<String>> {
+        let mut gone = Vec::new();
+        for (file, key) in self.files()?.into_iter().filter(|(file, _)| is_gone(file)) {
+            // FEVER's pages are known by their ids alone, and outlive the dump.
+            gone.extend(self.stored(FILE, &key)?.and_then(|page| page.source).map(|_| file));
+        }
+        Ok(gone)
+    }
+
+    /// For the user, if a whole source has gone.
+    pub fn warning(&self) -> Option<String> {
+        let source = self.sources().find(|source| is_gone(source))?;
+        self.gone_files()
+            .ok()?
+            .iter()
+            .any(|file| file.starts_with(source))
+            .then(|| format!("warning: {source} has gone or moved, and gives the corpus {} no evidence", self.name))
+    }
+
+    /// Each file that some page is from, with its value of `FILE`.
+    pub(super) fn files(&self) -> Result<BTreeMap<String, String>> {
+        let mut files = BTreeMap::new();
         for segment in self.searcher.segment_readers() {
             let index = segment.inverted_index(FILE)?;
             let mut stream = index.terms().stream()?;
             while let Some((key, _)) = stream.next() {
                 // A term outlives its pages until their segment is merged.
                 let key = String::from_utf8_lossy(key);
-                files.extend((self.searcher.search(&has(FILE, &key), &Count)? > 0).then(|| key.into_owned()));
+                if let Some((file, _)) = key.rsplit_once('\0')
+                    && self.searcher.search(&has(FILE, &key), &Count)? > 0
+                {
+                    files.insert(file.to_owned(), key.to_string());
+                }
             }
         }
         Ok(files)
@@ -149,8 +197,37 @@ impl Corpus {
         stems.dedup();
         let wanted = stems.into_iter().map(|stem| (Occur::Should, has(WORDS, stem)));
         let query = BooleanQuery::new(wanted.chain(name.map(|name| (Occur::Must, has(NAME, name)))).collect());
-        let found = self.searcher.search(&query, &TopDocs::with_limit(limit).order_by_score())?;
-        found.into_iter().map(|(bm25, address)| Ok(Hit { page: self.load(address)?, bm25 })).collect()
+        self.best(&query, limit)
+    }
+
+    /// The pages of a file that has gone are passed over, and crowd out no other.
+    fn best(&self, query: &dyn Query, limit: usize) -> Result<Vec<Hit>> {
+        let (mut hits, mut seen) = (Vec::new(), 0);
+        while hits.len() < limit {
+            let wanted = limit.max(seen);
+            let found = self.searcher.search(query, &TopDocs::with_limit(wanted).and_offset(seen).order_by_score())?;
+            for &(bm25, address) in &found {
+                hits.extend(self.shown(self.load(address)?).map(|page| Hit { page, bm25 }));
+            }
+            if found.len() < wanted {
+                break;
+            }
+            seen += wanted;
+        }
+        hits.truncate(limit);
+        Ok(hits)
+    }
+
+    /// A stored page as it leaves the corpus, unless its file has gone.
+    fn shown(&self, mut page: Page) -> Option<Page> {
+        match page.source.take() {
+            Some(source) if is_gone(&source) => return None,
+            Some(source) => (page.id, page.source) = (self.roots.shown(page.id), Some(self.roots.shown(source))),
+            // FEVER's gold has its ids decomposed, and its scorer matches them letter for letter.
+            None if self.date.is_some() && !page.id.is_ascii() => page.id = page.id.nfd().collect(),
+            None => {}
+        }
+        Some(page)
     }
 
     /// How much finding this word says: its inverse document frequency.
@@ -164,6 +241,11 @@ impl Corpus {
     }
 
     pub(super) fn first(&self, field: Field, key: &str) -> Result<Option<Page>> {
+        Ok(self.best(&*has(field, key), 1)?.pop().map(|hit| hit.page))
+    }
+
+    /// As the index has it, with its whole path.
+    pub(super) fn stored(&self, field: Field, key: &str) -> Result<Option<Page>> {
         let found = self.searcher.search(&has(field, key), &TopDocs::with_limit(1).order_by_score())?;
         found.first().map(|&(_, address)| self.load(address)).transpose()
     }

@@ -6,22 +6,27 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Context, Result, ensure};
-use tantivy::{Index, IndexSettings, IndexWriter, directory::MmapDirectory};
+use anyhow::{Context, Result, anyhow, ensure};
+use tantivy::{
+    Index, IndexSettings, IndexWriter, TantivyError,
+    directory::{MmapDirectory, error::LockError},
+};
 
 use super::{
     Background, Corpus,
     import::{Import, Progress, Summary},
     index::{document, schema},
+    roots::is_local,
     wiki::Wiki,
 };
 use crate::{
+    files::version,
     home::Home,
     trace::{BUILT_IN, Line, Page, WIKIPEDIA, is_remote, is_url, refuse_newer},
 };
 
-/// Stored with the date in each commit, so an index without it never finished its first import.
-const FORMAT: u32 = 1;
+/// Stored with the date and the roots in each commit, so an index without it never finished its first import.
+const FORMAT: u32 = 2;
 const WRITER_BYTES: usize = 400 << 20;
 /// Pages are read a few at a time from all over the index, so small blocks waste less.
 const STORE_BLOCK_BYTES: usize = 4096;
@@ -51,6 +56,20 @@ impl Library {
         [vec![BUILT_IN.to_owned()], names].concat()
     }
 
+    /// Each corpus on this machine, with what changes when it does.
+    pub fn versions(&self) -> Vec<(String, Option<String>)> {
+        let version = |name: &str| Some(version(&fs::metadata(self.folder(name).ok()?.join("meta.json")).ok()?));
+        self.names().into_iter().map(|name| (name.clone(), version(&name))).collect()
+    }
+
+    /// The corpus on this machine that has most of these pages, if any has more than half.
+    pub fn holding(&self, ids: &[String]) -> Option<Corpus> {
+        let corpora = self.names().into_iter().filter_map(|name| self.open(&name).ok());
+        let counted =
+            corpora.map(|corpus| (ids.iter().filter(|id| matches!(corpus.page(id), Ok(Some(_)))).count(), corpus));
+        counted.filter(|(count, _)| 2 * count > ids.len()).max_by_key(|(count, _)| *count).map(|(_, corpus)| corpus)
+    }
+
     /// Opens the corpus that a file names. A file must not make us contact a host.
     pub fn open_recorded(&self, name: &str) -> Result<Corpus> {
         ensure!(!is_remote(name), "the corpus on record is a live wiki: to contact it, give --corpus {name}");
@@ -61,13 +80,19 @@ impl Library {
     pub fn open(&self, name: &str) -> Result<Corpus> {
         let corpus = match name {
             BUILT_IN => built_in()?,
-            _ if is_remote(name) => Wiki::open(name, &self.home.wikis())?,
+            _ if is_remote(name) => Wiki::open(name, &self.home)?,
             _ => {
                 let index = self.index(name)?.with_context(|| self.unknown(name))?;
                 Corpus::new(name, &index).with_context(|| damaged(name))?
             }
         };
         Ok(Corpus { background: self.background.clone(), ..corpus })
+    }
+
+    /// The corpus as it is now, if it has been changed since it was opened.
+    pub fn newer(&self, corpus: &Corpus) -> Result<Option<Corpus>> {
+        let Some(version) = corpus.version() else { return Ok(None) };
+        Ok(Some(self.open(&corpus.name)?).filter(|now| now.version() != Some(version)))
     }
 
     /// Opens a corpus after reading all of it, to see that nothing is damaged.
@@ -78,35 +103,61 @@ impl Library {
         Ok(corpus)
     }
 
-    /// Adds pages to a corpus, creating it if need be. Until the import has succeeded, the corpus stays as it was.
+    /// Adds pages to a corpus, creating it if need be. With no sources, it reads again those that it has.
+    /// Until the import has succeeded, the corpus stays as it was.
     pub fn add(&self, name: &str, sources: &[String], report: &dyn Fn(Progress)) -> Result<Summary> {
         for source in sources.iter().filter(|source| !is_url(source)) {
             fs::metadata(source).with_context(|| format!("cannot open {source}"))?;
         }
+        let known = || -> Result<Vec<_>> {
+            ensure!(self.index(name)?.is_some(), "name a file, a folder or an address to add to {name}");
+            let is_there = |source: &&str| is_local(source) && Path::new(source).exists();
+            Ok(self.open(name)?.sources().filter(is_there).map(str::to_owned).collect())
+        };
+        let sources = if sources.is_empty() { known()? } else { sources.to_vec() };
+        self.change(name, report, |import| {
+            sources.iter().try_for_each(|source| match is_url(source) {
+                true => import.add_url(source, &self.home.downloads()),
+                false => import.add_path(Path::new(source)),
+            })
+        })
+    }
+
+    /// Takes these files, folders and addresses out of a corpus.
+    pub fn remove_sources(&self, name: &str, sources: &[String]) -> Result<Summary> {
+        ensure!(self.index(name)?.is_some(), self.unknown(name));
+        self.change(name, &|_| {}, |import| sources.iter().try_for_each(|source| import.remove(source)))
+    }
+
+    /// If the change fails, whatever it has written is deleted, since the disk may be full.
+    fn change(
+        &self,
+        name: &str,
+        report: &dyn Fn(Progress),
+        work: impl FnOnce(&mut Import) -> Result<()>,
+    ) -> Result<Summary> {
+        let folder = self.folder(name)?;
         let index = match self.index(name)? {
             Some(index) => index,
-            None => create(&self.folder(name)?)
+            None => create(&folder)
                 .with_context(|| format!("cannot create a corpus in {}", self.home.corpora().display()))?,
         };
         // One thread numbers the pages in file order, so that ties in a search always break alike.
-        let writer = index.writer_with_num_threads(1, WRITER_BYTES);
-        let mut writer: IndexWriter =
-            writer.with_context(|| format!("cannot write to the corpus {name}: is another import running?"))?;
-        let mut import = Import::new(&writer, Corpus::new(name, &index)?, report)?;
-        for source in sources {
-            if is_url(source) {
-                import.add_url(source, &self.home.downloads())?
-            } else {
-                import.add_path(Path::new(source))?
+        let writer = || index.writer_with_num_threads(1, WRITER_BYTES);
+        let first = writer().map_err(|fault| match fault {
+            TantivyError::LockFailure(LockError::LockBusy, _) => {
+                anyhow!("another import is writing to the corpus {name}")
             }
-        }
-        let summary = import.finish()?;
-
-        let mut commit = writer.prepare_commit()?;
-        commit.set_payload(&format!("{FORMAT} {}", time::OffsetDateTime::now_utc().date()));
-        commit.commit()?;
-        writer.wait_merging_threads()?;
-        Ok(summary)
+            fault => anyhow!(fault).context(cannot_write(name)),
+        })?;
+        commit(first, Corpus::new(name, &index)?, report, work).inspect_err(|_| {
+            // With the lock, which another import may have taken meanwhile.
+            let Ok(writer): tantivy::Result<IndexWriter> = writer() else { return };
+            writer.garbage_collect_files().wait().ok();
+            if matches!(self.index(name), Ok(None)) {
+                fs::remove_dir_all(&folder).ok();
+            }
+        })
     }
 
     /// The first sentence of each built-in page, as ordinary text to time on.
@@ -149,6 +200,37 @@ impl Library {
             self.names().join(", ")
         )
     }
+}
+
+fn commit(
+    mut writer: IndexWriter,
+    before: Corpus,
+    report: &dyn Fn(Progress),
+    work: impl FnOnce(&mut Import) -> Result<()>,
+) -> Result<Summary> {
+    let cannot_write = cannot_write(&before.name);
+    let mut import = Import::new(&writer, before, report)?;
+    let (summary, roots) = match work(&mut import).and_then(|()| import.finish()) {
+        Ok(done) => done,
+        // That says only that the writer's thread has died. Joining it says why.
+        Err(fault) if fault.is::<TantivyError>() => {
+            return Err(writer.prepare_commit().err().map_or(fault, Into::into).context(cannot_write));
+        }
+        Err(fault) => return Err(fault),
+    };
+    let mut commit = writer.prepare_commit().context(cannot_write.clone())?;
+    commit.set_payload(&format!(
+        "{FORMAT} {} {}",
+        time::OffsetDateTime::now_utc().date(),
+        serde_json::to_string(&roots)?
+    ));
+    commit.commit().context(cannot_write.clone())?;
+    writer.wait_merging_threads().context(cannot_write)?;
+    Ok(summary)
+}
+
+fn cannot_write(name: &str) -> String {
+    format!("cannot write the corpus {name}")
 }
 
 fn damaged(name: &str) -> String {

@@ -14,14 +14,22 @@ use super::{
 use crate::{
     documents::{Block, Document},
     files::{
-        self, Lines,
+        self, Lines, literal,
         records::{Columns, Records, Schema},
+        without_entities,
     },
-    trace::{Line, Position},
+    trace::{Line, Page, Position},
 };
 
+const MAX_NUMBERED_SENTENCES: usize = 400;
+
 pub const SCHEMA: Schema = Schema {
-    fields: &[("title", &["title"]), ("text", &["text", "content", "contents", "body"])],
+    fields: &[
+        ("title", &["title"]),
+        ("doc_id", &["docid"]),
+        ("text", &["text", "content", "contents", "body"]),
+        ("abstract", &["abstract"]),
+    ],
     required: ("text", "the row has no text"),
     value: |_, cell| cell.into(),
     columns: Columns::Known,
@@ -31,6 +39,9 @@ pub const SCHEMA: Schema = Schema {
 #[derive(Deserialize)]
 struct Record {
     id: Option<Value>,
+    /// What a data set's claims know the record by. A mere `id` is Wikipedia's, whose pages are known by title.
+    #[serde(alias = "_id", alias = "docid")]
+    doc_id: Option<Value>,
     /// Only FEVER has it.
     lines: Option<Value>,
     #[serde(alias = "Title", alias = "TITLE")]
@@ -42,6 +53,8 @@ struct Record {
     #[serde(alias = "contents")]
     content: Option<Value>,
     body: Option<Value>,
+    #[serde(alias = "passage", alias = "sentences")]
+    r#abstract: Option<Value>,
 }
 
 pub fn pages(path: &Path, line: &files::Line) -> Result<Pages> {
@@ -51,18 +64,32 @@ pub fn pages(path: &Path, line: &files::Line) -> Result<Pages> {
         return Ok(Pages { pages: page.into_iter().collect(), may_share_ids: false, unnumbered_rows });
     }
     let title = match record.title {
-        Some(Value::String(title)) if !title.trim().is_empty() => title.trim().to_owned(),
+        Some(Value::String(title)) if !title.trim().is_empty() => without_entities(title.trim()).into_owned(),
         Some(Value::Number(number)) => number.to_string(),
         _ => title_of_file(path),
     };
     let position = Position::Line(line.number);
-    let mut lines = match record.text_with_links.or(record.text).or(record.content).or(record.body) {
-        Some(Value::String(text)) => prose(&text, &title, position),
+    let text = record.text_with_links.or(record.text).or(record.content).or(record.body).or(record.r#abstract);
+    // A table's cell may hold a list of sentences.
+    let text = text.map(|text| text.as_str().and_then(literal::parse).filter(Value::is_array).unwrap_or(text));
+    let is_numbered = text.as_ref().is_some_and(|text| text[0].is_string());
+    let mut lines = match text {
+        Some(Value::String(text)) => prose(&without_entities(&text), &title, position),
         Some(Value::Array(items)) => split_already(&items, &title),
         _ => bail!("{}: it has neither a \"text\", nor FEVER's \"id\" and \"lines\"", line.place),
     };
     lines.iter_mut().for_each(|line| line.position = Some(position));
-    let pages = paginate(&title, &title, &path.display().to_string(), vec![(None, lines)]);
+    let id = match record.doc_id {
+        Some(Value::String(id)) => id,
+        Some(Value::Number(id)) => id.to_string(),
+        _ => title.clone(),
+    };
+    let source = path.display().to_string();
+    // Gold evidence names such a sentence by the record's id and its number, so the record stays one page.
+    let pages = match is_numbered && (1..=MAX_NUMBERED_SENTENCES).contains(&lines.len()) {
+        true => vec![Page { id, title, lines, source: Some(source) }],
+        false => paginate(&id, &title, &source, vec![(None, lines)]),
+    };
     Ok(Pages { pages, may_share_ids: true, unnumbered_rows: 0 })
 }
 
@@ -82,10 +109,12 @@ fn prose(text: &str, title: &str, position: Position) -> Vec<Line> {
 /// HotpotQA's sentences keep their numbers, since HoVer's gold refers to them. Its whole articles are in paragraphs,
 /// of which the first is the title.
 fn split_already(items: &[Value], title: &str) -> Vec<Line> {
-    let items = items.strip_prefix(&[json!([title])]).unwrap_or(items);
+    let is_title =
+        |first: &Value| first.get(1).is_none() && first[0].as_str().is_some_and(|text| without_entities(text) == title);
+    let items = &items[usize::from(items.first().is_some_and(is_title))..];
     let sentences = items.iter().flat_map(|item| item.as_array().map_or(std::slice::from_ref(item), Vec::as_slice));
     let lines = sentences.zip(0..).map(|(sentence, number)| {
-        let (text, links) = unlinked(sentence.as_str().unwrap_or_default().trim());
+        let (text, links) = unlinked(&without_entities(sentence.as_str().unwrap_or_default().trim()));
         Line { number, text, links, position: None }
     });
     lines.filter(|line| !line.text.is_empty()).collect()
@@ -98,7 +127,13 @@ fn unlinked(text: &str) -> (String, Vec<String>) {
     for part in parts {
         let (target, rest) = part.split_once("\">").unwrap_or(("", part));
         let target = percent_decode_str(target).decode_utf8_lossy();
-        links.extend(target.split('#').next().filter(|title| !title.is_empty()).map(str::to_owned));
+        links.extend(
+            target
+                .split('#')
+                .next()
+                .filter(|title| !title.is_empty())
+                .map(|title| without_entities(title).into_owned()),
+        );
         words += rest;
     }
     (words.replace("</a>", ""), links)
@@ -114,7 +149,7 @@ pub fn extracted<'a>(path: &'a Path, mut lines: Lines<'a>) -> Records<'a> {
         for line in lines.by_ref() {
             match line?.text()?.trim() {
                 "</doc>" => {
-                    let record = json!({"title": unescaped(title), "text": unescaped(&text)});
+                    let record = json!({"title": title, "text": text});
                     return Ok(Some(files::Line::new(path, opening.number, Ok(record.to_string()))));
                 }
                 words => text.extend([words, "\n"]),
@@ -123,8 +158,4 @@ pub fn extracted<'a>(path: &'a Path, mut lines: Lines<'a>) -> Records<'a> {
         bail!("{}: this <doc> is not closed, so the file was cut short", opening.place)
     };
     Box::new(std::iter::from_fn(move || next().transpose()))
-}
-
-fn unescaped(text: &str) -> String {
-    text.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", "\"").replace("&amp;", "&")
 }

@@ -11,7 +11,11 @@ use anyhow::{Context, Result, bail};
 use super::{pieces::Piece, records};
 use crate::{
     documents::{Form, OPENING_BYTES, is_html, read_whole, start_of},
-    files::{Lines, extension, records::records, unpacked, unpacked_name},
+    files::{
+        Lines, extension,
+        records::{binary_records, is_binary_table, records},
+        unpacked, unpacked_name,
+    },
 };
 
 /// Where the pieces go.
@@ -36,6 +40,10 @@ pub fn or_skip<S: Sink>(sink: &mut S, read: impl FnOnce(&mut S) -> Result<()>) -
 pub fn read_file(path: &Path, name: &Path, is_named: bool, sink: &mut impl Sink) -> Result<()> {
     let place = || name.display().to_string();
     let file = File::open(path).with_context(place)?;
+    if is_binary_table(name) {
+        let mut rows = binary_records(path, name, records::SCHEMA)?;
+        return rows.try_for_each(|row| sink.take(Piece::Record(name.to_owned(), row?)));
+    }
     if extension(name) != "zip" {
         return read_stream(name, file, is_named, true, sink);
     }

@@ -7,13 +7,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::hub::{endpoint, is_hub_name, latest_revision, repository};
+use super::hub::{download, endpoint, is_hub_name, latest_revision, repository};
 use crate::{
     files::{hashed_name, sha256, write_atomically},
-    net::{download, refuse_web_page},
+    net::refuse_web_page,
 };
 
 const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
@@ -156,9 +156,7 @@ impl Pretrained {
             let url = format!("{}/{}/resolve/{}/{file}", endpoint(&self.name)?, self.name, self.revision);
             let _ = writeln!(stderr(), "Fetching {file} of {}", self.name);
             let (path, hash) = (folder.join(file), Some(&**hash).filter(|hash| !hash.is_empty()));
-            download(&url, &path, hash).with_context(|| {
-                format!("cannot fetch {url}: check the network and the disk, and try again to resume")
-            })?;
+            download(&self.name, &url, &path, hash)?;
             if let Err(fault) = refuse_web_page(&path, Path::new(file)) {
                 fs::remove_file(&path)?;
                 return Err(fault);

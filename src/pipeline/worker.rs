@@ -10,6 +10,7 @@ pub use queue::{Channels, Step, serve};
 use super::{Checkpoint, Engine, Trained};
 use crate::{
     corpus::Library,
+    net::show_waits,
     neural::{Backend, stop_on, use_threads},
     trace::{
         Verifiers,
@@ -39,6 +40,11 @@ impl Worker {
         let cancel = &step.request.cancel;
         let go_on = || if cancel.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
         stop_on(cancel.clone());
+        let waiting = step.clone();
+        show_waits(move |countdown| {
+            waiting.say(Event::Waiting(countdown.to_owned()));
+            if waiting.request.cancel.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
         match &step.request.job {
             Job::Open { corpus, checkpoint } => {
                 self.open(corpus, checkpoint.as_deref(), cancel)?;
@@ -54,6 +60,7 @@ impl Worker {
                 step.say(Event::Pages(pages.collect::<Result<_>>()?));
             }
             Job::Check(query) => {
+                self.follow_corpus(&step)?;
                 let trace = self.engine()?.check_in_steps(query, |trace| {
                     step.say(Event::Trace(Box::new(trace.clone())));
                     go_on()
@@ -89,6 +96,16 @@ impl Worker {
         ensure!(!cancel.is_cancelled(), "cancelled");
         self.engine = Some(engine);
         use_threads(self.threads);
+        Ok(())
+    }
+
+    /// Another program may have changed the corpus since it was opened.
+    fn follow_corpus(&mut self, step: &Step) -> Result<()> {
+        let Some(engine) = &mut self.engine else { return Ok(()) };
+        if let Some(corpus) = self.library.newer(engine.corpus())? {
+            engine.use_corpus(corpus);
+            step.say(Event::Ready { setup: engine.setup().clone().into(), corpora: self.library.names() });
+        }
         Ok(())
     }
 

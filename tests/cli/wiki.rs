@@ -73,6 +73,40 @@ fn a_long_wait_is_not_sat_out_and_the_wiki_is_left_alone_meanwhile() {
 }
 
 #[test]
+fn a_run_counts_a_wait_down_and_never_turns_it_into_a_failed_claim() {
+    let server = Server::start(|number, head| match number {
+        0..7 => ("429 Too Many Requests\r\nRetry-After: 1", String::new()),
+        _ if head.contains("Ann") => ("429 Too Many Requests\r\nRetry-After: 9999", String::new()),
+        _ => mill(head),
+    });
+    let desk = Desk::with(&[("c.txt", &format!("{CLAIM}\nAnn sings."))]);
+    let api = format!("{}/api.php", server.address);
+    let mut command = desk.command(&["run", "c.txt", "-o", "p", "--corpus", &api, "--threads", "1"]);
+    let ran = crate::Ran::of(command.env("HOPSCOPE_CONTACT", "a@example.org"));
+    assert!(ran.err.contains("Waiting 1 s, as the wiki asks."), "{}", ran.err);
+    ran.failed_with("start the run again later");
+    let lines = json_lines(&desk.read("p.partial"));
+    assert!(lines.len() == 1 && lines[0]["error"].is_null());
+    assert!(server.requests().iter().all(|head| head.contains(" (a@example.org)")));
+}
+
+#[test]
+fn a_settled_name_takes_no_search_and_a_redirect_to_a_section_is_no_alias() {
+    let redirects = json!([
+        {"from": "Old Mill", "to": "Harlow Mill"},
+        {"from": "Edith Crane", "to": "Harlow Mill", "tofragment": "Owners"},
+    ]);
+    let pages = json!([{"ns": 0, "title": "Harlow Mill", "lastrevid": 7, "extract": "<p>It grinds corn.</p>"}]);
+    let answer = json!({"batchcomplete": true, "query": {"redirects": redirects, "pages": pages}}).to_string();
+    let (desk, server) = (Desk::with(&[]), Server::start(move |_, _| ("200 OK", answer.clone())));
+    let corpus = open(&desk, &server).about("Old Mill grinds corn.").unwrap();
+    let is_name = |words: &str| !corpus.mentions(&hopscope::corpus::terms(words)).unwrap().is_empty();
+    assert!(is_name("Old Mill") && !is_name("Edith Crane"));
+    corpus.around(["Harlow Mill is old."].into_iter()).unwrap();
+    assert_eq!(server.requests().len(), 2);
+}
+
+#[test]
 fn a_silent_wiki_is_given_up_on() {
     // The system accepts the connection, and nobody ever reads it.
     let (desk, listener) = (Desk::with(&[]), TcpListener::bind("127.0.0.1:0").unwrap());

@@ -14,6 +14,9 @@ use super::{
 /// The workbench moves, undoes and quits with these.
 const RESERVED_KEYS: &str = "gjknqu";
 
+/// The tags that name a stage of hopscope's own pipeline, which another system need not have.
+const OUR_STAGES: [&str; 3] = ["parsing", "reader", "pooling"];
+
 #[derive(Debug, Default, Deserialize)]
 pub struct Codebook {
     #[serde(default, rename = "tag")]
@@ -64,6 +67,16 @@ impl Codebook {
     /// Today's name for a tag. One that has left the codebook keeps its own.
     pub fn resolve<'a>(&'a self, name: &'a str) -> &'a str {
         self.tags.iter().find(|tag| tag.formerly.iter().any(|old| old == name)).map_or(name, |tag| &tag.name)
+    }
+
+    /// Writes the usual codebook, with or without the tags for our own stages.
+    pub(super) fn create(folder: &Path, has_our_stages: bool) -> Result<()> {
+        Self::edit(folder, |book, document| {
+            let mut is_kept = book.tags.iter().map(|tag| has_our_stages || !tag.is_our_stage());
+            let tables = document.get_mut("tag").and_then(toml_edit::Item::as_array_of_tables_mut);
+            tables.into_iter().for_each(|tables| tables.retain(|_| is_kept.next().unwrap_or(true)));
+            Ok(())
+        })
     }
 
     pub(super) fn revise(folder: &Path, revision: Revision, now: i64) -> Result<()> {
@@ -128,6 +141,11 @@ impl Document for Codebook {
 }
 
 impl Tag {
+    /// By its definition too, since the user may have a tag of the same name.
+    pub(super) fn is_our_stage(&self) -> bool {
+        OUR_STAGES.contains(&&*self.name) && Codebook::DEFAULT.contains(&format!("\"{}\"", self.definition))
+    }
+
     fn names(&self) -> impl Iterator<Item = &str> {
         self.formerly.iter().chain([&self.name]).map(String::as_str)
     }

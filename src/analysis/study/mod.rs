@@ -3,6 +3,7 @@
 mod codebook;
 mod document;
 mod saved_slices;
+mod subject;
 mod tags;
 
 use std::{
@@ -19,6 +20,7 @@ use crate::files::{has_extension, write_atomically};
 pub use codebook::{Codebook, Revision, Tag, is_key};
 use document::Document;
 use saved_slices::Slices;
+pub(super) use subject::{Mark, mark};
 use tags::Event;
 pub use tags::{Change, Judgement, Pointer};
 
@@ -44,6 +46,13 @@ pub struct Study {
     pub right_before: Option<Vec<Option<bool>>>,
     /// Lines of the journals that could not be read.
     pub skipped: Vec<String>,
+    /// The folder is from before studies recorded their claims, and nothing but its name and ids say that it is of these.
+    pub is_presumed: bool,
+    /// The folder was found by its claims, so it must record them.
+    records_subject: bool,
+    tagged_runs: BTreeSet<String>,
+    /// Most of the ids in its tags and samples are this run's.
+    has_these_ids: bool,
     /// The time of the last change that was read, which a new one must follow even if the clock is behind.
     latest: i64,
     stamps: Option<Vec<(PathBuf, u64, SystemTime)>>,
@@ -66,6 +75,10 @@ impl Study {
             findings: BTreeMap::new(),
             right_before: None,
             skipped: Vec::new(),
+            is_presumed: false,
+            records_subject: false,
+            tagged_runs: BTreeSet::new(),
+            has_these_ids: true,
             latest: 0,
             stamps: None,
         };
@@ -88,19 +101,26 @@ impl Study {
     }
 
     fn read(&mut self) -> Result<()> {
-        let (codebook, mut skipped) = (Codebook::load(&self.folder)?, Vec::new());
+        let (mut codebook, mut skipped) = (Codebook::load(&self.folder)?, Vec::new());
+        let mut known_ids = Vec::new();
         let mut judgements = BTreeMap::<(String, String, usize), Judgement>::new();
         for path in self.files("tags", Some("jsonl")) {
             let mut events: Vec<Event> = journal::read(&path, &mut skipped)?;
             events.sort_by_key(|event| event.at);
             for event in events {
                 self.latest = self.latest.max(event.at);
-                let Some(row) = self.run.index_of(&event.claim) else { continue };
+                self.tagged_runs.insert(event.run.clone());
+                let row = self.run.index_of(&event.claim);
+                known_ids.push(row.is_some());
+                let Some(row) = row else { continue };
                 judgements.entry((stem(&path), event.run.clone(), row)).or_default().apply(event, &codebook);
             }
         }
         let samples = self.files("samples", Some("json")).into_iter();
-        let samples = samples.map(|path| Ok((stem(&path), journal::read_json(&path)?))).collect::<Result<_>>()?;
+        let samples: BTreeMap<_, Sample> =
+            samples.map(|path| Ok((stem(&path), journal::read_json(&path)?))).collect::<Result<_>>()?;
+        known_ids.extend(samples.values().flat_map(Sample::claims).map(|key| self.run.index_of(key).is_some()));
+        self.has_these_ids = 2 * known_ids.iter().filter(|is_known| **is_known).count() >= known_ids.len();
         let blame = self.folder.join(self.findings_file());
         let findings: Vec<Finding> = if blame.exists() { journal::read(&blame, &mut skipped)? } else { Vec::new() };
         self.slices = Slices::load(&self.folder)?.filters;
@@ -115,6 +135,14 @@ impl Study {
         }
         self.findings = findings.into_iter().filter_map(|own| Some((self.run.index_of(&own.claim)?, own))).collect();
         self.latest = codebook.tags.iter().map(|tag| tag.revised).fold(self.latest, i64::max);
+        if !self.run.is_ours {
+            let judgements = || self.taggers.values().flat_map(BTreeMap::values);
+            let is_given = |name: &String| {
+                judgements().any(|judgement| judgement.tags.contains_key(name))
+                    || self.earlier.values().any(|tags| tags.contains(name))
+            };
+            codebook.tags.retain(|tag| !tag.is_our_stage() || is_given(&tag.name));
+        }
         (self.codebook, self.samples, self.skipped) = (codebook, samples, skipped);
         Ok(())
     }
@@ -183,6 +211,7 @@ impl Study {
 
     /// It is among `findings` after the next `refresh`.
     pub fn save_finding(&self, finding: &Finding) -> Result<()> {
+        self.record_subject()?;
         journal::append(&self.within(&self.findings_file())?, std::slice::from_ref(finding))
     }
 
@@ -201,8 +230,9 @@ impl Study {
     /// Catches up with other programs, which also refuses a newer format, and gives a new folder its first files.
     fn prepare(&mut self) -> Result<()> {
         self.refresh()?;
+        self.record_subject()?;
         if !self.folder.join(Codebook::FILE).exists() {
-            Codebook::edit(&self.folder, |_, _| Ok(()))?;
+            Codebook::create(&self.folder, self.run.is_ours)?;
         }
         let attributes = self.folder.join(".gitattributes");
         if attributes.exists() { Ok(()) } else { write_atomically(&attributes, GIT_ATTRIBUTES.as_bytes()) }

@@ -1,4 +1,4 @@
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::{
@@ -10,21 +10,27 @@ use crate::{
 /// Add, list or remove the corpora that evidence is retrieved from
 #[derive(clap::Subcommand)]
 pub enum Args {
-    /// Index files, folders or addresses. Adding one again updates what has changed in it
-    #[command(after_help = "It reads text, Markdown, HTML and PDF; JSONL, JSON, CSV and TSV with a title and a text; \
+    /// Index files, folders or addresses. Adding one again, or naming none, updates what has changed
+    #[command(
+        after_help = "It reads text, Markdown, HTML and PDF; JSONL, JSON, CSV, TSV, Parquet and .xlsx with a title and a text; \
         FEVER's wiki-pages, WikiExtractor's output and HotpotQA's Wikipedia; also in gzip, bzip2, zip and tar.\n\n\
-        Examples:\n  hopscope corpus add notes ~/notes\n  hopscope corpus add fever      (fetches FEVER's dump, 1.7 GB)")]
+        Examples:\n  hopscope corpus add notes ~/notes\n  hopscope corpus add fever      (fetches FEVER's dump, 1.7 GB)"
+    )]
     Add {
         name: String,
         #[arg(value_name = "PATH_OR_URL")]
         sources: Vec<String>,
     },
-    /// List the corpora and their sizes
+    /// List the corpora and their sizes, or what one was made from
     #[command(after_help = "Example:\n  hopscope corpus list")]
-    List,
-    /// Delete a corpus's index. The files that it was made from are left alone
-    #[command(after_help = "Example:\n  hopscope corpus remove notes")]
-    Remove { name: String },
+    List { name: Option<String> },
+    /// Delete a corpus's index, or take some sources out of it. The files themselves are left alone
+    #[command(after_help = "Examples:\n  hopscope corpus remove notes\n  hopscope corpus remove notes ~/notes/drafts")]
+    Remove {
+        name: String,
+        #[arg(value_name = "PATH_OR_URL")]
+        sources: Vec<String>,
+    },
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -35,11 +41,19 @@ pub fn run(args: Args) -> Result<()> {
             add(&library, &name, &[FEVER_DUMP.to_owned()])
         }
         Args::Add { name, sources } => add(&library, &name, &sources),
-        Args::List => library.names().iter().try_for_each(|name| match library.open(name) {
+        Args::List { name: Some(name) } => list_sources(&library.open(&name)?),
+        Args::List { name: None } => library.names().iter().try_for_each(|name| match library.open(name) {
             Ok(corpus) => print(describe(&corpus)),
             Err(error) => print(format!("{name:<20} {error}")),
         }),
-        Args::Remove { name } => library.remove(&name),
+        Args::Remove { name, sources } if sources.is_empty() => library.remove(&name),
+        Args::Remove { name, sources } => {
+            let files = library.remove_sources(&name, &sources)?.removed_files;
+            print(format!(
+                "Removed {files} files from {name}, which now has {} pages.",
+                library.open(&name)?.page_count()
+            ))
+        }
     }
 }
 
@@ -47,8 +61,13 @@ pub fn describe(corpus: &Corpus) -> String {
     format!("{:<20} {:<10} {} pages", corpus.name, corpus.date.as_deref().unwrap_or_default(), corpus.page_count())
 }
 
+fn list_sources(corpus: &Corpus) -> Result<()> {
+    print(describe(corpus))?;
+    corpus.sources().try_for_each(|source| print(format!("  {source}")))?;
+    corpus.gone_files()?.iter().try_for_each(|file| print(format!("  gone: {file}")))
+}
+
 fn add(library: &Library, name: &str, sources: &[String]) -> Result<()> {
-    ensure!(!sources.is_empty(), "name a file, a folder or an address to add to {name}");
     let bar =
         ProgressBar::new_spinner().with_style(ProgressStyle::with_template("{spinner} {human_pos} pages, {elapsed}")?);
     let summary = library.add(name, sources, &|progress| match progress {

@@ -5,6 +5,7 @@ use std::{num::NonZero, path::PathBuf, thread};
 use anyhow::Result;
 
 use crate::{
+    cli::{contact::ask_once, output::note},
     corpus::{Corpus, Library},
     home::Home,
     neural::{Backend, Device, Precision},
@@ -47,10 +48,12 @@ pub struct EngineArgs {
 impl EngineArgs {
     pub fn load(&self) -> Result<Engine> {
         let corpus = self.corpus()?;
+        corpus.warning().into_iter().for_each(note);
         Engine::load(&self.models.checkpoint()?, self.models.backend()?, self.verifier, corpus)
     }
 
     pub fn corpus(&self) -> Result<Corpus> {
+        ask_once(self.corpus_name())?;
         self.models.library()?.open(self.corpus_name())
     }
 

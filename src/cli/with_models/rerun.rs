@@ -10,7 +10,8 @@ use crate::{
         sample::lot,
         study::Study,
     },
-    cli::{output::note, study::FilterArgs},
+    cli::{contact::ask_once, output::note, study::FilterArgs},
+    net::be_patient,
     pipeline::{Engine, in_order},
     trace::Verifiers,
 };
@@ -53,13 +54,14 @@ impl RerunArgs {
         let recorded = run.manifest.as_ref();
         let library = self.models.library()?;
         let corpus = match (&self.corpus, recorded) {
-            (Some(name), _) => library.open(name)?,
+            (Some(name), _) => ask_once(name).and_then(|()| library.open(name))?,
             (None, Some(manifest)) => library.open_recorded(&manifest.setup.corpus)?,
             (None, None) => bail!("there is no record of how this run was made: name its corpus with --corpus"),
         };
         if let (Some(file), None) = (recorded.and_then(|own| own.setup.background.as_ref()), &corpus.background) {
             bail!("the run had background triples: give --background {file}");
         }
+        be_patient();
         let verifiers = recorded.map_or(Verifiers::Both, |manifest| manifest.verifiers);
         let engine = Engine::load(&self.models.checkpoint()?, self.models.backend()?, verifiers, corpus)?;
         Ok(Rerun { engine, verifiers, threads: self.models.lanes()? })

@@ -4,7 +4,7 @@ use std::{
     time::Instant,
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use sha2::{Digest, Sha256};
 
 use super::{
@@ -23,6 +23,7 @@ use crate::{
     },
     cli::output::{json_line, note},
     files::is_same_file,
+    net::{Busy, be_patient},
     pipeline::{Engine, in_order},
     trace::Place,
 };
@@ -67,6 +68,7 @@ pub fn run(args: Args) -> Result<()> {
     admit(&dataset, &args.engine)?;
     let spellings = dataset.spellings();
     let (claims, mut faults) = sound_claims(dataset, &args.claims)?;
+    be_patient();
     let engine = args.engine.load()?;
     let mut predictions = Destination::open(args.output.as_deref())?;
     let mut traces = args.traces.as_deref().map(|path| Destination::open(Some(path))).transpose()?;
@@ -136,14 +138,21 @@ fn manifest(
         given if given == claims.len() => "given evidence",
         _ => "given and retrieved evidence",
     };
-    // Relative where it can be, so that the folder may be moved.
+    // Relative, so that the folder may be moved or passed on.
     let beside = |traces: &Path| -> Option<PathBuf> {
         let [traces, predictions] = [traces, partial?].map(|path| path.canonicalize().ok());
         let traces = traces?.with_extension("");
-        Some(traces.strip_prefix(predictions?.parent()?).unwrap_or(&traces).to_owned())
+        let (up, shared) = predictions?
+            .parent()?
+            .ancestors()
+            .enumerate()
+            .find_map(|(up, folder)| Some((up, traces.strip_prefix(folder).ok()?.to_owned())))?;
+        Some(PathBuf::from("../".repeat(up)).join(shared))
     };
     Ok(Manifest {
         setup: engine.setup().clone(),
+        program: Some(env!("CARGO_PKG_VERSION").to_owned()),
+        gone_files: engine.corpus().gone_files()?.len(),
         verifiers: args.engine.verifier,
         evidence: evidence.to_owned(),
         claims_sha256: format!("{:x}", hash.finalize()),
@@ -172,7 +181,7 @@ fn resume(
     predictions.partial().map(|partial| manifest.save(partial)).transpose()?;
     match earlier {
         Some(earlier) if earlier != *manifest => {
-            note("An unfinished run had other claims or options, so this one starts afresh.")
+            note("An unfinished run had other claims, options, weights or pages, so this one starts afresh.")
         }
         Some(_) => note(format!("Resuming after {} of {} claims.", kept.len(), claims.len())),
         None => {}
@@ -191,6 +200,8 @@ fn check(
     let checked = claim.query_for(args.engine.verifier).and_then(|query| engine.check(&query));
     let (mut prediction, fault) = match &checked {
         Ok(trace) => (Prediction::new(id.clone(), trace), None),
+        // That is no fault of the claim's.
+        Err(error) if error.is::<Busy>() => bail!("{error:#}: start the run again later, and it resumes"),
         Err(error) => {
             (Prediction::failed(id.clone(), format!("{error:#}")), Some(format!("{place}: claim {id}: {error:#}")))
         }

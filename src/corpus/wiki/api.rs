@@ -3,26 +3,26 @@
 use std::{
     io::Read,
     sync::{Mutex, PoisonError},
-    thread,
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use flate2::read::GzDecoder;
 use serde_json::Value;
+use ureq::{Body, http::Response};
 
-use crate::net;
+use super::contact::is_wikimedia;
+use crate::net::{self, Retries, is_busy};
 
 const TIMEOUT: Duration = Duration::from_secs(15);
-const ATTEMPTS: usize = 3;
-/// What to wait where the wiki names no time, and the longest that a user is made to.
-const USUAL_WAIT: Duration = Duration::from_secs(5);
-const LONGEST_WAIT: Duration = Duration::from_secs(15);
 const MAX_CONTINUATIONS: usize = 20;
 const MAX_ANSWER_BYTES: u64 = 32 << 20;
 
 pub struct Api {
     address: String,
+    user_agent: String,
+    /// What a countdown calls it.
+    name: &'static str,
     /// Held for the length of a request.
     line: Mutex<Line>,
 }
@@ -30,25 +30,28 @@ pub struct Api {
 #[derive(Default)]
 struct Line {
     agent: Option<ureq::Agent>,
-    /// The wiki is left alone until then, and why.
-    closed: Option<(Instant, String)>,
+    retries: Retries,
+    /// When it last failed to answer. Each of a claim's requests would wait as long again.
+    silent: Option<Instant>,
 }
 
 #[derive(Default)]
 pub struct Found {
     pub pages: Vec<Value>,
-    /// From one title to another.
+    /// From one title to another. One that leads to a section names something else than the article, and is left out.
     pub redirects: Vec<(String, String)>,
 }
 
 enum Answer {
     Json(Value),
-    Busy(Duration),
+    Busy(Response<Body>),
 }
 
 impl Api {
-    pub fn new(address: &str) -> Self {
-        Self { address: address.to_owned(), line: Mutex::default() }
+    pub fn new(address: &str, contact: Option<&str>) -> Self {
+        let is_limited = contact.is_none() && is_wikimedia(address);
+        let name = if is_limited { "the wiki, which allows more once HOPSCOPE_CONTACT is set," } else { "the wiki" };
+        Self { address: address.to_owned(), user_agent: net::user_agent(contact), name, line: Mutex::default() }
     }
 
     /// Follows the continuation until one batch of pages has all its properties.
@@ -60,7 +63,8 @@ impl Api {
             let listed = |name: &str| answer["query"][name].as_array().cloned().unwrap_or_default();
             listed("pages").into_iter().for_each(|page| found.merge(page));
             let redirect = |own: &Value| Some((own["from"].as_str()?.to_owned(), own["to"].as_str()?.to_owned()));
-            found.redirects.extend(listed("redirects").iter().filter_map(redirect));
+            let is_whole = |redirect: &&Value| redirect.get("tofragment").is_none();
+            found.redirects.extend(listed("redirects").iter().filter(is_whole).filter_map(redirect));
             let Some(next) = answer["continue"].as_object().filter(|_| answer.get("batchcomplete").is_none()) else {
                 return Ok(found);
             };
@@ -74,42 +78,38 @@ impl Api {
 
     pub fn get(&self, parameters: &[(&str, &str)]) -> Result<Value> {
         let mut line = self.line.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, why)) = line.closed.as_ref().filter(|(until, _)| Instant::now() < *until) {
-            bail!("{why}");
-        }
+        let silence = || format!("it did not answer within {} s", TIMEOUT.as_secs());
+        ensure!(line.silent.is_none_or(|since| since.elapsed() > TIMEOUT), silence());
         let agent = line.agent.take().map_or_else(net::agent, Ok)?;
         line.agent = Some(agent.clone());
-        let mut attempts = 1..ATTEMPTS;
-        let (wait, why) = loop {
+        line.retries.renew();
+        loop {
+            line.retries.wait(self.name)?;
             match self.ask(&agent, parameters) {
                 Ok(Answer::Json(answer)) => return Ok(answer),
-                Ok(Answer::Busy(wait)) if wait <= LONGEST_WAIT && attempts.next().is_some() => thread::sleep(wait),
-                Ok(Answer::Busy(wait)) => {
-                    break (wait, format!("it is busy, and asks us to wait {} s", wait.as_secs()));
-                }
-                // Each of a claim's requests would wait as long again.
+                Ok(Answer::Busy(response)) => line.retries.put_off(&response),
                 Err(fault) if matches!(fault.downcast_ref(), Some(ureq::Error::Timeout(_))) => {
-                    break (TIMEOUT, format!("it did not answer within {} s", TIMEOUT.as_secs()));
+                    line.silent = Some(Instant::now());
+                    bail!(silence());
                 }
                 Err(fault) => return Err(fault),
             }
-        };
-        line.closed = Some((Instant::now() + wait, why.clone()));
-        Err(anyhow!(why))
+        }
     }
 
     fn ask(&self, agent: &ureq::Agent, parameters: &[(&str, &str)]) -> Result<Answer> {
-        let request =
-            agent.get(&self.address).header("Accept-Encoding", "gzip").query_pairs(parameters.iter().copied());
+        let request = agent
+            .get(&self.address)
+            .header("Accept-Encoding", "gzip")
+            .header("User-Agent", &self.user_agent)
+            .query_pairs(parameters.iter().copied());
         let request = request.query_pairs([("format", "json"), ("formatversion", "2"), ("maxlag", "5")]);
         let mut response = request.config().timeout_global(Some(TIMEOUT)).build().call()?;
-        let header = |name: &str| response.headers().get(name).and_then(|value| value.to_str().ok());
-        let seconds = header("Retry-After").and_then(|seconds| seconds.trim().parse::<u32>().ok());
-        let busy = Answer::Busy(seconds.map_or(USUAL_WAIT, |seconds| Duration::from_secs(seconds.into())));
-        let (status, is_packed) = (response.status(), header("Content-Encoding") == Some("gzip"));
-        if [429, 503].contains(&status.as_u16()) {
-            return Ok(busy);
+        if is_busy(&response) {
+            return Ok(Answer::Busy(response));
         }
+        let (status, is_packed) =
+            (response.status(), response.headers().get("Content-Encoding").is_some_and(|coding| coding == "gzip"));
         ensure!(status.is_success(), "it answered {status}");
         let body = response.body_mut().with_config().limit(MAX_ANSWER_BYTES).read_to_vec()?;
         let answer = match is_packed {
@@ -119,7 +119,7 @@ impl Api {
         let answer: Value =
             answer.ok().filter(Value::is_object).context("that is no MediaWiki API: its address ends in api.php")?;
         match answer["error"]["code"].as_str() {
-            Some("maxlag" | "ratelimited") => Ok(busy),
+            Some("maxlag" | "ratelimited") => Ok(Answer::Busy(response)),
             Some(code) => bail!("it refuses: {}", answer["error"]["info"].as_str().unwrap_or(code)),
             None => Ok(Answer::Json(answer)),
         }

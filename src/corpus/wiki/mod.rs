@@ -2,6 +2,7 @@
 //! searched like any others.
 
 mod api;
+mod contact;
 mod names;
 
 use std::{
@@ -19,17 +20,18 @@ use super::{Corpus, index::document};
 use crate::{
     documents::html,
     files::{hashed_name, write_privately},
+    home::Home,
     net::without_password,
     trace::{Line, Page, WIKIPEDIA, base_title},
 };
 use api::Api;
+pub use contact::Contact;
 
 const WIKIPEDIA_API: &str = "https://en.wikipedia.org/w/api.php";
 /// An older answer is asked for again, and used if the wiki cannot be reached.
 const FRESH_FOR: Duration = Duration::from_secs(24 * 60 * 60);
 /// The most that the API takes in one request.
 const MAX_TITLES: usize = 50;
-const NAMES_SEARCHED: usize = 2;
 const HITS_PER_SEARCH: &str = "5";
 const MEANINGS_PER_NAME: usize = 8;
 const MAX_SENTENCES: usize = 200;
@@ -49,9 +51,10 @@ pub struct Article {
 
 impl Wiki {
     /// `name` is `WIKIPEDIA`, or the address of an api.php.
-    pub fn open(name: &str, caches: &Path) -> Result<Corpus> {
+    pub fn open(name: &str, home: &Home) -> Result<Corpus> {
         let address = if name == WIKIPEDIA { WIKIPEDIA_API } else { name };
-        let wiki = Self { api: Api::new(address), cache: caches.join(hashed_name(address)) };
+        let api = Api::new(address, Contact::new(home).for_wiki(address).as_deref());
+        let wiki = Self { api, cache: home.wikis().join(hashed_name(address)) };
         let empty = Corpus::in_memory(&without_password(name), std::iter::empty())?;
         Ok(Corpus { wiki: Some((Arc::new(wiki), Arc::default())), ..empty })
     }
@@ -60,26 +63,25 @@ impl Wiki {
         read(&self.file("page", id))
     }
 
-    fn titled(&self, titles: &[&str]) -> Result<Vec<Article>> {
-        if titles.is_empty() { Ok(Vec::new()) } else { self.articles(&[("titles", &titles.join("|"))]) }
+    /// With `follows`, the meanings of an ambiguous title take its place, at two more requests.
+    fn titled(&self, titles: &[&str], follows: bool) -> Result<Vec<Article>> {
+        if titles.is_empty() { Ok(Vec::new()) } else { self.articles(&[("titles", &titles.join("|"))], follows) }
     }
 
     /// Without `gsrwhat`, MediaWiki's own engines search only the titles.
     fn search(&self, words: &str) -> Result<Vec<Article>> {
-        self.articles(&[
-            ("generator", "search"),
-            ("gsrsearch", words),
-            ("gsrlimit", HITS_PER_SEARCH),
-            ("gsrwhat", "text"),
-        ])
+        self.articles(
+            &[("generator", "search"), ("gsrsearch", words), ("gsrlimit", HITS_PER_SEARCH), ("gsrwhat", "text")],
+            false,
+        )
     }
 
-    fn articles(&self, which: &[(&str, &str)]) -> Result<Vec<Article>> {
-        let file = self.file("answer", &format!("{which:?}"));
+    fn articles(&self, which: &[(&str, &str)], follows: bool) -> Result<Vec<Article>> {
+        let file = self.file("answer", &format!("{which:?}{}", if follows { "" } else { " as they are" }));
         let age = fs::metadata(&file).and_then(|file| file.modified()).ok().and_then(|time| time.elapsed().ok());
         let articles = match read(&file) {
             Some(cached) if age.is_some_and(|age| age < FRESH_FOR) => return Ok(cached),
-            cached => match self.fetch(which, true) {
+            cached => match self.fetch(which, follows) {
                 Ok(articles) => articles,
                 Err(fault) => return cached.ok_or(fault),
             },
@@ -106,7 +108,9 @@ impl Wiki {
                 articles.push(Article { page: self.page(title, page)?, aliases: aliases.collect() });
             }
         }
-        if follows && which[0].0 == "titles" && !ambiguous.is_empty() {
+        // "King" needs no meanings beside "Rodney King".
+        ambiguous.retain(|title| !articles.iter().any(|article| article.is_more_than(base_title(title))));
+        if follows && !ambiguous.is_empty() {
             let meanings = self.meanings(&ambiguous)?;
             articles.extend(if meanings.is_empty() {
                 Vec::new()
@@ -154,6 +158,21 @@ impl Wiki {
     }
 }
 
+impl Article {
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.aliases.iter().map(String::as_str).chain([base_title(&self.page.title)])
+    }
+
+    fn goes_by(&self, name: &str) -> bool {
+        self.names().any(|known| known.eq_ignore_ascii_case(name))
+    }
+
+    /// One of its names has these words, and others.
+    fn is_more_than(&self, words: &str) -> bool {
+        self.names().any(|name| name != words && format!(" {name} ").contains(&format!(" {words} ")))
+    }
+}
+
 /// What cannot be read is fetched again.
 fn read<T: DeserializeOwned>(file: &Path) -> Option<T> {
     serde_json::from_slice(&fs::read(file).ok()?).ok()
@@ -164,9 +183,12 @@ impl Corpus {
     pub fn about(&self, claim: &str) -> Result<Self> {
         self.with_more(|wiki| {
             let names = names::in_claim(claim);
-            let mut articles = wiki.titled(&names[..names.len().min(MAX_TITLES)])?;
-            let searches =
-                names::proper(claim).into_iter().take(NAMES_SEARCHED).chain([claim]).map(names::search_words);
+            let mut articles = wiki.titled(&names[..names.len().min(MAX_TITLES)], true)?;
+            // Each search is a request, so one name at most gets its own: the first that no title has settled.
+            let is_settled =
+                |name: &&str| articles.iter().any(|article| article.goes_by(name) || article.is_more_than(name));
+            let unsettled = names::proper(claim).into_iter().find(|name| !is_settled(name));
+            let searches = unsettled.into_iter().chain([claim]).map(names::search_words);
             for search in searches.filter(|search| !search.is_empty()) {
                 articles.extend(wiki.search(&search)?);
             }
@@ -176,7 +198,10 @@ impl Corpus {
 
     /// The same with the articles that these sentences name, for a second hop.
     pub fn around<'a>(&self, sentences: impl Iterator<Item = &'a str>) -> Result<Self> {
-        self.with_more(|wiki| wiki.titled(&sentences.flat_map(names::proper).take(MAX_TITLES).collect::<Vec<_>>()))
+        let is_new =
+            |name: &&str| !self.wiki.iter().flat_map(|(_, known)| known.iter()).any(|known| known.goes_by(name));
+        let names = sentences.flat_map(names::proper).filter(is_new).take(MAX_TITLES);
+        self.with_more(|wiki| wiki.titled(&names.collect::<Vec<_>>(), false))
     }
 
     fn with_more(&self, fetch: impl FnOnce(&Wiki) -> Result<Vec<Article>>) -> Result<Self> {

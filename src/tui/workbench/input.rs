@@ -14,6 +14,7 @@ use super::{
 use crate::analysis::traces::Traces;
 use crate::{
     analysis::{report::Report, run::Row, suite},
+    trace::Evidence,
     tui::{
         actions::Action as ExplorerAction,
         field::Field,
@@ -151,22 +152,36 @@ impl Workbench {
         self.selected().context("No claim matches the filter.")
     }
 
+    /// Another system's verdict and evidence are in the Tag view. Only from there does Enter ask for our own opinion.
     fn open_trace(&mut self, explorer: &mut App) -> Result<()> {
         let row = &self.study.run.rows[self.claim()?.0];
         let recorded = Traces::find(&mut self.traces, row)?;
-        let is_recorded = recorded.is_some();
+        let (said, gold, mut query) = (row.predicted_name(), row.gold_name(), row.query.clone());
+        let note = match &recorded {
+            Some(_) => format!("The run's own trace. The gold label is {gold}."),
+            None if self.study.run.is_ours => {
+                format!("No trace was kept, so this is a new check. The run said {said}; gold is {gold}.")
+            }
+            None if self.place.view == View::Claims => {
+                self.trail.push(self.place.clone());
+                self.show(View::Tag);
+                self.note("That system's verdict and evidence. Enter again asks hopscope's own models.");
+                return Ok(());
+            }
+            None => {
+                let passages = self.predicted_passages();
+                let basis = if passages.is_some() { " of that system's evidence" } else { "" };
+                query.evidence = passages.map_or(query.evidence, Evidence::Given);
+                format!("This is hopscope's own check{basis}. That system said {said}; gold is {gold}.")
+            }
+        };
         let (id, text, evidence) = (row.key.clone(), row.query.claim.clone(), row.gold.evidence.clone());
         explorer.visit(
             Claim { id, text, label: Some(row.label), two_way: row.gold.two_way, evidence },
-            row.query.clone(),
+            query,
             recorded,
         );
-        let predicted = row.predicted_name();
-        explorer.message = Some(Message::Note(if is_recorded {
-            format!("The run's own trace. The gold label is {}.", row.gold_name())
-        } else {
-            format!("No trace was kept, so this is a new check. The run said {predicted}; gold is {}.", row.gold_name())
-        }));
+        explorer.message = Some(Message::Note(note));
         Ok(())
     }
 }

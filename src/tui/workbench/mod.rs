@@ -31,7 +31,7 @@ use prompts::Prompt;
 use quotes::Quote;
 
 /// Finds a page of the run's corpus by its id.
-pub type Pages = Box<dyn Fn(&str) -> Option<Page>>;
+pub type Pages = Box<dyn FnMut(&str) -> Option<Page>>;
 
 pub struct Workbench {
     study: Study,

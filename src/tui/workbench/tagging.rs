@@ -69,7 +69,9 @@ impl Workbench {
         let sentence = target.parse::<usize>().ok().and_then(|number| self.quotes.get(number.checked_sub(1)?));
         let words = target.trim_matches('"');
         let pointer = match sentence {
-            Some(quote) => Some(Pointer::Sentence(quote.place.clone())),
+            Some(quote) => {
+                quote.place.clone().map(Pointer::Sentence).or_else(|| quote.text.clone().map(Pointer::Phrase))
+            }
             None if words.is_empty() => None,
             None => {
                 let is_there = self.claim()?.1.query.claim.to_lowercase().contains(&words.to_lowercase());

@@ -135,3 +135,45 @@ fn a_newer_format_or_a_bad_file_is_refused_and_left_untouched() {
         assert_eq!(desk.read(name), text);
     }
 }
+
+/// Two gold files with one name and the same ids, and predictions that fit both.
+fn namesakes() -> Desk {
+    let desk = Desk::with_run();
+    for (folder, gold) in
+        [("one", super::GOLD.to_owned()), ("two", super::GOLD.replace("\"claim\": \"", "\"claim\": \"So "))]
+    {
+        std::fs::create_dir(desk.path(folder)).unwrap();
+        desk.write(&format!("{folder}/dev.jsonl"), gold);
+    }
+    desk
+}
+
+#[test]
+fn two_gold_files_with_one_name_share_no_study_and_a_moved_or_corrected_one_keeps_its_own() {
+    let desk = namesakes();
+    let sampled = |gold: &str| desk.run(&["analyze", "p", gold, "--list", "--where", "sample:s"]);
+    desk.run(&["sample", "p", "one/dev.jsonl", "--name", "s", "--size", "2"]).done();
+    sampled("two/dev.jsonl").failed_with("there is none yet");
+    desk.run(&["sample", "p", "two/dev.jsonl", "--name", "s", "--size", "3"]).done();
+    desk.write("dev.jsonl", super::GOLD.replace("Alaska is", "Alaska was"));
+    let sizes = ["one/dev.jsonl", "two/dev.jsonl", "dev.jsonl"].map(|gold| sampled(gold).done().lines().count());
+    assert_eq!(sizes, [2, 3, 2]);
+}
+
+#[test]
+fn a_study_from_before_keeps_every_tag_even_if_two_files_shared_it() {
+    let desk = namesakes();
+    desk.write("other", super::PREDICTIONS.replace("REFUTES", "SUPPORTS"));
+    desk.write("new", super::PREDICTIONS.replace("SUPPORTS", "REFUTES"));
+    for (predictions, gold, id) in [("p", "one/dev.jsonl", 3), ("other", "two/dev.jsonl", 4)] {
+        let run = hopscope::analysis::run::Run::open(&[desk.path(predictions)], &desk.path(gold)).unwrap();
+        tag(&mut hopscope::analysis::study::Study::open(run, desk.path("home/studies/dev"), "a").unwrap(), id, "hop");
+    }
+    let count = |predictions: &str, gold: &str, filter: &str| {
+        desk.run(&["analyze", predictions, gold, "--tagger", "a", "--list", "--where", filter]).done().lines().count()
+    };
+    assert_eq!(count("new", "one/dev.jsonl", "was:hop id:3"), 1);
+    assert_eq!(count("p", "one/dev.jsonl", "tag:hop id:3"), 1);
+    assert_eq!(count("other", "two/dev.jsonl", "tag:hop id:4"), 1);
+    assert_eq!(count("p", "two/dev.jsonl", "tagged or was:any"), 0);
+}

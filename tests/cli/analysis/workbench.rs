@@ -1,8 +1,5 @@
 //! The real program in a pseudo-terminal.
 
-use hopscope::analysis::blame::{Finding, Repair, Stage, Trial};
-use insta::assert_snapshot;
-
 use super::{ids, tag};
 use crate::Desk;
 
@@ -10,8 +7,13 @@ const DOWN: &str = "\x1b[B";
 const RIGHT: &str = "\x1b[C";
 const ESC: &str = "\x1b";
 
+/// The evidence's words come from the built-in corpus.
+#[cfg(feature = "torch")]
 #[test]
 fn every_view_fits_a_small_window_and_a_large_one() {
+    use hopscope::analysis::blame::{Finding, Repair, Stage, Trial};
+    use insta::assert_snapshot;
+
     let desk = Desk::with_run();
     for (tagger, id, name) in [("b", 3, "negation"), ("b", 4, "hop"), ("a", 4, "negation"), ("a", 3, "negation")] {
         tag(&mut desk.study(tagger), id, name);
@@ -100,4 +102,43 @@ fn other_peoples_tags_are_hidden_until_asked_for() {
     pty.press("3x", "Saved");
     assert!(!pty.text().contains("second"));
     pty.press("V", "second      hop");
+}
+
+#[test]
+fn another_systems_run_shows_its_verdict_and_evidence_and_none_of_our_stages() {
+    let gold =
+        "id,claim,evidence,label\n1,Ann sings.,Ann hums. Bo sings.,not_supported\n2,Bo sings.,Bo sings.,supported";
+    let desk = Desk::with(&[("g", gold), ("p", "id,prediction,predicted_evidence\n1,supported,Bo sings.\n2,nei,")]);
+    let mut pty = desk.analyze("", "", (80, 24));
+    pty.wait_for("✗ not supported");
+    pty.press("2\r", "That system's verdict");
+    let screen = pty.text();
+    assert!(
+        ["gold ✗ NOT SUPPORTED", "predicted ✓ SUPPORTS", "Predicted evidence", "Ann hums."]
+            .iter()
+            .all(|part| screen.contains(part)),
+        "{screen}"
+    );
+    assert!(!screen.contains("pooling"), "{screen}");
+    pty.press("xNIt took Bo for Ann.\r", "Saved: note");
+    assert!(!desk.read("s/codebook.toml").contains("pooling"));
+    let report = desk.run(&["report", "p", "g", "--study", "s"]).done();
+    assert!(
+        ["Claims tagged negation", "a: It took Bo for Ann.", "was misread."].iter().all(|part| report.contains(part)),
+        "{report}"
+    );
+}
+
+#[cfg(feature = "torch")]
+#[test]
+fn the_evidences_words_come_from_a_corpus_that_is_added_while_the_workbench_is_open() {
+    let desk = Desk::with(&[
+        ("g", r#"{"id": 1, "claim": "Ola lives in Oslo.", "label": "SUPPORTS"}"#),
+        ("p", r#"{"id": 1, "predicted_label": "REFUTES", "predicted_evidence": [["Ola_Berg", 0]]}"#),
+        ("pages.jsonl", crate::corpus::PAGES),
+    ]);
+    let mut pty = desk.analyze("", "", (80, 24));
+    pty.press("3", "once a corpus has them");
+    desk.run(&["corpus", "add", "films", "pages.jsonl"]).done();
+    pty.press("j", "a Norwegian director");
 }

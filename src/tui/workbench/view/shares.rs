@@ -62,6 +62,9 @@ pub fn funnel(workbench: &Workbench, panel: &mut Panel) {
         let files = study.run.predictions.iter().chain([&study.run.gold]);
         let files: Vec<_> = files.map(|path| shell_word(&path.to_string_lossy())).collect();
         panel.heading("Blame", panel.width, "");
+        if study.run.manifest.is_none() && !study.run.is_ours {
+            return panel.sheet.paragraph("Blame reruns a system stage by stage, and this is another system's file.");
+        }
         panel
             .sheet
             .paragraph("None of these claims has been blamed. Blame reruns hopscope's own models on each failure:");

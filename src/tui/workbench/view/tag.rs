@@ -8,7 +8,7 @@ use crate::{
         sheet::Sheet,
         text::{Paint, Text, concat, fit, join, spread, wrap},
         view::figures::{number, sign},
-        workbench::Workbench,
+        workbench::{Workbench, quotes::Quote},
     },
 };
 
@@ -72,13 +72,8 @@ fn evidence(workbench: &Workbench, row: &Row, panel: &mut Panel) {
     if let Some(error) = &row.error {
         panel.sheet.paragraph(theme.warning.paint(format!("It could not be checked: {error}")));
     }
-    for quotes in workbench.quotes.chunk_by(|a, b| a.is_predicted == b.is_predicted) {
-        let title = match (quotes[0].is_predicted, row.found) {
-            (true, _) => "Predicted evidence (★ is gold)",
-            (false, Some(true)) => "Other gold evidence",
-            (false, Some(false)) => "Gold evidence that was missed",
-            (false, None) => "Gold evidence",
-        };
+    for quotes in workbench.quotes.chunk_by(|a, b| heading(a, row) == heading(b, row)) {
+        let title = heading(&quotes[0], row);
         panel.heading(title, panel.width, "");
         for quote in quotes {
             number += 1;
@@ -86,15 +81,29 @@ fn evidence(workbench: &Workbench, row: &Row, panel: &mut Panel) {
                 theme.muted.paint(format!("{number:>2} ")),
                 theme.gold.paint(if quote.is_gold { "★ " } else { "  " })
             ];
-            let source = theme.accent.paint(format!("{} {}", quote.place.title(), quote.place.1));
-            panel.sheet.hanging(None, lead, text![source, quote.text.as_ref().map(|text| format!("  {text}"))]);
+            let source = quote
+                .place
+                .as_ref()
+                .map(|place| theme.accent.paint(format!("{} {}  ", place.title(), place.1).trim_start()));
+            panel.sheet.hanging(None, lead, text![source, quote.text.clone()]);
         }
     }
     if workbench.quotes.is_empty() {
         panel.heading("Evidence", panel.width, "");
         panel.sheet.line(theme.muted.paint("  Neither the gold nor the run names a sentence."));
-    } else if workbench.pages.is_none() && workbench.quotes.iter().any(|quote| quote.text.is_none()) {
-        panel.sheet.paragraph(theme.muted.paint("  Start with --corpus NAME to see the sentences' words."));
+    } else if workbench.quotes.iter().all(|quote| quote.text.is_none()) {
+        panel.sheet.paragraph(theme.muted.paint("  Their words show once a corpus has them: `hopscope corpus add`."));
+    }
+}
+
+fn heading(quote: &Quote, row: &Row) -> &'static str {
+    match (quote.is_predicted, quote.is_gold, row.found) {
+        (true, ..) if row.gold.evidence.is_empty() => "Predicted evidence",
+        (true, ..) => "Predicted evidence (★ is gold)",
+        (false, false, _) => "The file's evidence",
+        (false, true, Some(true)) => "Other gold evidence",
+        (false, true, Some(false)) => "Gold evidence that was missed",
+        (false, true, None) => "Gold evidence",
     }
 }
 
