@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::{
+    answer::read_answer,
     output::note,
     screen::{ScreenArgs, corpus_of},
 };
@@ -24,6 +25,9 @@ pub struct Args {
     /// A data set's claims to pick from, with their gold labels and evidence
     #[arg(long, value_name = "FILE")]
     claims: Option<PathBuf>,
+    /// Open this answer or draft, and check each of its sentences
+    #[arg(long, value_name = "FILE")]
+    file: Option<PathBuf>,
     #[command(flatten)]
     mapping: Mapping,
     #[command(flatten)]
@@ -47,5 +51,8 @@ pub fn run(args: Args) -> Result<()> {
         (tui::Claim { id, text, label: gold.label, two_way: gold.two_way, evidence: gold.evidence }, claim.query)
     });
     let (recorded, session) = (session.as_ref().and_then(corpus_of), session.unwrap_or_default());
-    args.screen.open(tui::Options { claims: claims.collect(), session, store, ..tui::Options::default() }, recorded)
+    let units = args.file.map(|path| read_answer(&path, tui::MAX_SENTENCES)).transpose()?.unwrap_or_default();
+    let answer = units.into_iter().map(|unit| unit.statement).collect();
+    args.screen
+        .open(tui::Options { claims: claims.collect(), answer, session, store, ..tui::Options::default() }, recorded)
 }

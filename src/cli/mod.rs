@@ -1,6 +1,7 @@
 //! The command line: one file for each subcommand.
 
 mod analyze;
+mod answer;
 mod compare;
 #[cfg(feature = "torch")]
 mod contact;
@@ -28,6 +29,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]
 #[command(after_help = "Examples:\n  hopscope\n  hopscope demo\n  hopscope --corpus fever --claims dev.jsonl\n  \
+    hopscope --file answer.md --source report.pdf\n  \
     hopscope check \"Microsoft was founded by Steve Jobs.\"")]
 struct Cli {
     #[command(subcommand)]
@@ -60,13 +62,27 @@ pub fn command() -> clap::Command {
     Cli::command()
 }
 
-/// Exits with 0 when done, 1 on a failure and 2 on wrong usage.
+/// The check ran, and found what `--fail-on` names.
+#[derive(Debug)]
+struct Flagged(String);
+
+impl std::fmt::Display for Flagged {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+/// Exits with 0 when done, 1 on a failure, 2 on wrong usage and 3 when flagged.
 pub fn main() -> ExitCode {
     match dispatch(Cli::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         // The reader, such as `head`, has all that it wants.
         Err(error) if error.downcast_ref().is_some_and(|e: &io::Error| e.kind() == io::ErrorKind::BrokenPipe) => {
             ExitCode::SUCCESS
+        }
+        Err(error) if error.is::<Flagged>() => {
+            output::note(error.to_string());
+            ExitCode::from(3)
         }
         Err(error) => {
             output::note(format!("error: {error:#}"));

@@ -15,6 +15,10 @@ pub struct ScreenArgs {
     /// A corpus's name, "wikipedia", or a wiki's api.php [default: the one on record, or built-in]
     #[arg(long, value_name = "NAME")]
     pub corpus: Option<String>,
+    /// Check against these documents, JSON records or CSV tables, and not a corpus
+    #[arg(long = "source", value_name = "FILE", num_args = 1.., conflicts_with = "corpus")]
+    #[cfg(feature = "torch")]
+    sources: Vec<std::path::PathBuf>,
     /// [default: the config file's, or the one that suits the terminal]
     #[arg(long, value_enum, ignore_case = true)]
     theme: Option<ThemeName>,
@@ -50,7 +54,10 @@ impl ScreenArgs {
         // A misspelt name is better told in the shell than on a screen that has nothing to show.
         self.corpus.iter().filter(|name| *name != BUILT_IN).try_for_each(|name| library.open(name).map(drop))?;
         let (options, threads) = (tui::Options { checkpoint: models.checkpoint.clone(), ..options }, models.threads());
-        let (requests, replies) = worker::spawn(library, move || models.backend(), threads)?;
+        let sources = super::answer::read_sources(&self.sources)?;
+        let options =
+            tui::Options { corpus: sources.as_ref().map_or(options.corpus, |sources| sources.name()), ..options };
+        let (requests, replies) = worker::spawn(library, sources, move || models.backend(), threads)?;
         let result =
             tui::run(options, requests, replies).map(tell_where).inspect_err(|error| note(format!("error: {error:#}")));
         #[expect(unsafe_code)]

@@ -206,6 +206,7 @@ impl<'a> Import<'a> {
         for ((file, piece), converted) in batch.iter().zip(batch.par_iter().map(convert).collect::<Vec<_>>()) {
             let Ok((found, documents)) = converted.map_err(|fault| self.tell(piece.path(), fault)) else { continue };
             self.summary.unnumbered_rows += found.unnumbered_rows;
+            found.warnings.into_iter().for_each(|warning| self.tell(piece.path(), anyhow!(warning)));
             for (mut page, mut indexed) in found.pages.into_iter().zip(documents) {
                 let id = id_key(&page.id);
                 let is_repeated = !self.ids.insert(self.hasher.hash_one(&id));

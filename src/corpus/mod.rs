@@ -18,6 +18,7 @@ pub use fever::FEVER_DUMP;
 pub use import::{Progress, Summary};
 pub use index::{Corpus, Hit};
 pub use library::Library;
+pub use pieces::paginate;
 pub use terms::{Term, coverage, matches, terms};
 pub use titles::Mention;
 pub use wiki::Contact;

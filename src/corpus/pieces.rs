@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::records;
 use crate::{
-    documents::{Document, Form},
+    documents::{Document, Form, Section, section_title},
     files::{self, unpacked_name},
     trace::{Line, Page},
 };
@@ -26,6 +26,8 @@ pub struct Pages {
     /// The ids are titles, which other records may have too. Otherwise a page replaces any with its id.
     pub may_share_ids: bool,
     pub unnumbered_rows: usize,
+    /// The parts of a document that could not be read.
+    pub warnings: Vec<String>,
 }
 
 impl Piece {
@@ -48,9 +50,9 @@ impl Piece {
             Self::Document(path, form, bytes) => {
                 let (document, source) = (Document::parse(path, *form, bytes)?, path.display().to_string());
                 let title = document.title.clone().unwrap_or_else(|| title_of_file(path));
-                let pages = paginate(&source, &title, &source, document.sections());
+                let pages = paginate(&source, &title, &source, document.sections_with_antecedents());
                 ensure!(!pages.is_empty(), "{source}: it has no sentence");
-                Ok(Pages { pages, ..Pages::default() })
+                Ok(Pages { pages, warnings: document.warnings, ..Pages::default() })
             }
         }
     }
@@ -60,15 +62,12 @@ pub fn title_of_file(path: &Path) -> String {
     unpacked_name(path).file_stem().unwrap_or_default().to_string_lossy().replace(['_', '-'], " ")
 }
 
-/// A section's title is "Document (Heading)", so it goes by the document's name as "Savages (2012 film)" goes by "Savages".
-pub fn paginate(id: &str, title: &str, source: &str, sections: Vec<(Option<&str>, Vec<Line>)>) -> Vec<Page> {
+pub fn paginate(id: &str, title: &str, source: &str, sections: Vec<Section>) -> Vec<Page> {
     let parts =
         sections.iter().flat_map(|(heading, lines)| lines.chunks(SENTENCES_PER_PAGE).map(move |part| (heading, part)));
-    let page = |(index, (heading, lines)): (usize, (&Option<&str>, &[Line]))| Page {
+    let page = |(index, (heading, lines)): (usize, (&Option<String>, &[Line]))| Page {
         id: if index == 0 { id.to_owned() } else { format!("{id}#{}", index + 1) },
-        title: heading
-            .filter(|heading| *heading != title)
-            .map_or(title.to_owned(), |heading| format!("{title} ({heading})")),
+        title: section_title(title, heading.as_deref()),
         lines: lines.to_vec(),
         source: Some(source.to_owned()),
     };

@@ -12,7 +12,7 @@ use super::{
     pieces::{Pages, paginate, title_of_file},
 };
 use crate::{
-    documents::{Block, Document},
+    documents::Document,
     files::{
         self, Lines, literal,
         records::{Columns, Records, Schema},
@@ -61,7 +61,7 @@ pub fn pages(path: &Path, line: &files::Line) -> Result<Pages> {
     let record: Record = line.json()?;
     if let (Some(Value::String(id)), Some(Value::String(lines))) = (record.id, record.lines) {
         let (page, unnumbered_rows) = fever::Record { id, lines }.into_page();
-        return Ok(Pages { pages: page.into_iter().collect(), may_share_ids: false, unnumbered_rows });
+        return Ok(Pages { pages: page.into_iter().collect(), unnumbered_rows, ..Pages::default() });
     }
     let title = match record.title {
         Some(Value::String(title)) if !title.trim().is_empty() => without_entities(title.trim()).into_owned(),
@@ -90,7 +90,7 @@ pub fn pages(path: &Path, line: &files::Line) -> Result<Pages> {
         true => vec![Page { id, title, lines, source: Some(source) }],
         false => paginate(&id, &title, &source, vec![(None, lines)]),
     };
-    Ok(Pages { pages, may_share_ids: true, unnumbered_rows: 0 })
+    Ok(Pages { pages, may_share_ids: true, ..Pages::default() })
 }
 
 /// WikiExtractor writes a paragraph on each line, and repeats the title on the first.
@@ -102,8 +102,7 @@ fn prose(text: &str, title: &str, position: Position) -> Vec<Line> {
             None => paragraphs.push(unlinked(line).0),
         }
     }
-    let blocks = paragraphs.into_iter().map(|text| Block::Text(text, position)).collect();
-    Document { title: None, blocks }.sections().into_iter().flat_map(|(_, lines)| lines).collect()
+    Document::of_paragraphs(paragraphs, position).sections().into_iter().flat_map(|(_, lines)| lines).collect()
 }
 
 /// HotpotQA's sentences keep their numbers, since HoVer's gold refers to them. Its whole articles are in paragraphs,

@@ -110,7 +110,7 @@ impl Kind {
             (_, Some(form)) => Self::Document(form),
             ("tar", _) => Self::Tar,
             ("jsonl" | "ndjson" | "json" | "csv" | "tsv", _) => Self::Records,
-            ("docx" | "doc" | "odt" | "rtf" | "pptx", _) => bail!("save it as PDF or text first"),
+            ("doc" | "odt" | "rtf" | "pptx", _) => bail!("save it as .docx, PDF or text first"),
             ("xlsx" | "xls" | "ods", _) => bail!("save it as CSV first"),
             _ if start.starts_with("pk\u{3}") => {
                 bail!("only a file whose name ends in .zip is unpacked, and not from within another")

@@ -1,8 +1,10 @@
 //! A session in other forms. Each only restates the traces, and in each people's text stays text.
 
+pub mod answer;
 mod cast;
 mod dot;
 mod figure;
+pub mod findings;
 mod page;
 mod screen;
 mod tables;

@@ -2,8 +2,11 @@
 
 mod arguments;
 mod brackets;
+mod chatter;
 mod clauses;
+pub mod fragments;
 pub mod graph;
+mod notation;
 mod phrases;
 mod probes;
 pub mod pronouns;
@@ -12,10 +15,12 @@ mod syntax;
 mod triples;
 mod words;
 
+pub use chatter::claimed;
 pub use clauses::{claim_triple, split_predicates};
+pub use notation::{lowered, plain_notation, raised, without_citations};
 pub use phrases::phrase_around;
 pub use probes::{fill, probes};
-pub use sentences::sentences;
+pub use sentences::{inline_markers, is_closed, sentences};
 pub use triples::triples;
 pub use words::{Token, assemble, split_words};
 

@@ -2,13 +2,28 @@
 
 use anyhow::Result;
 
-use super::syntax::Syntax;
-use crate::trace::{Span, Tree, Word};
+use super::{chatter::capitalised, syntax::Syntax};
+use crate::trace::{Span, Tree};
 
 /// How many earlier mentions a pronoun may point to.
 const REMEMBERED: usize = 8;
-/// What a mention adds to its prominence as the subject, as an object or agent, and elsewhere. Each sentence halves the sum.
-const PROMINENCE: [f32; 3] = [1.0, 0.7, 0.4];
+/// What a mention adds to its prominence. Each sentence halves the sum.
+const AS_SUBJECT: f32 = 1.0;
+const AS_OBJECT: f32 = 0.7;
+const ELSEWHERE: f32 = 0.4;
+const AS_PLACE: f32 = 0.1;
+/// A pronoun is replaced only by a mention this prominent, which leads the next that fits by this factor.
+const LEAST_PROMINENCE: f32 = 0.45;
+const CLEAR_LEAD: f32 = 1.5;
+const PLACE_PREPOSITIONS: [&str; 8] = ["in", "at", "from", "near", "over", "across", "along", "between"];
+/// "Some customers" and "no bridge" are nothing that a later sentence could repeat.
+const QUANTIFIERS: [&str; 12] =
+    ["no", "some", "many", "few", "most", "several", "any", "each", "every", "other", "another", "such"];
+/// With these, "it" mostly stands for nothing.
+const IMPERSONAL_VERBS: [&str; 12] = [
+    "seems", "seemed", "appears", "appeared", "takes", "took", "rains", "rained", "raining", "snows", "snowed",
+    "depends",
+];
 
 /// What a pronoun says of the thing that it stands for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,23 +47,39 @@ pub struct Mention {
     prominence: f32,
 }
 
+pub struct Resolved {
+    pub text: String,
+    /// A pronoun was left as it is, since it could stand for several things or for none that was found.
+    pub is_unsure: bool,
+}
+
 /// The mentions so far, the most prominent first.
 #[derive(Default)]
 pub struct Discourse(Vec<Mention>);
 
 impl Discourse {
+    /// Makes a heading's name as prominent as the last sentence's subject would be.
+    pub fn turn_to(&mut self, topic: &str, is_new: bool) {
+        if is_new {
+            self.0.clear();
+        }
+        let (words, context) = (topic.to_owned(), topic.to_owned());
+        let mention = Mention { words, context, is_plural: false, noun: None, kind: None, prominence: AS_SUBJECT };
+        self.remember([mention].into_iter());
+    }
+
     /// The next sentence, on its own. `fits` says whether a mention could be of a kind.
     pub fn resolve(
         &mut self,
         text: &str,
         tree: &Tree,
         mut fits: impl FnMut(&Mention, Kind) -> Result<bool>,
-    ) -> Result<String> {
+    ) -> Result<Resolved> {
         let syntax = Syntax::new(text, tree);
-        let (mut own, mut changes) = (Vec::<(bool, Mention)>::new(), Vec::<(Span, String)>::new());
-        for (word, &Word { head, span, .. }) in tree.iter().enumerate() {
-            let is_main = |relations| syntax.is(word, relations) && head == syntax.root();
-            let (is_subject, is_object) = (is_main(&["nsubj"]), is_main(&["obj", "iobj"]));
+        let (mut mentions, mut changes) = (Vec::<Mention>::new(), Vec::<(Span, String)>::new());
+        let mut is_unsure = false;
+        for word in 0..tree.len() {
+            let prominence = prominence(&syntax, word);
             let mut suits = |mention: &Mention, kind: Kind| match mention.kind {
                 Some(known) => Ok(known == kind),
                 None if kind == Kind::Several || mention.is_plural => Ok(kind == Kind::Several && mention.is_plural),
@@ -56,35 +87,55 @@ impl Discourse {
             };
             let found = if let Some(kind) = pronoun(&syntax, word) {
                 // "Ann praised her" is not about Ann, but "Ann sold her car" and "Ann said that she sings" may be.
-                let within = own.iter().filter(|(is_subject, _)| !(is_object && *is_subject)).map(|(_, own)| own);
-                if first(within, |mention| suits(mention, kind))?.is_some() {
+                let is_object = syntax.is(word, &["obj", "iobj"]) && tree[word].head == syntax.root();
+                let could_bind =
+                    |near: &&Mention| near.prominence > AS_PLACE && !(is_object && near.prominence == AS_SUBJECT);
+                if first(mentions.iter().filter(could_bind), |near| suits(near, kind))?.is_some() {
                     continue;
                 }
-                let Some(mention) = first(self.0.iter(), |mention| suits(mention, kind))? else { continue };
-                let mark = if mention.words.ends_with('s') && mention.is_plural { "'" } else { "'s" };
-                changes.push((span, mention.words.clone() + if syntax.is(word, &["nmod:poss"]) { mark } else { "" }));
+                let Some(mention) = self.clear_antecedent(|mention| suits(mention, kind))? else {
+                    is_unsure = true;
+                    // Whoever it is, they are now the most prominent, and a later pronoun is as unsure.
+                    mentions.push(Mention::unknown(kind, prominence));
+                    continue;
+                };
+                changes.push(replacement(&syntax, word, mention));
                 Some(Mention { kind: Some(kind), ..mention.clone() })
             } else if let Some((span, mention)) = self.described(&syntax, word) {
                 changes.push((span, mention.words.clone()));
                 Some(mention.clone())
             } else {
-                mention(&syntax, word, is_subject, &changes)
+                mention(&syntax, word, prominence == AS_SUBJECT, &changes)
             };
-            let is_agent = syntax.child(word, &["case"]).is_some_and(|case| syntax.says(case, &["by"]));
-            let prominence = PROMINENCE[[is_subject, is_object || is_agent].iter().position(|is| *is).unwrap_or(2)];
-            own.extend(found.map(|mention| (is_subject, Mention { prominence, ..mention })));
+            mentions.extend(found.map(|mention| Mention { prominence, ..mention }));
         }
-        self.remember(own.into_iter().map(|(_, mention)| mention));
+        self.remember(mentions.into_iter());
         let change =
             |text: String, (span, words): &(Span, String)| span.replaced(&text, &cased(words, span.start == 0));
-        Ok(changes.iter().rfold(text.to_owned(), change))
+        Ok(Resolved { text: changes.iter().rfold(text.to_owned(), change), is_unsure })
+    }
+
+    fn clear_antecedent(&self, mut suits: impl FnMut(&Mention) -> Result<bool>) -> Result<Option<&Mention>> {
+        let mut mentions = self.0.iter();
+        let prominent = mentions.by_ref().take_while(|mention| mention.prominence >= LEAST_PROMINENCE);
+        let Some(best) = first(prominent, &mut suits)? else { return Ok(None) };
+        let rival = first(mentions.take_while(|other| other.prominence * CLEAR_LEAD > best.prominence), suits)?;
+        let can_be_repeated = best
+            .words
+            .split(' ')
+            .next()
+            .is_some_and(|word| !word.is_empty() && !QUANTIFIERS.contains(&&*word.to_lowercase()));
+        Ok((rival.is_none() && can_be_repeated).then_some(best))
     }
 
     fn remember(&mut self, mentions: impl Iterator<Item = Mention>) {
         self.0.iter_mut().for_each(|old| old.prominence /= 2.0);
         for new in mentions {
-            match self.0.iter_mut().find(|old| old.words == new.words) {
-                Some(old) => (old.prominence, old.kind) = (old.prominence + new.prominence, new.kind.or(old.kind)),
+            match self.0.iter_mut().find(|old| old.is_same(&new)) {
+                Some(old) => {
+                    old.prominence += new.prominence;
+                    (old.kind, old.noun) = (new.kind.or(old.kind), new.noun.or(old.noun.take()));
+                }
                 None => self.0.push(new),
             }
         }
@@ -99,6 +150,59 @@ impl Discourse {
         (article + 1 == word && syntax.says(article, &["the", "this"]))
             .then(|| (syntax.span(&(article..word + 1)), mention))
     }
+}
+
+impl Mention {
+    fn unknown(kind: Kind, prominence: f32) -> Self {
+        let (words, context) = Default::default();
+        Self { words, context, is_plural: kind == Kind::Several, noun: None, kind: Some(kind), prominence }
+    }
+
+    /// "The Tarn Ferry" is "Tarn Ferry", and so is "the ferry".
+    fn is_same(&self, other: &Self) -> bool {
+        let bare = |words: &str| words.to_lowercase().trim_start_matches("the ").to_owned();
+        let (name, later) = (bare(&self.words), bare(&other.words));
+        let is_short_for = other.words.starts_with("the ") && name.ends_with(&format!(" {later}"));
+        !name.is_empty() && (name == later || is_short_for)
+    }
+}
+
+fn prominence(syntax: &Syntax, word: usize) -> f32 {
+    let follows =
+        |prepositions: &[&str]| syntax.child(word, &["case"]).is_some_and(|case| syntax.says(case, prepositions));
+    if syntax.is(word, &["nsubj"]) && syntax.words[word].head == syntax.root() {
+        AS_SUBJECT
+    } else if syntax.is(word, &["nsubj", "obj", "iobj"]) || follows(&["by"]) {
+        AS_OBJECT
+    } else if follows(&PLACE_PREPOSITIONS) {
+        AS_PLACE
+    } else {
+        ELSEWHERE
+    }
+}
+
+/// The characters to replace, and the words for them. A verb that leans on the pronoun is written out.
+fn replacement(syntax: &Syntax, word: usize, mention: &Mention) -> (Span, String) {
+    let (span, name) = (syntax.words[word].span, &mention.words);
+    if syntax.is(word, &["nmod:poss"]) {
+        return (span, format!("{name}{}", if name.ends_with('s') && mention.is_plural { "'" } else { "'s" }));
+    }
+    let Some(next) = syntax.words.get(word + 1).filter(|next| next.span.start == span.end) else {
+        return (span, name.clone());
+    };
+    let main_verb = next.head.map(|head| syntax.lower(head)).unwrap_or_default();
+    let is_before_been = syntax.words.get(word + 2).is_some_and(|after| after.text == "been");
+    let verb = match syntax.lower(word + 1).as_str() {
+        "'ve" => "have",
+        "'re" => "are",
+        "'ll" => "will",
+        "'d" if is_before_been || main_verb.ends_with("ed") || main_verb.ends_with("en") => "had",
+        "'d" => "would",
+        "'s" if is_before_been || next.relation == "aux" && !main_verb.ends_with("ing") => "has",
+        "'s" => "is",
+        _ => return (span, name.clone()),
+    };
+    (Span::new(span.start, next.span.end), format!("{name} {verb}"))
 }
 
 fn first<'a>(
@@ -122,22 +226,36 @@ fn pronoun(syntax: &Syntax, word: usize) -> Option<Kind> {
         _ => return None,
     };
     // The "it" of "it is said that" stands for nothing, and "It" may be a title.
-    let holds_clause =
-        |head| syntax.child(head, &["ccomp", "csubj"]).is_some() && syntax.child(head, &["aux:pass", "cop"]).is_some();
+    let is_impersonal = |head| {
+        let is_infinitive =
+            |clause: &usize| syntax.child(*clause, &["mark"]).is_some_and(|mark| syntax.says(mark, &["to", "that"]));
+        let has_clause = syntax.child(head, &["ccomp", "csubj"]).is_some();
+        let judges_action =
+            syntax.tagged(head, &["ADJ"]) && syntax.children(head, &["xcomp", "advcl"]).iter().any(is_infinitive);
+        let is_linked = syntax.child(head, &["aux:pass", "cop"]).is_some();
+        is_linked && (has_clause || judges_action)
+            || syntax.says(head, &IMPERSONAL_VERBS)
+                && !syntax.all_children(head).iter().any(|&child| syntax.says(child, &["place"]))
+    };
     let is_empty =
-        syntax.is(word, &["expl"]) || syntax.says(word, &["it"]) && syntax.words[word].head.is_some_and(holds_clause);
-    (syntax.tagged(word, &["PRON"]) && !is_empty).then_some(kind)
+        syntax.is(word, &["expl"]) || syntax.says(word, &["it"]) && syntax.words[word].head.is_some_and(is_impersonal);
+    // A speaker's pronouns point to what the speaker had in mind.
+    let before = Span::new(0, syntax.words[word].span.start).of(syntax.text);
+    let is_quoted = before.matches(['"', '“', '”']).count() % 2 == 1;
+    (syntax.tagged(word, &["PRON"]) && !is_empty && !is_quoted).then_some(kind)
 }
 
-/// The noun phrase that `word` heads, if it is a name or the sentence's subject.
+/// The noun phrase that `word` heads, if it is a name or an argument of a verb.
 fn mention(syntax: &Syntax, word: usize, is_subject: bool, changes: &[(Span, String)]) -> Option<Mention> {
     let is_name =
         syntax.tagged(word, &["PROPN"]) && !syntax.is(word, &["compound", "flat", "conj"]) && !syntax.is_time(word);
-    let is_topic = is_subject && syntax.tagged(word, &["NOUN", "PROPN"]);
+    let is_argument = syntax.is(word, &["nsubj", "obj", "obl"]) && !syntax.is_time(word);
+    let is_topic = is_argument && syntax.tagged(word, &["NOUN", "PROPN"]);
     let parts = syntax.children(word, &["det", "amod", "compound", "flat", "nummod", "nmod:poss", "conj"]);
-    let of_name = syntax.children(word, &["nmod"]).into_iter().filter(|&own| {
-        syntax.tagged(own, &["PROPN"]) && syntax.child(own, &["case"]).is_some_and(|case| syntax.says(case, &["of"]))
-    });
+    let of_name = syntax
+        .children(word, &["nmod"])
+        .into_iter()
+        .filter(|&part| syntax.child(part, &["case"]).is_some_and(|case| syntax.says(case, &["of"])));
     let range = parts.into_iter().chain(of_name).map(|part| syntax.subtree(part));
     let range = range.fold(word..word + 1, |all, part| all.start.min(part.start)..all.end.max(part.end));
     let span = syntax.span(&syntax.trimmed(range));
@@ -154,7 +272,7 @@ fn mention(syntax: &Syntax, word: usize, is_subject: bool, changes: &[(Span, Str
         syntax.tagged(word, &["NOUN"]) && syntax.lower(word).ends_with('s') && !syntax.lower(word).ends_with("ss");
     (is_name || is_topic).then(|| Mention {
         words: match words.split_once(' ') {
-            Some(("The" | "A" | "An" | "a" | "an", rest)) if !is_name => format!("the {rest}"),
+            Some(("The" | "A" | "An" | "a" | "an" | "This" | "These", rest)) if !is_name => format!("the {rest}"),
             _ => words.clone(),
         },
         context: syntax.text.to_owned(),
@@ -166,5 +284,5 @@ fn mention(syntax: &Syntax, word: usize, is_subject: bool, changes: &[(Span, Str
 }
 
 fn cased(words: &str, opens_sentence: bool) -> String {
-    words.strip_prefix("the ").filter(|_| opens_sentence).map_or(words.to_owned(), |rest| format!("The {rest}"))
+    if opens_sentence { capitalised(words) } else { words.to_owned() }
 }

@@ -93,7 +93,7 @@ fn a_deep_tree_of_any_relation_is_got_through_and_keeps_its_span() {
             assert_eq!(syntax.subtree(syntax.root().unwrap()), 0..DEPTH);
             assert!(!triples(&text, &tree, "").is_empty() && !probes(&text, &tree, None).is_empty());
             assert!(split_predicates(&text, &tree).is_none_or(|clauses| clauses.len() > 1));
-            assert_eq!(pronouns::Discourse::default().resolve(&text, &tree, |_, _| Ok(true)).unwrap(), text);
+            assert_eq!(pronouns::Discourse::default().resolve(&text, &tree, |_, _| Ok(true)).unwrap().text, text);
         }
     }
 }

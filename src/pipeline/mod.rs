@@ -13,6 +13,7 @@ mod phrases;
 mod premises;
 mod retrieval;
 pub mod search;
+mod sources;
 mod stages;
 mod verifiers;
 mod windows;
@@ -28,6 +29,7 @@ use std::{
 use anyhow::{Result, bail};
 pub use checkpoint::{Checkpoint, Trained};
 pub use parallel::in_order;
+pub use sources::Sources;
 pub use stages::{Encoders, Reach, Stages};
 
 use self::verifiers::Models;

@@ -4,29 +4,90 @@ use anyhow::Result;
 
 use super::{Engine, Stages};
 use crate::{
-    language::pronouns::{Discourse, Kind, Mention},
+    language::{
+        claimed,
+        fragments::{Worded, Wording},
+        pronouns::{Discourse, Kind, Mention},
+    },
     neural::use_all_threads_by_default,
-    trace::MAX_CLAIM_CHARS,
+    trace::{
+        Label, MAX_CLAIM_CHARS, Query, Tree,
+        answer::{Claim, Layout, Statement},
+    },
 };
 
+/// Two sentences that are longer than this together are checked apart.
+const MAX_JOINED_CHARS: usize = 500;
+
+#[derive(Default)]
+struct Reading {
+    discourse: Discourse,
+    topic: Option<String>,
+    /// The last claim, if it was a sentence of the same section.
+    last: Option<String>,
+}
+
 impl Engine {
-    /// One claim for each of a text's sentences, with names in the place of its pronouns.
-    pub fn claims_of(&mut self, sentences: &[String]) -> Result<Vec<String>> {
+    /// What each of a text's statements claims, in words that stand alone. `query` says how a claim would be checked.
+    pub fn claims_of(&mut self, statements: &[Statement], query: &dyn Fn(&str) -> Query) -> Result<Vec<Claim>> {
         use_all_threads_by_default();
-        let mut discourse = Discourse::default();
-        let claim = |sentence: &String| {
+        let mut reading = Reading::default();
+        let claim = |(index, statement)| self.claim_of(statement, statements.get(index + 1), &mut reading, query);
+        statements.iter().enumerate().map(claim).collect()
+    }
+
+    fn claim_of(
+        &mut self,
+        Statement { text, setting }: &Statement,
+        next: Option<&Statement>,
+        reading: &mut Reading,
+        query: &dyn Fn(&str) -> Query,
+    ) -> Result<Claim> {
+        let text = match (&setting.layout, claimed(text)) {
+            (Layout::Aside(aside), _) => return Ok(Claim::Skipped(aside.name().to_owned())),
             // It will be refused when it is checked.
-            if sentence.chars().count() > MAX_CLAIM_CHARS {
-                return Ok(sentence.clone());
-            }
-            let tree = self.stages.parse(&[(sentence.clone(), Vec::new())])?.remove(0);
-            discourse.resolve(sentence, &tree, |mention, kind| self.stages.could_be(mention, kind))
+            _ if text.chars().count() > MAX_CLAIM_CHARS => return Ok(Claim::Made(text.clone())),
+            (Layout::Row(_), Err(_)) => text.clone(),
+            (_, Err(reason)) => return Ok(Claim::Skipped(reason.to_owned())),
+            (_, Ok(text)) => text,
         };
-        sentences.iter().map(claim).collect()
+        let mut wording = Wording { parse: &mut |text| self.stages.tree_of(text) };
+        let (topic, worded) = (wording.topic(setting)?, wording.word(&text, setting, next.map(|next| &*next.text))?);
+        let (last, is_new_topic) = (reading.last.take(), topic != reading.topic);
+        if let Some(topic) = topic.as_ref().filter(|_| is_new_topic || !matches!(worded, Worded::Sentence(_))) {
+            reading.discourse.turn_to(topic, is_new_topic);
+        }
+        reading.topic = topic;
+        let sentence = match worded {
+            Worded::NoClaim(reason) => return Ok(Claim::Skipped(reason.to_owned())),
+            Worded::Completed(claim) => return Ok(Claim::Made(claim)),
+            Worded::Sentence(sentence) => sentence,
+        };
+        let tree = self.stages.tree_of(&sentence)?;
+        let resolved =
+            reading.discourse.resolve(&sentence, &tree, |mention, kind| self.stages.could_be(mention, kind))?;
+        let is_short = |last: &String| last.chars().count() + resolved.text.chars().count() <= MAX_JOINED_CHARS;
+        // A sentence that is not supported would pass its fault on to this one.
+        let claim = match last.filter(|last| resolved.is_unsure && is_short(last) && self.supports(&query(last))) {
+            Some(last) => format!("{last} {}", resolved.text),
+            None => resolved.text,
+        };
+        reading.last = Some(claim.clone());
+        Ok(Claim::Made(claim))
+    }
+
+    /// A check that fails here fails again, and is reported, as a claim of its own.
+    fn supports(&mut self, query: &Query) -> bool {
+        let verdict = self.check(query).ok().and_then(|trace| trace.verdict);
+        verdict.is_some_and(|verdict| verdict.probs.label() == Label::Supports)
     }
 }
 
 impl Stages {
+    fn tree_of(&mut self, text: &str) -> Result<Tree> {
+        Ok(self.parse(&[(text.to_owned(), Vec::new())])?.remove(0))
+    }
+
     /// No list of names tells a man from a company, but the verifier can.
     fn could_be(&mut self, mention: &Mention, kind: Kind) -> Result<bool> {
         let mut support = |noun: &str| -> Result<f32> {

@@ -2,24 +2,27 @@
 
 mod queue;
 
-use std::{ops::ControlFlow, path::Path};
+use std::{ops::ControlFlow, path::Path, sync::Arc};
 
 use anyhow::{Context, Result, ensure};
 pub use queue::{Channels, Step, serve};
 
-use super::{Checkpoint, Engine, Trained};
+use super::{Checkpoint, Engine, Sources, Trained};
 use crate::{
     corpus::Library,
     net::show_waits,
     neural::{Backend, stop_on, use_threads},
     trace::{
-        Verifiers,
+        BUILT_IN, Evidence, Query, Setup, Trace, Verifiers,
         messages::{Cancel, Event, Job},
     },
 };
 
 struct Worker {
     library: Library,
+    /// They stand in for a corpus of their name, while that is the one that is open.
+    sources: Option<Arc<Sources>>,
+    open_sources: Option<Arc<Sources>>,
     choose_backend: Box<dyn Fn() -> Result<Backend> + Send>,
     threads: usize,
     engine: Option<Engine>,
@@ -28,10 +31,12 @@ struct Worker {
 /// The backend is chosen on the worker's thread, because looking for a GPU can take seconds.
 pub fn spawn(
     library: Library,
+    sources: Option<Sources>,
     choose_backend: impl Fn() -> Result<Backend> + Send + 'static,
     threads: usize,
 ) -> Result<Channels> {
-    let mut worker = Worker { library, choose_backend: Box::new(choose_backend), threads, engine: None };
+    let (sources, choose_backend) = (sources.map(Arc::new), Box::new(choose_backend));
+    let mut worker = Worker { library, sources, open_sources: None, choose_backend, threads, engine: None };
     serve(move |step| worker.take(step))
 }
 
@@ -47,9 +52,13 @@ impl Worker {
         });
         match &step.request.job {
             Job::Open { corpus, checkpoint } => {
-                self.open(corpus, checkpoint.as_deref(), cancel)?;
-                step.say(Event::Ready { setup: self.engine()?.setup().clone().into(), corpora: self.library.names() });
+                let sources = self.sources.clone().filter(|sources| sources.name() == *corpus);
+                self.open(if sources.is_some() { BUILT_IN } else { corpus }, checkpoint.as_deref(), cancel)?;
+                self.open_sources = sources;
+                let corpora = self.sources.iter().map(|sources| sources.name()).chain(self.library.names()).collect();
+                step.say(Event::Ready { setup: self.setup()?.into(), corpora });
             }
+            Job::Suggest(_) if self.open_sources.is_some() => {}
             Job::Suggest(typed) => {
                 let (titles, replaces) = self.engine()?.corpus().suggest(typed)?;
                 step.say(Event::Titles { titles, replaces });
@@ -61,24 +70,43 @@ impl Worker {
             }
             Job::Check(query) => {
                 self.follow_corpus(&step)?;
-                let trace = self.engine()?.check_in_steps(query, |trace| {
+                let trace = self.check(query, |trace| {
                     step.say(Event::Trace(Box::new(trace.clone())));
                     go_on()
                 })?;
                 step.say(Event::Trace(Box::new(trace)));
             }
-            Job::Resolve(sentences) => step.say(Event::Claims(self.engine()?.claims_of(sentences)?)),
-            Job::CheckAside(query) => {
-                step.say(Event::Trace(Box::new(self.engine()?.check_in_steps(query, |_| go_on())?)))
+            Job::Resolve(statements) => {
+                let sources = self.open_sources.clone();
+                let query = |claim: &str| with_sources(&Query::new(claim), sources.as_deref());
+                step.say(Event::Claims(self.engine()?.claims_of(statements, &query)?));
             }
+            Job::CheckAside(query) => step.say(Event::Trace(Box::new(self.check(query, |_| go_on())?))),
             Job::WhatIf(queries) => {
                 let Some(query) = queries.get(step.index) else { return Ok(()) };
-                if let Some(verdict) = self.engine()?.check_in_steps(query, |_| go_on())?.verdict {
+                if let Some(verdict) = self.check(query, |_| go_on())?.verdict {
                     step.say(Event::WhatIf { index: step.index, verdict });
                 }
             }
         }
         Ok(())
+    }
+
+    fn check(&mut self, query: &Query, mut watch: impl FnMut(&Trace) -> ControlFlow<()>) -> Result<Trace> {
+        let Some(sources) = self.open_sources.clone() else { return self.engine()?.check_in_steps(query, watch) };
+        let setup = self.setup()?;
+        // The explorer knows a trace by the query that it sent.
+        let as_asked = |mut trace: Trace| {
+            sources.locate(&mut trace);
+            Trace { query: query.clone(), setup: setup.clone(), ..trace }
+        };
+        let given = with_sources(query, Some(&sources));
+        self.engine()?.check_in_steps(&given, |trace| watch(&as_asked(trace.clone()))).map(as_asked)
+    }
+
+    fn setup(&mut self) -> Result<Setup> {
+        let setup = self.engine()?.setup().clone();
+        Ok(Setup { corpus: self.open_sources.as_ref().map_or(setup.corpus, |sources| sources.name()), ..setup })
     }
 
     /// Keeps the loaded models if the weights are the same. A folder may have been trained into since it was loaded.
@@ -111,5 +139,13 @@ impl Worker {
 
     fn engine(&mut self) -> Result<&mut Engine> {
         self.engine.as_mut().context("the models are not loaded")
+    }
+}
+
+/// What would be searched for in a corpus is given from the sources.
+fn with_sources(query: &Query, sources: Option<&Sources>) -> Query {
+    match sources.filter(|_| query.evidence == Evidence::Retrieved) {
+        Some(sources) => Query { evidence: sources.evidence_for(&query.claim), ..query.clone() },
+        None => query.clone(),
     }
 }

@@ -1,6 +1,7 @@
 //! An exploration as plain data: traces in their running order, with notes. Nothing here needs a model.
 
 mod file;
+mod paragraph;
 pub mod script;
 mod spot;
 mod store;
@@ -9,6 +10,7 @@ mod talk;
 use std::{collections::BTreeMap, sync::Arc};
 
 pub use file::SessionFile;
+pub use paragraph::Paragraph;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use spot::{Spot, View};
@@ -37,14 +39,6 @@ pub struct Record {
     /// The verdicts of the reruns that were made.
     pub if_removed: Vec<(Removal, Probs)>,
     pub trace: Arc<Trace>,
-}
-
-/// A text that was checked sentence by sentence. The verdicts are in the records.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Paragraph {
-    pub sentences: Vec<String>,
-    /// Each sentence with its pronouns resolved. Empty until that is done.
-    pub claims: Vec<String>,
 }
 
 impl Record {

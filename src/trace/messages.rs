@@ -8,7 +8,10 @@ use std::{
     },
 };
 
-use super::{Page, Query, Setup, Trace, Verdict};
+use super::{
+    Page, Query, Setup, Trace, Verdict,
+    answer::{Claim, Statement},
+};
 
 /// Each request ends in exactly one of `Done`, `Failed` and `Cancelled`.
 #[derive(Clone, Debug)]
@@ -31,8 +34,8 @@ pub enum Job {
     Pages(Vec<String>),
     /// Replies with a `Trace` after each stage, each fuller than the last.
     Check(Query),
-    /// Replies with the `Claims` that these sentences of one text make.
-    Resolve(Vec<String>),
+    /// Replies with the `Claims` that these statements of one text make.
+    Resolve(Vec<Statement>),
     /// Replies with the finished `Trace` alone.
     CheckAside(Query),
     /// Replies with a `WhatIf` for each query in turn. Other jobs run between them.
@@ -60,7 +63,7 @@ pub enum Event {
     /// A wiki has asked us to wait, and this is the countdown.
     Waiting(String),
     Pages(Vec<Page>),
-    Claims(Vec<String>),
+    Claims(Vec<Claim>),
     Trace(Box<Trace>),
     WhatIf {
         index: usize,

@@ -1,5 +1,6 @@
 //! Plain data: a claim, each stage's result, edits and verdicts. Nothing here runs a model.
 
+pub mod answer;
 mod edit;
 mod evidence;
 mod graph;

@@ -38,6 +38,7 @@ use crate::{
     session::{Session, Store},
     trace::{
         Query,
+        answer::Statement,
         messages::{Reply, Request},
     },
 };
@@ -46,7 +47,7 @@ use event_loop::EventLoop;
 use history::History;
 use scribe::{Errand, Scribe};
 use state::App;
-pub use state::Claim;
+pub use state::{Claim, MAX_SENTENCES};
 use terminal::Screen;
 pub use theme::ThemeName;
 pub use workbench::{Pages, Workbench};
@@ -62,6 +63,8 @@ pub struct Options {
     pub no_mouse: bool,
     /// Claims to pick from, each with its gold answer and, apart from that, what the models may see.
     pub claims: Vec<(Claim, Query)>,
+    /// A text to check sentence by sentence, from the start.
+    pub answer: Vec<Statement>,
     /// With one, it has the screen first, and the models are loaded only when a trace needs them.
     pub workbench: Option<Workbench>,
     /// If it holds a trace, that is replayed, and the models are loaded only when they are needed.

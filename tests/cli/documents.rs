@@ -172,6 +172,7 @@ fn a_draft_is_checked_sentence_by_sentence_with_its_pronouns_resolved() {
     let found: Vec<_> =
         lines.iter().map(|line| json!([line["position"]["line"], line["claim"], line["predicted_label"]])).collect();
     let expected = json!([
+        [1, null, null],
         [3, "Harlow Mill was built by Edith Crane.", "SUPPORTS"],
         [3, "Edith Crane was born in Cardiff.", "SUPPORTS"],
         [4, "Harlow Mill opened in 1921.", "REFUTES"],

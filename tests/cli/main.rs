@@ -2,6 +2,8 @@
 
 mod analysis;
 #[cfg(feature = "torch")]
+mod answers;
+#[cfg(feature = "torch")]
 mod background;
 #[cfg(feature = "torch")]
 mod corpus;

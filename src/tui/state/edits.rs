@@ -2,7 +2,8 @@
 
 use super::{App, Case, Item, Mode, Picker, Prompt, picker::Choice};
 use crate::{
-    documents::plain,
+    documents::Document,
+    trace::answer::{Statement, introduced},
     trace::{Edit, Evidence, Label, MAX_CLAIM_CHARS, POOL_SIZES, Passage, Status, Trace, printable},
     tui::actions::Action,
 };
@@ -149,12 +150,16 @@ impl App {
     }
 }
 
-pub(super) fn sentences_of(pasted: &str) -> Vec<String> {
+pub(super) fn statements_of(pasted: &str) -> Vec<Statement> {
     // A terminal sends a pasted line end as a carriage return.
-    plain::sentences(&pasted.replace("\r\n", "\n").replace('\r', "\n"))
-        .iter()
-        .map(|sentence| printable(sentence))
-        .collect()
+    let lines: Vec<_> = pasted.replace("\r\n", "\n").split(['\r', '\n']).map(printable).collect();
+    Document::of_text(lines.join("\n")).units().into_iter().map(|unit| unit.statement).collect()
+}
+
+/// As evidence, an item keeps its lead-in.
+fn sentences_of(pasted: &str) -> Vec<String> {
+    let with_lead_ins = |Statement { text, setting }| introduced(&setting.lead_ins, &text);
+    statements_of(pasted).into_iter().map(with_lead_ins).collect()
 }
 
 #[cfg(test)]

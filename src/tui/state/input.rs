@@ -3,7 +3,7 @@
 use crossterm::event::{Event, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
-use super::{App, Item, Mode, edits::sentences_of};
+use super::{App, Item, Mode, edits::statements_of};
 use crate::tui::{actions::Action, field::Field, keys::Key, sheet::Target};
 
 pub const WHEEL_ROWS: isize = 3;
@@ -17,7 +17,7 @@ impl App {
             }
             Event::Paste(text) if self.is_typing() => {
                 let one_line = text.split(['\r', '\n']).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
-                match sentences_of(&text) {
+                match statements_of(&text) {
                     several if several.len() > 1 && matches!(self.mode, Mode::Claim) && self.case.is_empty() => {
                         self.peruse(several)
                     }

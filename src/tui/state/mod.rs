@@ -47,7 +47,7 @@ pub use hops::Values;
 pub use input::WHEEL_ROWS;
 pub use items::Item;
 pub use moves::{Cursor, clamped, stepped};
-pub use paragraph::Perusal;
+pub use paragraph::{MAX_SENTENCES, Perusal};
 pub use picker::{Choice, Picker};
 pub use recorder::Recorder;
 pub use talk::Talk;
@@ -151,6 +151,9 @@ impl App {
             app.start_talk(options.autoplay);
         } else {
             app.replay(app.recorder.session.position);
+        }
+        if !options.answer.is_empty() {
+            app.peruse(options.answer);
         }
         app
     }

@@ -5,11 +5,15 @@ use std::collections::HashMap;
 use super::{App, Mode, View, clamped};
 use crate::{
     session::{MAX_RECORDS, Paragraph, Spot, Stop},
-    trace::{Query, messages::Job},
+    trace::{
+        Query,
+        answer::{Claim, Statement},
+        messages::Job,
+    },
     tui::actions::Action,
 };
 
-const MAX_SENTENCES: usize = 200;
+pub const MAX_SENTENCES: usize = 200;
 
 pub struct Perusal {
     /// An index into `Session::paragraphs`.
@@ -20,11 +24,11 @@ pub struct Perusal {
 }
 
 impl App {
-    pub(super) fn peruse(&mut self, sentences: Vec<String>) {
-        if sentences.len() > MAX_SENTENCES.min(MAX_RECORDS.saturating_sub(self.recorder.session.records.len())) {
+    pub(super) fn peruse(&mut self, statements: Vec<Statement>) {
+        if statements.len() > MAX_SENTENCES.min(MAX_RECORDS.saturating_sub(self.recorder.session.records.len())) {
             return self.warn("That is too long to paste. Use `hopscope check --file`.");
         }
-        self.recorder.session.paragraphs.push(Paragraph { sentences, claims: Vec::new() });
+        self.recorder.session.paragraphs.push(Paragraph::new(statements));
         self.worker.cancel(|job| matches!(job, Job::Resolve(_)));
         self.perusal = None;
         self.open_paragraph();
@@ -62,22 +66,25 @@ impl App {
         if !has_room || self.worker.is_remote() && !matches!(self.mode, Mode::Paragraph) {
             return None;
         } else if paragraph.claims.is_empty() {
-            return Some(Job::Resolve(paragraph.sentences.clone()));
+            return Some(Job::Resolve(paragraph.statements()));
         }
-        let is_due = |claim: &&String| !perusal.failures.contains_key(*claim) && self.record_of(claim).is_none();
-        paragraph.claims.iter().find(is_due).map(|claim| Job::CheckAside(Query::new(claim)))
+        let is_due = |claim: &&str| !perusal.failures.contains_key(*claim) && self.record_of(claim).is_none();
+        let mut claims = (0..paragraph.claims.len()).filter_map(|index| paragraph.claim(index));
+        claims.find(is_due).map(|claim| Job::CheckAside(Query::new(claim)))
     }
 
-    pub(super) fn receive_claims(&mut self, sentences: &[String], claims: Vec<String>) {
-        for paragraph in self
-            .recorder
-            .session
-            .paragraphs
-            .iter_mut()
-            .filter(|own| own.claims.is_empty() && own.sentences == sentences)
-        {
-            paragraph.claims = claims.clone();
+    pub(super) fn receive_claims(&mut self, statements: &[Statement], claims: &[Claim]) {
+        for paragraph in &mut self.recorder.session.paragraphs {
+            if paragraph.claims.is_empty() && paragraph.statements() == statements {
+                paragraph.set_claims(claims);
+            }
         }
+    }
+
+    /// Without the models' help, each sentence is checked as it stands.
+    pub(super) fn leave_unresolved(&mut self, statements: &[Statement]) {
+        let claims: Vec<_> = statements.iter().map(|statement| Claim::Made(statement.text.clone())).collect();
+        self.receive_claims(statements, &claims);
     }
 
     /// Returns whether the paragraph has taken the action.
@@ -93,7 +100,7 @@ impl App {
             Action::Top => isize::MIN,
             Action::Bottom => isize::MAX,
             Action::Open => {
-                if let Some(record) = paragraph.claims.get(perusal.selected).and_then(|claim| self.record_of(claim)) {
+                if let Some(record) = paragraph.claim(perusal.selected).and_then(|claim| self.record_of(claim)) {
                     self.replay(Stop { record, spot: Spot::of(View::Verdict) });
                     self.recorder.is_replay = self.worker.setup.is_none();
                 }

@@ -196,7 +196,7 @@ impl App {
                 let find = |id: &str| pages.iter().find(|page| same_page(&page.id, id)).cloned();
                 self.worker.pages.extend(ids.into_iter().map(|id| (id.clone(), find(&id))));
             }
-            (Job::Resolve(sentences), Event::Claims(claims)) => self.receive_claims(&sentences, claims),
+            (Job::Resolve(statements), Event::Claims(claims)) => self.receive_claims(&statements, &claims),
             (Job::CheckAside(_), Event::Trace(trace)) => self.keep(*trace),
             (_, Event::Trace(trace)) => {
                 self.recorder.is_replay &= trace.verdict.is_none();
@@ -240,7 +240,7 @@ impl App {
                 }
             }
             Job::Pages(ids) => self.worker.pages.extend(ids.into_iter().map(|id| (id, None))),
-            Job::Resolve(sentences) => self.receive_claims(&sentences, sentences.clone()),
+            Job::Resolve(statements) => self.leave_unresolved(&statements),
             Job::CheckAside(query) => {
                 return drop(self.perusal.as_mut().map(|own| own.failures.insert(query.claim, why)));
             }

@@ -1,5 +1,6 @@
 //! Keys go to the real `update`, a scripted worker answers with recorded traces, and the tests read the screen.
 
+mod answer;
 mod edits;
 mod finish;
 mod hostile;

@@ -198,7 +198,7 @@ impl Session {
             }
             Job::Pages(_) if only.is_some() => vec![Event::Pages(only.map(super::hostile::pages).unwrap_or_default())],
             Job::Pages(ids) => vec![Event::Pages(ids.iter().filter_map(|id| tape::page(id)).collect())],
-            Job::Resolve(sentences) => vec![Event::Claims(sentences.clone())],
+            Job::Resolve(statements) => vec![Event::Claims(statements.iter().map(super::answer::claim_of).collect())],
             Job::Check(query) | Job::CheckAside(query) => match only.cloned().map_or_else(|| tape::check(query), Ok) {
                 Ok(trace) => {
                     vec![Event::Trace(Trace { query: query.clone(), setup: self.setup.clone(), ..trace }.into())]

@@ -1,83 +1,131 @@
-//! A pasted paragraph coloured by verdict, above what was found for the selected sentence.
+//! An answer or a pasted paragraph, coloured by verdict, with the source's words for the selected sentence.
 
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::{
+    layout::{Constraint, Layout, Rect},
+    style::Style,
+};
 
 use super::{Canvas, cells, figures::sign};
 use crate::{
-    trace::{Label, Span, Trace},
+    export::findings::Findings,
+    session::Paragraph,
+    trace::{Label, Span, answer},
     tui::{
         sheet::{Sheet, Target},
-        state::App,
-        text::{Paint, Text, assemble, glyphs, join, line_breaks},
+        state::{App, Perusal},
+        text::{Glyph, Paint, Text, assemble, glyphs, join, line_breaks, lit},
+        theme::Theme,
     },
 };
 
+/// From this width on, the source stands beside the answer.
+const SIDE_BY_SIDE: u16 = 110;
+/// A frame and its padding.
+const FRAME_COLUMNS: u16 = 4;
+
+/// A line of the answer: each glyph, and the sentence that it is in.
+type Row = (Vec<Glyph>, Vec<usize>);
+
 pub fn draw(app: &App, canvas: &mut Canvas, area: Rect) {
     let (Some((paragraph, perusal)), theme) = (app.paragraph(), &app.theme) else { return };
-    let trace_of =
-        |index: usize| Some(&*app.recorder.session.records[app.record_of(paragraph.claims.get(index)?)?].trace);
-    let labels: Vec<_> =
-        (0..paragraph.sentences.len()).map(|index| Some(trace_of(index)?.verdict?.probs.label())).collect();
+    let findings_of = |(index, sentence): (usize, &String)| {
+        Findings::of(sentence, &app.recorder.session.records[app.record_of(paragraph.claim(index)?)?].trace)
+    };
+    let findings: Vec<_> = paragraph.sentences.iter().enumerate().map(findings_of).collect();
 
-    let (mut text, mut marks) = (String::new(), Vec::new());
-    for (index, (sentence, label)) in paragraph.sentences.iter().zip(&labels).enumerate() {
-        let marked = format!("{}\u{a0}{sentence}", label.map_or("·", sign));
-        let style = label.map_or(theme.muted, |label| theme.label(label));
-        let span = Span::whole(&marked).shifted(marks.last().map_or(0, |(last, _): &(Span, _)| last.end + 1));
-        marks.push((
-            span,
-            if index == perusal.selected { style.patch(theme.selection).bold().underlined() } else { style },
-        ));
-        text += &(marked + " ");
-    }
-    let (glyphs, width) = (glyphs(&text, &marks), usize::from(area.width.min(130)) - 4);
-    let lines = line_breaks(&glyphs, width);
-    let height = (lines.len() + 2).min(usize::from(area.height) / 2);
-    let [above, below] = area.layout(&Layout::vertical([Constraint::Length(height as u16), Constraint::Fill(1)]));
+    let halves = area.layout::<2>(&Layout::horizontal([Constraint::Fill(1); 2]));
+    let width_of = |pane: Rect| usize::from(pane.width.saturating_sub(FRAME_COLUMNS));
+    let is_wide = area.width >= SIDE_BY_SIDE;
+    let rows = rows(theme, paragraph, &findings, perusal.selected, width_of(if is_wide { halves[0] } else { area }));
+    let height = (rows.len() + 2).min(usize::from(area.height) / 2) as u16;
+    let [answer, source] = if is_wide {
+        halves
+    } else {
+        area.layout(&Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]))
+    };
 
-    let count = |wanted: Option<Label>| labels.iter().filter(|label| **label == wanted).count();
-    let tally = Label::ALL.map(|label| theme.label(label).paint(format!("{} {}", sign(label), count(Some(label)))));
-    let left =
-        (count(None) > perusal.failures.len()).then(|| theme.accent.paint(format!("  {} to check…", count(None))));
-    let inside = canvas.frame(above, theme.accent, text![" paragraph  ", join(tally, "  "), left, " "]);
-    let selected = lines
-        .iter()
-        .position(|line| glyphs[line.clone()].iter().any(|own| own.span.overlaps(marks[perusal.selected].0)));
-    let first = selected.unwrap_or(0).saturating_sub(1).min(lines.len().saturating_sub(inside.height.into()));
-    canvas.write(inside, lines[first..].iter().map(|line| assemble(&glyphs[line.clone()])));
-    for (row, line) in lines[first..].iter().take(inside.height.into()).enumerate() {
+    let inside = canvas.frame(answer, theme.accent, tally(theme, paragraph, perusal, &findings));
+    let selected = rows.iter().position(|(_, sentences)| sentences.contains(&perusal.selected)).unwrap_or(0);
+    let first =
+        selected.saturating_sub(usize::from(inside.height) / 3).min(rows.len().saturating_sub(inside.height.into()));
+    canvas.write(inside, rows[first..].iter().map(|(glyphs, _)| assemble(glyphs)));
+    for (row, (glyphs, sentences)) in rows[first..].iter().take(inside.height.into()).enumerate() {
         let mut column = 0;
-        for glyph in &glyphs[line.clone()] {
-            let sentence = marks.partition_point(|(span, _)| span.start <= glyph.span.start) - 1;
-            canvas.target(cells(inside, row, column, glyph.width), Target::Choice(sentence));
+        for (glyph, sentence) in glyphs.iter().zip(sentences) {
+            canvas.target(cells(inside, row, column, glyph.width), Target::Choice(*sentence));
             column += glyph.width;
         }
     }
 
-    let claim = paragraph.claims.get(perusal.selected);
+    let mut sheet = Sheet::new("", width_of(source));
+    let claim = paragraph.claim(perusal.selected);
     let failure = claim.and_then(|claim| perusal.failures.get(claim)).or(app.worker.failure.as_ref());
-    let mut sheet = Sheet::new("", width);
     claim.into_iter().for_each(|claim| sheet.labelled(theme.muted.paint("checked as"), claim));
-    match (trace_of(perusal.selected), failure) {
-        (Some(trace), _) => findings(app, trace, &mut sheet),
-        (None, Some(why)) => sheet.paragraph(theme.warning.paint(why)),
-        (None, None) => sheet.paragraph(theme.muted.paint("Working…")),
+    match (&findings[perusal.selected], paragraph.reason_to_skip(perusal.selected), failure) {
+        (Some(findings), ..) => describe(theme, findings, &mut sheet),
+        (_, Some(reason), _) => sheet.labelled(theme.muted.paint("skipped"), reason),
+        (.., Some(why)) => sheet.paragraph(theme.warning.paint(why)),
+        _ => sheet.paragraph(theme.muted.paint("Working…")),
     }
-    let title = format!(" sentence {} of {} ", perusal.selected + 1, labels.len());
-    let inside = canvas.frame(below, theme.faint, theme.muted.paint(title));
+    let title = format!(" sentence {} of {} ", perusal.selected + 1, findings.len());
+    let inside = canvas.frame(source, theme.faint, theme.muted.paint(title));
     canvas.write(inside, sheet.rows.into_iter().map(|row| row.text));
 }
 
-fn findings(app: &App, trace: &Trace, sheet: &mut Sheet) {
-    let theme = &app.theme;
-    let mut fact = |label: &str, text: Text| sheet.labelled(theme.muted.paint(label), text);
-    trace.verdict.into_iter().for_each(|verdict| fact("found", theme.verdict(verdict.probs)));
-    if let Some(loren) = trace.loren.as_ref().filter(|loren| loren.culprits().next().is_some()) {
-        fact("at fault", join(loren.culprits().map(|phrase| theme.refutes.paint(&phrase.probe.text)), ", "));
-        loren.corrected.iter().for_each(|claim| fact("corrected", text![claim]));
+fn tally(theme: &Theme, paragraph: &Paragraph, perusal: &Perusal, findings: &[Option<Findings>]) -> Text {
+    let count = |label| findings.iter().flatten().filter(|found| found.probs.label() == label).count();
+    let counts = Label::ALL.map(|label| theme.label(label).paint(format!("{} {}", sign(label), count(label))));
+    let is_waiting = |index: &usize| {
+        let has_failed = paragraph.claim(*index).is_some_and(|claim| perusal.failures.contains_key(claim));
+        findings[*index].is_none() && paragraph.reason_to_skip(*index).is_none() && !has_failed
+    };
+    let waiting = (0..findings.len()).filter(is_waiting).count();
+    let left = (waiting > 0).then(|| theme.accent.paint(format!("  {waiting} to check…")));
+    text![" paragraph  ", join(counts, "  "), left, " "]
+}
+
+/// Prose runs on, and each heading, item or row starts a line.
+fn rows(
+    theme: &Theme,
+    paragraph: &Paragraph,
+    findings: &[Option<Findings>],
+    selected: usize,
+    width: usize,
+) -> Vec<Row> {
+    let is_prose =
+        |index: usize| paragraph.settings.get(index).is_none_or(|setting| setting.layout == answer::Layout::Prose);
+    let (indices, mut rows): (Vec<_>, _) = ((0..findings.len()).collect(), Vec::new());
+    for block in indices.chunk_by(|a, b| is_prose(*a) && is_prose(*b)) {
+        let (mut all_glyphs, mut sentences) = Row::default();
+        for &index in block {
+            let label = findings[index].as_ref().map(|found| found.probs.label());
+            let unchecked = if paragraph.reason_to_skip(index).is_some() { "–" } else { "·" };
+            let indent =
+                "\u{a0}\u{a0}".repeat(paragraph.settings.get(index).map_or(0, |setting| setting.lead_ins.len()));
+            let lead = format!("{indent}{}\u{a0}", label.map_or(unchecked, sign));
+            let (text, start) = (format!("{lead}{}", paragraph.sentences[index]), lead.chars().count());
+            let style = label.map_or(theme.muted, |label| theme.label(label));
+            let style = if index == selected { style.patch(theme.selection).bold().underlined() } else { style };
+            let mut marks = vec![(Span::new(indent.chars().count(), text.chars().count()), style)];
+            let faults = findings[index].iter().flat_map(Findings::lit);
+            marks.extend(faults.map(|span| (span.shifted(start), Style::new().reversed().italic())));
+            all_glyphs.extend(glyphs(&(text + " "), &marks));
+            sentences.resize(all_glyphs.len(), index);
+        }
+        let lines = line_breaks(&all_glyphs, width).into_iter();
+        rows.extend(lines.map(|line| (all_glyphs[line.clone()].to_vec(), sentences[line].to_vec())));
     }
-    for (_, sentence) in trace.retrieval.iter().flat_map(|retrieval| retrieval.read()) {
-        let source = sentence.location.as_ref().unwrap_or(&sentence.title);
-        fact("evidence", text![&sentence.text, theme.muted.paint(format!("  {source}"))]);
+    rows
+}
+
+fn describe(theme: &Theme, findings: &Findings, sheet: &mut Sheet) {
+    let mut fact = |label: &str, text: Text| sheet.labelled(theme.muted.paint(label), text);
+    fact("found", theme.verdict(findings.probs));
+    findings.faults.iter().for_each(|fault| fact("at fault", theme.label(fault.label).paint(fault.describe())));
+    findings.corrected.into_iter().for_each(|claim| fact("corrected", text![claim]));
+    for quote in &findings.quotes {
+        let marks: Vec<_> = quote.spans.iter().map(|span| (*span, Style::new().reversed())).collect();
+        let name = if findings.probs.label() == Label::NotEnoughInfo { "nearest" } else { "evidence" };
+        fact(name, text![lit(quote.text, &marks), theme.muted.paint(format!("  {}", quote.source))]);
     }
 }
