@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, fmt, path::Path};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::dataset::{Dataset, Mapping};
 use crate::{
     files::without_entities,
-    trace::{Label, Place, Query, Verifiers},
+    trace::{Label, Place, Query},
 };
 
 /// Written back exactly as it was read.
@@ -26,6 +26,9 @@ pub struct Claim {
     /// The line's number, where it has no id.
     pub id: Id,
     pub query: Query,
+    /// It is a whole text, whose least supported sentence decides.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub by_sentence: bool,
     /// Why it cannot be checked, although its line could be read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fault: Option<String>,
@@ -55,16 +58,6 @@ pub enum Benchmark {
     SciFact {
         labels: Vec<(String, Label)>,
     },
-}
-
-impl Claim {
-    /// What to ask of these verifiers.
-    pub fn query_for(&self, verifiers: Verifiers) -> Result<Query> {
-        match &self.fault {
-            Some(fault) => Err(anyhow!("{fault}")),
-            None => Ok(Query { verifiers, ..self.query.clone() }),
-        }
-    }
 }
 
 impl Gold {

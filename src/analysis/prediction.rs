@@ -16,7 +16,10 @@ pub struct Prediction<'a> {
     pub glaf: Option<Outcome>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub loren: Option<LorenOutcome<'a>>,
-    /// Why the claim could not be checked. Its label is then NOT ENOUGH INFO.
+    /// Of a text that was checked sentence by sentence: the least supported one, which all the other fields are about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deciding_claim: Option<&'a str>,
+    /// Why the claim could not be checked. Its label is then NOT ENOUGH INFO, and it is scored as wrong.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -85,6 +88,7 @@ impl<'a> Prediction<'a> {
             probs,
             glaf: None,
             loren: None,
+            deciding_claim: None,
             error: None,
             trace: None,
         }

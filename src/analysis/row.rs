@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{
-    claims::{Benchmark, Gold},
+    claims::{Benchmark, Claim, Gold},
     dataset::{NOT_SUPPORTED, Predicted},
     features::{Features, folded},
     score::{Grade, MAX_EVIDENCE},
@@ -18,6 +18,8 @@ pub struct Row {
     /// The claim's id as text, made unique by its position where ids repeat.
     pub key: String,
     pub query: Query,
+    /// The claim is a whole text, and a trace is of one of its sentences.
+    pub by_sentence: bool,
     pub label: Label,
     pub gold: Gold,
     pub benchmark: Benchmark,
@@ -52,13 +54,14 @@ pub(super) struct Labelled {
     pub gold: Gold,
     benchmark: Benchmark,
     query: Query,
+    by_sentence: bool,
     words: String,
     features: Features,
 }
 
 impl Row {
     pub(super) fn new(key: String, claim: Labelled, label: Label, line: Predicted, two_way: bool) -> Self {
-        let Labelled { mut gold, benchmark, query, words, features } = claim;
+        let Labelled { mut gold, benchmark, query, by_sentence, words, features } = claim;
         let fold = |label| if two_way && label == Label::NotEnoughInfo { Label::Refutes } else { label };
         let label = fold(label);
         (gold.label, gold.two_way) = (Some(label), two_way && label != Label::Supports);
@@ -86,6 +89,7 @@ impl Row {
             page_labels: line.page_labels,
             key,
             query,
+            by_sentence,
             label,
             gold,
             benchmark,
@@ -131,9 +135,11 @@ impl Labelled {
         mark(id, &self.words, self.gold.label)
     }
 
-    pub fn new(query: Query, gold: Gold, benchmark: Benchmark) -> Self {
+    /// A gold file that is only for scoring need not have the claims' words.
+    pub fn new(claim: Option<Claim>, gold: Gold, benchmark: Benchmark) -> Self {
+        let (query, by_sentence) = claim.map(|claim| (claim.query, claim.by_sentence)).unwrap_or_default();
         let words = folded(&query.claim);
-        Self { features: Features::of(&words), gold, benchmark, query, words }
+        Self { features: Features::of(&words), gold, benchmark, query, by_sentence, words }
     }
 }
 

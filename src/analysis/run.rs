@@ -192,12 +192,11 @@ fn read_gold(path: &Path, mapping: &Mapping) -> Result<(Vec<Placed<Labelled>>, S
     let Dataset { entries, reading, .. } = Dataset::open(path, mapping)?;
     let placed = |entry: Result<Entry>| {
         let Entry { place, claim, gold, benchmark, .. } = entry?;
-        // A gold file that is only for scoring need not have the claims' words.
-        let (gold, query) = (gold?, claim.map(|claim| claim.query).unwrap_or_default());
+        let gold = gold?;
         Ok(Placed {
             place,
             id: gold.id.as_ref().map(ToString::to_string),
-            value: Labelled::new(query, gold, benchmark),
+            value: Labelled::new(claim.ok(), gold, benchmark),
         })
     };
     Ok((entries.into_iter().map(placed).collect::<Result<_>>()?, reading))

@@ -21,6 +21,8 @@ struct Entry<'a> {
     sentences: Option<&'a [Passage]>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     edits: Vec<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    by_sentence: bool,
 }
 
 pub fn open(path: &Path, mapping: &Mapping) -> Result<Dataset> {
@@ -48,6 +50,7 @@ pub fn add<'a>(path: &Path, rows: impl IntoIterator<Item = &'a Row>) -> Result<u
         claim: &row.query.claim,
         label: if row.gold.two_way { "NOT_SUPPORTED" } else { row.label.name() },
         sentences: if let Evidence::Given(passages) = &row.query.evidence { Some(passages) } else { None },
+        by_sentence: row.by_sentence,
         edits: row.query.edits.iter().map(ToString::to_string).collect(),
     };
     let new = rows.into_iter().filter(|row| !known.contains(&(row.key.clone(), &row.query.claim)));

@@ -58,7 +58,7 @@ impl Traces {
         let trace = self.read(&row.key).with_context(|| format!("cannot read a trace in {}", self.path.display()))?;
         let agrees =
             |trace: &Trace| trace.verdict.is_some_and(|own| row.gold.accepts(own.probs.label()) == row.grade.right);
-        Ok(trace.filter(|trace| trace.query.claim == row.query.claim && agrees(trace)))
+        Ok(trace.filter(|trace| (row.by_sentence || trace.query.claim == row.query.claim) && agrees(trace)))
     }
 
     fn read(&mut self, key: &str) -> Result<Option<Trace>> {

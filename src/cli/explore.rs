@@ -4,7 +4,6 @@ use anyhow::{Context, Result};
 
 use super::{
     answer::read_answer,
-    output::note,
     screen::{ScreenArgs, corpus_of},
 };
 use crate::{
@@ -44,7 +43,7 @@ pub fn run(args: Args) -> Result<()> {
     let path = if args.resume { Some(latest()?) } else { args.session };
     let (session, store) = path.map(|path| Store::open(&path, folder)).transpose()?.unzip();
     let dataset = args.claims.map(|path| Dataset::open(&path, &args.mapping)).transpose()?;
-    dataset.iter().for_each(|dataset| note(&dataset.reading));
+    dataset.iter().try_for_each(|dataset| args.screen.admit(dataset, session.is_some()))?;
     let claims = dataset.map(Dataset::labelled).transpose()?.unwrap_or_default();
     let claims = claims.into_iter().map(|(claim, gold)| {
         let (id, text) = (claim.id.to_string(), claim.query.claim.clone());

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::output::note;
 use crate::{
+    analysis::dataset::Dataset,
     home::Home,
     session::Session,
     trace::{BUILT_IN, is_remote},
@@ -36,6 +37,23 @@ pub fn corpus_of(session: &Session) -> Option<String> {
 }
 
 impl ScreenArgs {
+    /// Refuses claims whose evidence is out of reach. A session names its own corpus.
+    #[cfg(feature = "torch")]
+    pub fn admit(&self, dataset: &Dataset, has_session: bool) -> Result<()> {
+        let is_chosen = self.corpus.is_some() || !self.sources.is_empty() || has_session;
+        if is_chosen {
+            note(&dataset.reading);
+            return Ok(());
+        }
+        super::with_models::dataset::admit(dataset, false, || self.models.library()?.open(BUILT_IN))
+    }
+
+    #[cfg(not(feature = "torch"))]
+    pub fn admit(&self, dataset: &Dataset, _: bool) -> Result<()> {
+        note(&dataset.reading);
+        Ok(())
+    }
+
     /// Runs the screen with a worker behind it. `recorded` is the corpus that a file names, which may be no wiki.
     pub fn open(self, options: tui::Options, recorded: Option<String>) -> Result<()> {
         let corpus = self.corpus.clone().or(recorded.filter(|name| !is_remote(name))).unwrap_or(BUILT_IN.to_owned());

@@ -61,7 +61,7 @@ fn check(
     args: &super::with_models::options::EngineArgs,
     mapping: &crate::analysis::dataset::Mapping,
 ) -> Result<()> {
-    use super::{output::print, with_models::dataset::admit};
+    use super::{output::print, with_models::dataset};
     use crate::{
         analysis::{
             claims::{Claim, Gold},
@@ -72,12 +72,12 @@ fn check(
     };
 
     let dataset = suite::open(path, mapping)?;
-    admit(&dataset, args)?;
+    dataset::admit(&dataset, args.names_corpus(), || args.corpus())?;
     crate::net::be_patient();
     let cases = dataset.labelled()?;
     ensure!(!cases.is_empty(), "{} holds no claims", path.display());
     let failure = |engine: &mut Engine, (claim, gold): &(Claim, Gold)| {
-        let got = match claim.query_for(args.verifier).and_then(|query| engine.check(&query)) {
+        let got = match dataset::check(engine, claim, args.verifier) {
             Ok(trace) if gold.accepts(headline(&trace)) => return None,
             Ok(trace) => headline(&trace).to_string(),
             Err(error) => format!("an error ({error:#})"),

@@ -111,7 +111,8 @@ impl Kind {
             ("tar", _) => Self::Tar,
             ("jsonl" | "ndjson" | "json" | "csv" | "tsv", _) => Self::Records,
             ("doc" | "odt" | "rtf" | "pptx", _) => bail!("save it as .docx, PDF or text first"),
-            ("xlsx" | "xls" | "ods", _) => bail!("save it as CSV first"),
+            ("xlsx" | "parquet", _) => bail!("unpack it first"),
+            ("xls" | "ods", _) => bail!("save it as .xlsx or CSV first"),
             _ if start.starts_with("pk\u{3}") => {
                 bail!("only a file whose name ends in .zip is unpacked, and not from within another")
             }

@@ -1,6 +1,8 @@
 use std::{
     fs::{self, File},
-    io::Write,
+    io::{Read, Write},
+    net::TcpListener,
+    thread,
 };
 
 use hopscope::{
@@ -189,5 +191,15 @@ fn the_hub_gets_the_token_and_its_refusals_are_named() {
     setup("HF_TOKEN", "made-up").failed_with("has no config.json on the hub");
     let asked = server.requests().len();
     setup("HTTPS_PROXY", "gopher://127.0.0.1:1").failed_with("HTTPS_PROXY names no proxy");
+
+    let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("socks5://{}", proxy.local_addr().unwrap());
+    let greeting = thread::spawn(move || {
+        let mut version = [0];
+        proxy.accept().unwrap().0.read_exact(&mut version).unwrap();
+        version
+    });
+    assert_eq!(setup("ALL_PROXY", &address).status, 1);
     assert_eq!(server.requests().len(), asked);
+    assert_eq!(greeting.join().unwrap(), [5]);
 }

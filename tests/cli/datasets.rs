@@ -45,8 +45,8 @@ fn read_record(record: Value, options: &str) -> String {
 fn usual_names_shapes_and_spellings_need_no_option() {
     let cases = [
         (
-            json!({"uid": "a", "premise": "Ann sings. Bo hums.", "hypothesis": "C.", "label": "neutral", "reason": "It is not said anywhere."}),
-            "a; C.; NOT ENOUGH INFO; Ann sings. | Bo hums.; []",
+            json!({"uid": "a", "premise": "Ann sings. She hums.", "hypothesis": "C.", "label": "neutral", "reason": "It is not said anywhere."}),
+            "a; C.; NOT ENOUGH INFO; Ann sings. | Ann sings. She hums.; []",
         ),
         (
             json!({"claim": "C.", "label": "refutes", "evidence": "Ann Lee\tAnn is from [[St_Ives,_Cornwall|St Ives]].\nBo\tBo [[hums]]."}),
@@ -108,17 +108,17 @@ fn usual_names_shapes_and_spellings_need_no_option() {
 
 #[test]
 fn every_form_of_file_gives_the_same_claims() {
-    let wanted = ["7; Ann sings.; SUPPORTS; Ann sings. | She is tall.; []", "8; Bo is mute.; REFUTES; Bo hums.; []"];
+    let wanted = ["7; Ann sings.; SUPPORTS; Ann sings. | Bo is tall.; []", "8; Bo is mute.; REFUTES; Bo hums.; []"];
     for name in ["claims.parquet", "claims.xlsx"] {
         assert_eq!(
             read_file(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/datasets").join(name), ""),
             wanted
         );
     }
-    let pandas = ",id,claim,contexts,label\n0,7.0,Ann sings.,\"['Ann sings.', 'She is tall.']\",SUPPORT\n1,8.0,Bo is mute.,['Bo hums.'],REFUTE";
+    let pandas = ",id,claim,contexts,label\n0,7.0,Ann sings.,\"['Ann sings.', 'Bo is tall.']\",SUPPORT\n1,8.0,Bo is mute.,['Bo hums.'],REFUTE";
     assert_eq!(read("a.csv", pandas, ""), wanted);
     let wrapped = json!({"version": 1, "data": [
-        {"id": 7, "summary": "Ann sings.", "document": "Ann sings. She is tall.", "label": "consistent"},
+        {"id": 7, "summary": "Ann sings.", "document": "Ann sings. Bo is tall.", "label": "consistent"},
         {"id": 8, "summary": "Bo is mute.", "document": "Bo hums.", "label": "contradiction"},
     ]});
     assert_eq!(read("a.json", &format!("{wrapped:#}"), ""), wanted);
@@ -178,5 +178,19 @@ fn a_file_is_checked_on_its_own_evidence_or_refused() {
     assert!(ran.err.contains("sentences=evidence"), "{}", ran.err);
     assert_eq!(crate::json_lines(&ran.done())[0]["predicted_evidence"], json!([["", 0]]));
     desk.run(&["run", "odd.csv"]).failed_with("--field 'sentences=backing'");
+    desk.run(&["--claims", "far.jsonl"]).failed_with("evidence lies in a corpus");
     desk.run(&["run", "far.jsonl"]).failed_with("evidence lies in a corpus");
+}
+
+#[cfg(feature = "torch")]
+#[test]
+fn a_whole_response_is_as_good_as_its_least_supported_sentence() {
+    let source = json!({"name": "Harlow Mill", "city": "Cardiff", "opened": 1804});
+    let response = format!("Sure!\n\n{}Harlow Mill opened in 1921.", "Harlow Mill is in Cardiff. ".repeat(80));
+    let record = json!({"id": 1, "source": source, "response": response, "labels": [{"start": 0, "end": 1}]});
+    let desk = Desk::with(&[("g.jsonl", &record.to_string())]);
+    desk.run(&["run", "g.jsonl", "-o", "p", "--threads", "1"]).done();
+    assert_eq!(crate::json_lines(&desk.read("p"))[0]["deciding_claim"], "Harlow Mill opened in 1921.");
+    desk.run(&["suite", "add", "s.jsonl", "p", "g.jsonl", "--where", "right"]).done();
+    desk.run(&["suite", "run", "s.jsonl", "--threads", "1"]).done();
 }

@@ -68,7 +68,10 @@ impl Layout {
             edits,
             ..Query::new(claim)
         };
-        Ok(Claim { id, query, fault })
+        // Phrases and edits count within one sentence's check.
+        let is_plain = query.phrases.is_none() && query.edits.is_empty();
+        let by_sentence = is_plain && record.get("by_sentence").and_then(Value::as_bool).unwrap_or(self.are_answers);
+        Ok(Claim { id, query, by_sentence, fault })
     }
 
     fn passages(&self, record: &Record) -> Option<Vec<Passage>> {

@@ -79,7 +79,7 @@ const SPELLINGS: [(Meaning, Names); 5] = [
             "no",
         ],
     ),
-    (Meaning::Unlabelled, &["", "hidden"]),
+    (Meaning::Unlabelled, &["", "-", "hidden"]),
 ];
 
 /// A field with such a name answers a question, so its 1 and 0 are no mere codes.
@@ -106,7 +106,7 @@ impl FromStr for Spelling {
 
 impl Meaning {
     pub fn usual(text: &str) -> Option<Self> {
-        let plain = plain_name(text);
+        let plain = comparable(text);
         let listed =
             || SPELLINGS.iter().find(|(_, spellings)| spellings.contains(&&*plain)).map(|(meaning, _)| *meaning);
         plain.parse().ok().map(Self::Is).or_else(listed)
@@ -179,9 +179,10 @@ fn is_span(value: &Value) -> bool {
     value.get("start").is_some() && value.get("end").is_some()
 }
 
-/// Data frames write 1 as 1.0, and -1 is not 1.
+/// Data frames write 1 as 1.0, -1 is not 1, and ✓ is not ✗.
 fn comparable(text: &str) -> String {
-    text.trim().parse::<f64>().map_or_else(|_| plain_name(text), |number| number.to_string())
+    let words = || Some(plain_name(text)).filter(|words| !words.is_empty()).unwrap_or_else(|| text.trim().to_owned());
+    text.trim().parse::<f64>().map_or_else(|_| words(), |number| number.to_string())
 }
 
 /// Any usual spelling of a label. NOT SUPPORTED is read as REFUTES.

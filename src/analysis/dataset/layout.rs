@@ -29,6 +29,7 @@ pub struct Layout {
     pub phrases: Vec<String>,
     pub edits: Vec<String>,
     pub labels: Labels,
+    pub are_answers: bool,
     /// The field that gives every claim its evidence, even where it is empty.
     pub evidence_field: Option<String>,
     /// A field of prose that has no usual name, in a file with no other evidence.
@@ -76,6 +77,7 @@ impl Layout {
 
         let mut layout = Self {
             id: sample.ids()?,
+            are_answers: claim.iter().any(|key| holds_word(key, names::ANSWER)),
             needed: sample.keys_of("needed", names::NEEDED)?,
             pages: if mapping.chosen("evidence").is_some() { Vec::new() } else { named(&sample.keys, names::PAGES) },
             phrases: sample.keys_of("phrases", &["phrases"])?,
@@ -142,7 +144,8 @@ impl Layout {
             }
             Some(_) => "",
         };
-        format!("fields {}{labels}.{remark}", fields.join(", "))
+        let manner = if self.are_answers { " Each claim is a text, and is checked sentence by sentence." } else { "" };
+        format!("fields {}{labels}.{manner}{remark}", fields.join(", "))
     }
 }
 

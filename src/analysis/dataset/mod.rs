@@ -130,6 +130,10 @@ fn with_literals(mut record: Record, claim: Option<&String>) -> Record {
 /// A record is one claim, or holds a list of them, such as several models' responses. They then share its other fields.
 fn claims_within(line: Line, mapping: &Mapping) -> Result<Vec<Raw>> {
     let record: Record = line.json()?;
+    // FEVEROUS opens with such a record, as a header.
+    if record.len() > 2 && record.values().all(|value| value == "") {
+        return Ok(Vec::new());
+    }
     let chosen = mapping.chosen("claim").map(records::plain_name);
     let claim_key = |record: &Record| {
         let keys = match &chosen {

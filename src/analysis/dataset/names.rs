@@ -29,6 +29,8 @@ pub const CLAIM: Names = &[
     "sentence",
     "text",
 ];
+/// A claim under one of these is a model's whole text.
+pub const ANSWER: Names = &["response", "answer", "summary", "generation", "generatedtext", "output"];
 pub const LABEL: Names = &[
     "label",
     "goldlabel",

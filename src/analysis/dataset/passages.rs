@@ -7,9 +7,9 @@ use super::{
     names::{Names, Record, TEXT, TITLE, holds_word, value_named},
 };
 use crate::{
+    documents::{Document, section_title},
     files::without_entities,
-    language::sentences,
-    trace::{Passage, is_url, spelling},
+    trace::{Passage, Position, is_url, spelling},
 };
 
 /// Beside a record's text, these say nothing that a claim could rest on.
@@ -90,18 +90,28 @@ impl Passages {
     }
 
     fn add_facts(&mut self, record: &Value, title: &str) {
-        for (key, value) in record.as_object().into_iter().flatten() {
-            self.add_prose(&format!("{key}: {}", text_of(value)), title);
-        }
+        self.add_document(&Document::of_json(record), title);
     }
 
     /// A line may start with its page's title and a tab.
     fn add_prose(&mut self, text: &str, title: &str) {
-        for paragraph in paragraphs(text) {
+        let paragraphs = paragraphs(text);
+        let titled = paragraphs.iter().map(|paragraph| {
             let titled = paragraph.split_once('\t').filter(|(first, rest)| is_title(first) && !rest.contains('\t'));
-            let (title, words) = titled.unwrap_or((title, &paragraph));
-            let words = unlinked(&without_entities(words));
-            sentences(&words).into_iter().for_each(|range| self.push(title, words[range].to_owned()));
+            titled.unwrap_or((title, paragraph))
+        });
+        for page in titled.collect::<Vec<_>>().chunk_by(|a, b| a.0 == b.0) {
+            let words = page.iter().map(|(_, words)| unlinked(&without_entities(words)));
+            self.add_document(&Document::of_paragraphs(words, Position::Line(1)), page[0].0);
+        }
+    }
+
+    /// Under a title, the models take a pronoun to mean that. Without one, it needs the sentence before.
+    fn add_document(&mut self, document: &Document, title: &str) {
+        let sections = if title.is_empty() { document.sections_with_antecedents() } else { document.sections() };
+        for (heading, lines) in sections {
+            let title = section_title(title, heading.as_deref().filter(|heading| !heading.is_empty()));
+            lines.into_iter().for_each(|line| self.push(&title, line.text));
         }
     }
 

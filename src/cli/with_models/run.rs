@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 use sha2::{Digest, Sha256};
 
 use super::{
-    dataset::admit,
+    dataset,
     destination::{Destination, Kept},
     options::EngineArgs,
     rerun::progress,
@@ -65,7 +65,7 @@ pub fn run(args: Args) -> Result<()> {
         ensure!(!is_same_file(a, b), "{} would be overwritten: give each output a file of its own", a.display());
     }
     let dataset = Dataset::open(&args.claims, &args.mapping)?;
-    admit(&dataset, &args.engine)?;
+    dataset::admit(&dataset, args.engine.names_corpus(), || args.engine.corpus())?;
     let spellings = dataset.spellings();
     let (claims, mut faults) = sound_claims(dataset, &args.claims)?;
     be_patient();
@@ -197,9 +197,12 @@ fn check(
     args: &Args,
 ) -> Result<Outcome> {
     let id = &claim.id;
-    let checked = claim.query_for(args.engine.verifier).and_then(|query| engine.check(&query));
+    let checked = dataset::check(engine, claim, args.engine.verifier);
     let (mut prediction, fault) = match &checked {
-        Ok(trace) => (Prediction::new(id.clone(), trace), None),
+        Ok(trace) => {
+            let deciding_claim = claim.by_sentence.then_some(&*trace.query.claim);
+            (Prediction { deciding_claim, ..Prediction::new(id.clone(), trace) }, None)
+        }
         // That is no fault of the claim's.
         Err(error) if error.is::<Busy>() => bail!("{error:#}: start the run again later, and it resumes"),
         Err(error) => {
