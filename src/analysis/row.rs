@@ -20,6 +20,7 @@ pub struct Row {
     pub query: Query,
     /// The claim is a whole text, and a trace is of one of its sentences.
     pub by_sentence: bool,
+    pub deciding_claim: Option<String>,
     pub label: Label,
     pub gold: Gold,
     pub benchmark: Benchmark,
@@ -85,6 +86,7 @@ impl Row {
             glaf: line.glaf.map(fold),
             loren: line.loren.map(fold),
             error: line.error,
+            deciding_claim: line.deciding_claim,
             quotes: line.quotes,
             page_labels: line.page_labels,
             key,
@@ -131,6 +133,11 @@ impl Row {
 }
 
 impl Labelled {
+    /// HoVer has two labels, even if a sample of it shows only this one.
+    pub fn is_supported_in_hover(&self) -> bool {
+        matches!(self.benchmark, Benchmark::Hover { .. }) && self.gold.label == Some(Label::Supports)
+    }
+
     pub fn mark(&self, id: Option<&str>) -> Mark {
         mark(id, &self.words, self.gold.label)
     }

@@ -93,7 +93,8 @@ impl Run {
         let is_ours = predicted.iter().any(|row| row.value.glaf.or(row.value.loren).is_some());
         let mut predicted: Vec<_> = predicted.into_iter().map(Some).collect();
         let marks = claims.iter().map(|claim| claim.value.mark(claim.id.as_deref())).collect();
-        let two_way = claims.iter().any(|claim| claim.value.gold.two_way);
+        let two_way = claims.iter().any(|claim| claim.value.gold.two_way)
+            || claims.iter().all(|claim| claim.value.is_supported_in_hover());
         let (mut rows, mut by_key) = (Vec::with_capacity(claims.len()), HashMap::with_capacity(claims.len()));
         for (position, (claim, partner)) in claims.into_iter().zip(partners).enumerate() {
             let partner = partner.and_then(|partner| predicted[partner].take());

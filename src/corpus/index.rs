@@ -141,31 +141,6 @@ impl Corpus {
         Ok(found.or_else(|| self.wiki.as_ref()?.0.fetched_page(id)))
     }
 
-    /// The files, folders and addresses that it was made from.
-    pub fn sources(&self) -> impl Iterator<Item = &str> {
-        self.roots.paths()
-    }
-
-    /// The files whose pages give no evidence, since they have been deleted or moved.
-    pub fn gone_files(&self) -> Result<Vec<String>> {
-        let mut gone = Vec::new();
-        for (file, key) in self.files()?.into_iter().filter(|(file, _)| is_gone(file)) {
-            // FEVER's pages are known by their ids alone, and outlive the dump.
-            gone.extend(self.stored(FILE, &key)?.and_then(|page| page.source).map(|_| file));
-        }
-        Ok(gone)
-    }
-
-    /// For the user, if a whole source has gone.
-    pub fn warning(&self) -> Option<String> {
-        let source = self.sources().find(|source| is_gone(source))?;
-        self.gone_files()
-            .ok()?
-            .iter()
-            .any(|file| file.starts_with(source))
-            .then(|| format!("warning: {source} has gone or moved, and gives the corpus {} no evidence", self.name))
-    }
-
     /// Each file that some page is from, with its value of `FILE`.
     pub(super) fn files(&self) -> Result<BTreeMap<String, String>> {
         let mut files = BTreeMap::new();

@@ -1,6 +1,7 @@
 //! Pages: importing them, keeping them in a tantivy index or fetching them from a wiki, and finding them by title or by BM25.
 
 mod background;
+mod change;
 mod fever;
 mod import;
 mod index;

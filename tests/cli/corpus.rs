@@ -98,6 +98,20 @@ fn a_file_that_has_gone_or_moved_gives_no_evidence_and_a_source_can_be_removed()
 }
 
 #[test]
+fn an_index_of_format_1_shows_no_absolute_path_either() {
+    let desk = with_notes();
+    let mut meta: serde_json::Value = serde_json::from_str(&desk.read("home/corpora/own/meta.json")).unwrap();
+    meta["payload"] = "1 2026-01-01".into();
+    desk.write("home/corpora/own/meta.json", meta.to_string());
+    assert_eq!(found(&open(&desk), "mill", 9), ["a.txt", "b.txt"]);
+    for id in ["a.txt".to_owned(), desk.path("notes/a.txt").canonicalize().unwrap().display().to_string()] {
+        assert_eq!(open(&desk).page(&id).unwrap().unwrap().source.unwrap(), "a.txt");
+    }
+    desk.run(&["corpus", "add", "own", "notes"]).done();
+    assert_eq!(found(&open(&desk), "mill", 9), ["notes/a.txt", "notes/b.txt"]);
+}
+
+#[test]
 fn nothing_that_a_run_writes_holds_an_absolute_path() {
     let desk = with_notes();
     desk.write("c.txt", "The mill is green.");

@@ -135,6 +135,17 @@ fn evidence_is_read_on_any_line_and_an_empty_cell_is_none() {
 }
 
 #[test]
+fn evidence_in_no_known_shape_is_that_lines_error() {
+    assert!(
+        read_record(json!({"claim": "C.", "sentences": [{"title": "A"}]}), "").contains(":1: sentences: give a text")
+    );
+    assert!(
+        read_record(json!({"claim": "C.", "evidence": [[[0, "A", "x"]]]}), "").contains(":1: evidence: give groups")
+    );
+    assert!(read_record(json!({"claim": "C.", "evidence": [["A", "3"]]}), "").ends_with(r#"[[["A",3]]]"#));
+}
+
+#[test]
 fn options_name_any_field_and_label_and_no_number_is_guessed() {
     let record = json!({"in": {"says": "C."}, "backing": "Ann sings.", "y": 0.0});
     let fields = "--field claim=in.says --field sentences=backing --field label=y";

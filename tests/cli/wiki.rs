@@ -91,6 +91,19 @@ fn a_run_counts_a_wait_down_and_never_turns_it_into_a_failed_claim() {
 }
 
 #[test]
+fn the_explorer_counts_a_wait_down() {
+    let (desk, server) =
+        (Desk::with(&[]), Server::start(|_, _| ("429 Too Many Requests\r\nRetry-After: 100", String::new())));
+    let arguments = ["--corpus", &format!("{}/api.php", server.address), "--threads", "1", "--theme", "dark"];
+    let mut pty =
+        crate::pty::Pty::spawn(env!("CARGO_BIN_EXE_hopscope").as_ref(), &arguments, &desk.path("home"), (80, 24));
+    pty.wait_for("ONLINE");
+    pty.send(&format!("{CLAIM}\r"));
+    pty.wait_for("Waiting 9");
+    assert_eq!(server.requests().len(), 1);
+}
+
+#[test]
 fn a_settled_name_takes_no_search_and_a_redirect_to_a_section_is_no_alias() {
     let redirects = json!([
         {"from": "Old Mill", "to": "Harlow Mill"},

@@ -1,6 +1,6 @@
 //! One record as a claim and its gold answer, which are kept apart so that one cannot leak into the other.
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -9,7 +9,7 @@ use super::{
     labels::{Meaning, text_of},
     layout::Layout,
     names::{Record, value_at},
-    passages::{Passages, most_words},
+    passages::{Passages, has_texts, most_words},
     places::{Pointers, among},
 };
 use crate::{
@@ -36,15 +36,18 @@ impl Layout {
         let passages = self.passages(&record);
         let found = self.places.iter().find_map(|key| Some((key, Pointers::of(value_at(&record, key)?)?)));
         let (key, pointers) = found.unzip();
-        let pointers = pointers.unwrap_or_default();
-        let benchmark = match &pointers.page_labels {
+        let benchmark = match pointers.as_ref().and_then(|pointers| pointers.page_labels.as_ref()) {
             Some(labels) => Benchmark::SciFact { labels: labels.clone() },
             None if key.is_some_and(|key| plain_name(key) == "supportingfacts") => {
                 Benchmark::Hover { hops: record.get("num_hops").and_then(|hops| text_of(hops).parse().ok()) }
             }
             None => Benchmark::Fever,
         };
-        let pages = if passages.is_some() { Vec::new() } else { self.pages(&record, &pointers) };
+        let pages = if passages.is_some() {
+            Vec::new()
+        } else {
+            self.pages(&record, pointers.as_ref().unwrap_or(&Pointers::default()))
+        };
         let gold = self.gold(&record, id.clone(), pointers, passages.as_deref());
         let claim = self.claim(&record, id.unwrap_or(Id::Number(number.into())), passages);
         let placed = |fault: anyhow::Error| anyhow!("{place}: {fault:#}");
@@ -56,6 +59,9 @@ impl Layout {
             let keys: Vec<_> = record.keys().map(String::as_str).collect();
             format!("it has no claim: give --field claim=NAME, if that is one of {}", keys.join(", "))
         })?;
+        if let Some((key, sentences)) = first(record, &self.sentences).filter(|(key, _)| *key == "sentences") {
+            ensure!(has_texts(sentences), "{key}: give a text, or a list of texts or of {{\"title\", \"text\"}}");
+        }
         let phrases: Option<Vec<(usize, usize)>> = parsed(record, &self.phrases)?;
         let (edits, fault) = match first(record, &self.edits).map(|(_, edits)| read_edits(edits)) {
             Some(Err(fault)) => (Vec::new(), Some(fault)),
@@ -88,10 +94,24 @@ impl Layout {
         Some(Passages::of(value, &title, key != "sentences" && self.needed.is_empty()))
     }
 
-    fn gold(&self, record: &Record, id: Option<Id>, pointers: Pointers, passages: Option<&[Passage]>) -> Result<Gold> {
+    fn gold(
+        &self,
+        record: &Record,
+        id: Option<Id>,
+        pointers: Option<Pointers>,
+        passages: Option<&[Passage]>,
+    ) -> Result<Gold> {
         if let Some((first, second)) = &self.rival_labels {
-            anyhow::bail!("both {first} and {second} hold a label, and they differ: choose with --field label=NAME");
+            bail!("both {first} and {second} hold a label, and they differ: choose with --field label=NAME");
         }
+        // A plain list may be one of addresses, which say where the evidence is and settle nothing.
+        let is_nested = |value: &Value| value.get(0).is_some_and(Value::is_array);
+        if let Some((key, _)) = first(record, &self.places)
+            .filter(|(_, value)| pointers.is_none() && passages.is_none() && is_nested(value))
+        {
+            bail!("{key}: give groups of [annotation, id, page, line], or pairs of [page, line]");
+        }
+        let pointers = pointers.unwrap_or_default();
         let meaning = first(record, &self.label).map(|(key, label)| self.labels.read(key, label)).transpose();
         let meaning = meaning.map_err(anyhow::Error::msg)?.or(pointers.label().map(Meaning::Is));
         let plain =

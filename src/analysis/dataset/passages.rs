@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{
     labels::text_of,
-    names::{Names, Record, TEXT, TITLE, holds_word, value_named},
+    names::{Names, Record, TEXT, TITLE, holds_word, named, value_named},
 };
 use crate::{
     documents::{Document, section_title},
@@ -64,7 +64,7 @@ impl Passages {
     }
 
     fn add_record(&mut self, record: &Record, whole: &Value, title: &str) {
-        let title = value_named(record, TITLE).and_then(Value::as_str).unwrap_or(title);
+        let title = &value_named(record, TITLE).map_or_else(|| title.to_owned(), text_of);
         let question = value_named(record, &["question"]).and_then(Value::as_str);
         match (value_named(record, TEXT), question.zip(value_named(record, &["answers", "answer"]))) {
             (_, Some((question, answers))) => self.add_answers(question, answers, title),
@@ -122,7 +122,7 @@ impl Passages {
 
 /// A record that is a text with its labels, unlike one whose every field is a fact.
 fn is_passage(record: &Record) -> bool {
-    let texts = super::names::named(record.keys(), TEXT);
+    let texts = named(record.keys(), TEXT);
     let has_one_title = value_named(record, TITLE).is_none_or(|title| !title.is_array());
     has_one_title && texts.len() == 1 && record.keys().all(|key| *key == texts[0] || holds_word(key, LABELLING_WORDS))
 }
@@ -171,6 +171,15 @@ fn unlinked(text: &str) -> String {
         }
     }
     words
+}
+
+/// Each item is one passage with a text, so that positions in the list are those of the passages.
+pub fn has_texts(value: &Value) -> bool {
+    let has_text = |item: &Value| match item {
+        Value::Object(record) => value_named(record, TEXT).is_some_and(|text| text.is_string() || text.is_array()),
+        _ => item.is_string() || item.is_array(),
+    };
+    value.as_array().map_or(value.is_string() || value.is_object(), |items| items.iter().all(has_text))
 }
 
 /// The words of the longest text within a value.

@@ -73,12 +73,14 @@ impl Pointers {
 
 /// A page and a line, either of which may be missing.
 fn place(entry: &Value) -> Option<(Option<String>, Option<u32>)> {
+    let is_line = |line: &Value| line.is_null() || line.is_number() || number(line).is_some();
     let (page, line) = match entry {
         // FEVER's starts with the ids of an annotation and of the evidence.
         Value::Array(parts) => match &parts[..] {
-            [page @ Value::String(_), line @ Value::Number(_)] => (page, line),
-            [page @ Value::Number(_), line @ Value::Number(_)] => (page, line),
-            [_, _, page @ (Value::String(_) | Value::Null), line @ (Value::Number(_) | Value::Null)] => (page, line),
+            [page @ (Value::String(_) | Value::Number(_)), line] if is_line(line) => (page, line),
+            // Retrievers add their score.
+            [page @ Value::String(_), line, Value::Number(_)] if is_line(line) => (page, line),
+            [_, _, page @ (Value::String(_) | Value::Null), line] if is_line(line) => (page, line),
             _ => return None,
         },
         Value::Object(record) if value_named(record, TEXT).is_none_or(Value::is_number) => (
@@ -100,9 +102,10 @@ fn element(id: &str) -> Option<(Option<String>, Option<u32>)> {
     is_position.then(|| (Some(page.to_owned()), position.parse().ok().filter(|_| kind == kinds[0])))
 }
 
-/// Data frames write 7 as 7.0.
+/// Data frames write 7 as 7.0, and some scripts as "7".
 fn number(value: &Value) -> Option<u32> {
-    value.as_f64().filter(|number| *number >= 0.0 && number.fract() == 0.0).map(|number| number as u32)
+    let number = value.as_f64().or_else(|| value.as_str()?.parse().ok());
+    number.filter(|number| *number >= 0.0 && number.fract() == 0.0).map(|number| number as u32)
 }
 
 /// Gold groups among the claim's own passages, each named as `run` names it. They are given by position, in one list

@@ -33,6 +33,7 @@ pub struct Predicted {
     pub probs: Option<Probs>,
     pub confidence: Option<f32>,
     pub error: Option<String>,
+    pub deciding_claim: Option<String>,
     pub glaf: Option<Label>,
     pub loren: Option<Label>,
 }
@@ -94,6 +95,7 @@ impl Fields<'_> {
             page_labels: pointers.page_labels,
             probs: self.if_it_fits("probs"),
             confidence: self.find("confidence", names::CONFIDENCE).and_then(|value| share(&text_of(&value))),
+            deciding_claim: self.if_it_fits("deciding_claim"),
             glaf: verifier("glaf"),
             loren: verifier("loren"),
             error,

@@ -57,20 +57,22 @@ fn head(workbench: &Workbench, row: &Row, panel: &mut Panel) {
     let mut claim =
         wrap(theme.strong.paint(&row.query.claim), panel.width.saturating_sub(position.width() + 2).max(20));
     claim[0] = spread(claim[0].clone(), position, panel.width);
-    // The rest of a very long claim scrolls with the evidence.
+    // The rest of a very long claim scrolls with the evidence, so the labels then go above it.
     let rest = claim.split_off(claim.len().min((panel.height / 4).max(1)));
     panel.sheet.head = claim;
-    if rest.is_empty() {
-        panel.sheet.head.push(labels);
-    } else {
-        rest.into_iter().chain([labels]).for_each(|line| panel.sheet.line(line));
-    }
+    let at = if rest.is_empty() { panel.sheet.head.len() } else { 0 };
+    panel.sheet.head.insert(at, labels);
+    rest.into_iter().for_each(|line| panel.sheet.line(line));
 }
 
 fn evidence(workbench: &Workbench, row: &Row, panel: &mut Panel) {
     let (theme, mut number) = (panel.theme, 0);
     if let Some(error) = &row.error {
         panel.sheet.paragraph(theme.warning.paint(format!("It could not be checked: {error}")));
+    }
+    if let Some(claim) = &row.deciding_claim {
+        panel.heading("The sentence that decided", panel.width, "");
+        panel.sheet.hanging(None, text!["  "], claim);
     }
     for quotes in workbench.quotes.chunk_by(|a, b| heading(a, row) == heading(b, row)) {
         let title = heading(&quotes[0], row);
