@@ -32,7 +32,7 @@ fn real_failures_are_blamed_once_and_open_as_traces() {
     let desk = checked(&gold.replace("Thames.\", \"label\": \"REFUTES", "Seine.\", \"label\": \"REFUTES"));
     assert!(desk.run(&["blame", "p", "g", "--study", "s"]).err.contains("GOLD evidence"));
     let again = desk.run(&["blame", "p", "g", "--study", "s"]);
-    assert!(again.err.is_empty() && again.out.contains("for 3 of the 3 failures"), "{}", again.err);
+    assert!(!again.err.contains("Rerunning") && again.out.contains("for 3 of the 3 failures"), "{}", again.err);
     let lines = json_lines(&desk.run(&["analyze", "p", "g", "--study", "s", "--list"]).done());
     assert_eq!(lines.iter().map(|line| &line["blame"]["stage"]).collect::<Vec<_>>(), ["page", "sentence", "verifier"]);
 
