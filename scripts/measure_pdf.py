@@ -66,7 +66,7 @@ def libreoffice(path, texts, columns):
 
 def chromium(path, texts, columns):
     page, body = path.with_suffix(".html"), "".join(f"<p>{text}" for text in texts)
-    page.write_text(f"<meta charset=utf-8><title>{HEAD}</title><body style='columns:{columns};text-align:justify'>{body}")
+    page.write_text(f"<!doctype html><meta charset=utf-8><div style='columns:{columns};text-align:justify'>{body}")
     offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
     run("chromium", "--headless", "--no-sandbox", *offline, f"--print-to-pdf={path}", str(page))
 

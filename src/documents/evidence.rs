@@ -2,7 +2,10 @@
 
 use super::{Document, Unit};
 use crate::{
-    language::{is_closed, plain_notation},
+    language::{
+        doubt::{denies, denying_heading},
+        is_closed, plain_notation,
+    },
     trace::{
         Line,
         answer::{Aside, Layout, Statement, introduced},
@@ -41,10 +44,8 @@ impl Document {
     fn sections_reaching(&self, reach: usize) -> Vec<Section> {
         let (units, mut sections) = (self.units(), Vec::<Section>::new());
         for (index, number) in (0..units.len()).filter(|&index| is_evidence(&units, index)).zip(0..) {
-            let Unit { statement: Statement { text, setting }, position, .. } = &units[index];
-            let earlier = self.antecedents(&units[index.saturating_sub(reach)..=index]);
-            let words: Vec<_> = earlier.iter().map(|unit| &*unit.statement.text).chain([&**text]).collect();
-            let text = plain_notation(&introduced(&setting.lead_ins, &words.join(" ")));
+            let Unit { statement: Statement { setting, .. }, position, .. } = &units[index];
+            let text = plain_notation(&self.reading(&units[..=index], reach));
             let line = Line { number, text, links: Vec::new(), position: *position };
             let below_title = setting.headings.iter().filter(|heading| Some(*heading) != self.title.as_ref());
             let heading = below_title.cloned().reduce(|outer, inner| format!("{outer}, {inner}"));
@@ -56,10 +57,31 @@ impl Document {
         sections
     }
 
+    /// The last of `units`, with what it needs of the others.
+    fn reading(&self, units: &[Unit], reach: usize) -> String {
+        let recent = |count: usize| &units[units.len().saturating_sub(count + 1)..];
+        let Statement { text, setting } = &recent(0)[0].statement;
+        let lead_ins: Vec<_> = denying_heading(setting).into_iter().chain(&setting.lead_ins).cloned().collect();
+        let is_denied = lead_ins.last().is_some_and(|lead_in| denies(lead_in));
+        let earlier = match (&setting.layout, recent(1)) {
+            // In a list of myths, an item's second sentence may well be the truth.
+            (Layout::Prose, [before, _]) if is_denied => std::slice::from_ref(before),
+            _ => self.antecedents(recent(reach)),
+        };
+        let sentences: Vec<_> = earlier.iter().map(|unit| &*unit.statement.text).chain([&**text]).collect();
+        // After a bare colon, the verifier takes a denied sentence for an asserted one.
+        let that = if is_denied && is_closed(text) { "that " } else { "" };
+        introduced(&lead_ins, &format!("{that}{}", sentences.join(" ")))
+    }
+
     /// Those of `units` that the last one's pronoun needs. It needs none if it stands for the title, as models assume.
     fn antecedents<'a>(&self, units: &'a [Unit]) -> &'a [Unit] {
         let Some((last, earlier)) = units.split_last().filter(|(last, _)| opens_with_pronoun(last)) else { return &[] };
-        let is_apart = |unit: &Unit| unit.statement.setting != last.statement.setting;
+        let is_apart = |unit: &Unit| {
+            let (theirs, ours) = (&unit.statement.setting, &last.statement.setting);
+            let is_prose = matches!(theirs.layout, Layout::Prose | Layout::Item);
+            !is_prose || (&theirs.headings, &theirs.lead_ins) != (&ours.headings, &ours.lead_ins)
+        };
         let earlier = &earlier[earlier.iter().rposition(is_apart).map_or(0, |apart| apart + 1)..];
         let start = earlier.iter().rposition(|unit| !opens_with_pronoun(unit));
         // "Tarn Ferry" and "The ferry" both open a sentence about the Tarn Ferry.

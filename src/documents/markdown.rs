@@ -6,9 +6,12 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use super::{Document, Kind, Text, html, plain, table::Row};
 use crate::{
-    language::{lowered, raised},
+    language::{is_closed, lowered, raised},
     trace::{Position, answer::Aside},
 };
+
+/// A line in bold is a heading below all others.
+const BOLD_LEVEL: usize = 7;
 
 #[derive(Default)]
 struct Reader<'a> {
@@ -70,6 +73,9 @@ impl Reader<'_> {
             Event::End(TagEnd::CodeBlock) if self.is_fenced => {
                 self.document.add(Kind::Aside(Aside::Code), self.depth, take(&mut self.text));
             }
+            Event::End(TagEnd::Paragraph) if self.depth == 0 && is_bold_heading(&self.source[range.clone()]) => {
+                self.document.add_heading(BOLD_LEVEL, take(&mut self.text));
+            }
             Event::Start(Tag::Table(_) | Tag::Heading { .. } | Tag::Paragraph | Tag::HtmlBlock)
             | Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::CodeBlock) => self.end_paragraph(),
             Event::End(TagEnd::HtmlBlock) => self.add_html(range),
@@ -106,7 +112,12 @@ impl Reader<'_> {
     fn break_line(&mut self, next_start: usize) {
         let next = self.source[next_start..].lines().next().unwrap_or_default().trim_start();
         let is_labelled = next.starts_with("**") && (next.contains(":**") || next.contains("**:"));
-        if is_labelled || next.starts_with('•') {
+        let is_footnote = next.starts_with('[') && plain::after_marker(next).is_some();
+        let is_finished = is_closed(&self.text.words) || self.text.words.ends_with(':') || self.is_bulleted;
+        if is_footnote && is_finished {
+            self.end_paragraph();
+            self.is_bulleted = true;
+        } else if is_labelled || next.starts_with('•') {
             self.end_paragraph();
         } else {
             self.text.words.push('\n');
@@ -145,4 +156,9 @@ impl Reader<'_> {
     fn position(&self, byte: usize) -> Position {
         Position::Line(1 + self.line_starts.partition_point(|&start| start <= byte))
     }
+}
+
+fn is_bold_heading(paragraph: &str) -> bool {
+    let words = paragraph.trim().strip_prefix("**").and_then(|rest| rest.strip_suffix("**"));
+    words.is_some_and(|words| !words.contains(['*', '\n']) && plain::could_be_title(words))
 }

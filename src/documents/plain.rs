@@ -14,8 +14,10 @@ const MAX_TITLE_CHARS: usize = 100;
 /// A line shorter than this share of its paragraph's longest was ended on purpose.
 const FULL_LINE: f32 = 0.7;
 /// No sentence ends in one of these.
-const OPEN_ENDS: [&str; 16] =
-    ["a", "an", "the", "and", "or", "but", "that", "of", "by", "with", "from", "was", "were", "is", "not", "never"];
+const OPEN_ENDS: [&str; 22] = [
+    "a", "an", "the", "and", "or", "but", "that", "of", "by", "with", "from", "in", "on", "at", "to", "for", "as",
+    "was", "were", "is", "not", "never",
+];
 
 struct Line<'a> {
     words: &'a str,
@@ -48,7 +50,10 @@ pub fn could_be_title(words: &str) -> bool {
 /// The rest of a line that starts with a bullet, or with a number or letter as a list's item does.
 pub fn after_marker(line: &str) -> Option<&str> {
     static MARKER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(?:[•◦▪‣●○■\p{Co}]\s*|(?:[-*+–·∙∗]|\(?[0-9]{1,2}[.)]|\(?[a-z]\)|[a-h]\.|\([ivx]+\))\s+)").unwrap()
+        Regex::new(
+            r"^(?:[•◦▪‣●○■\p{Co}]\s*|(?:[-*+–·∙∗]|\(?[0-9]{1,2}[.)]|\(?[a-z]\)|[a-h]\.|\([ivx]+\)|\[[0-9]{1,3}\])\s+)",
+        )
+        .unwrap()
     });
     MARKER.find(line).map(|marker| &line[marker.end()..])
 }
@@ -82,7 +87,8 @@ fn paragraphs(lines: &[Line]) -> Vec<(usize, Text)> {
             let last = paragraphs.last().map_or("", |(_, text)| &*text.words);
             // "…was won by No.\n12. It…" is wrapped text, and no list.
             let is_wrapped = last_was_full && indents.is_empty() && !is_closed(last) && !last.ends_with(':');
-            let is_later_number = line.words.starts_with(char::is_numeric) && !line.words.starts_with("1.");
+            let is_later_number =
+                line.words.starts_with(|c: char| c.is_numeric() || c == '[') && !line.words.starts_with("1.");
             let item = after_marker(line.words).filter(|_| !(is_wrapped && is_later_number));
             let is_unfinished = !is_closed(last) && (line.words.starts_with(char::is_lowercase) || ends_open(last));
             let is_new_item = (is_listing || !indents.is_empty()) && is_closed(last) && line.indent == 0;

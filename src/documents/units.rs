@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::{Block, Document, Kind};
 use crate::{
-    language::{inline_markers, is_closed, sentences},
+    language::{doubt::denies, inline_markers, is_closed, sentences},
     trace::{
         Position, Span,
         answer::{Aside, Layout, Setting, Statement},
@@ -99,8 +99,8 @@ impl Walk {
             is_next && depth == 0 && lead_in.depth == 0 && self.units[lead_in.unit].statement.text.ends_with(':')
         });
         self.enter(depth + usize::from(follows_colon));
-        for range in found {
-            let layout = if depth > 0 { Layout::Item } else { Layout::Prose };
+        for (index, range) in found.into_iter().enumerate() {
+            let layout = if index == 0 && (depth > 0 || follows_colon) { Layout::Item } else { Layout::Prose };
             self.add(document, block, part.start + range.start..part.start + range.end, layout);
         }
         self.lead_ins.retain(|lead_in| lead_in.depth < depth);
@@ -145,10 +145,9 @@ impl Walk {
 }
 
 fn points_ahead(sentence: &str) -> bool {
-    static CUES: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)\b(?:follow(?:s|ing)|these|below|here|list|table|false|untrue|myths?|rumou?rs)\b").unwrap()
-    });
-    CUES.is_match(sentence)
+    static CUES: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?i)\b(?:follow(?:s|ing)|these|below|here|list|table)\b").unwrap());
+    CUES.is_match(sentence) || denies(sentence)
 }
 
 fn shortened(text: &str) -> String {

@@ -66,7 +66,7 @@ fn reason_to_skip(text: &str) -> Option<&'static str> {
             |\bnot (?:\w+ly )?(?:mentioned|specified|stated|provided|given|found|available) in {SOURCES}\W*$"
         );
         let courtesy = r"^(?:(?:please )?(?:let (?:me|us) know|feel free|do(?:n't| not) hesitate)|(?:i )?hope (?:this|that|it|you)
-            |(?:i(?:'d| would|'m| am|'ll| will) )?(?:be )?(?:happy|glad) to|i can (?:\w+ly )?help
+            |(?:i(?:'d| would|'m| am|'ll| will) )?(?:be )?(?:happy|glad) to|please (?:consult|check|contact|refer|verify|see)|i can (?:\w+ly )?help
             |(?:if|should) you (?:have|need|want|would like|'d like)\b.*\b(?:let me know|feel free|ask|hesitate|i can))\b";
         let about_itself = r"^(?:(?:here(?:'s| is| are)|below (?:is|are))\b(?:.*:|.*\b(?:summary|overview|answer|list|steps|facts|details|breakdown|found|points)\b)
             |(?:let me|let's|let us|i(?:'ll| will)) (?:\w+ly )?(?:explain|summari[sz]e|look|break|walk|go|start|begin|list|check|help|give|provide|try)\b
@@ -81,6 +81,12 @@ fn reason_to_skip(text: &str) -> Option<&'static str> {
         ]
     });
     RULES.iter().find(|(rule, _)| rule.is_match(text)).map(|(_, reason)| *reason)
+}
+
+/// A heading or lead-in above a list of works that are cited.
+pub fn opens_references(context: &str) -> bool {
+    let name = context.trim_end_matches(':').to_lowercase();
+    ["source", "sources", "references", "citations", "bibliography", "works cited"].contains(&&*name)
 }
 
 /// "3.", or what is left of "[1]". A number alone may be a list's item.

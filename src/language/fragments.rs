@@ -1,12 +1,10 @@
 //! Headings, labelled values, items and rows as whole sentences, since the verifiers were trained on nothing else.
 
-use std::sync::LazyLock;
-
 use anyhow::Result;
-use regex::Regex;
 
 use super::{
     chatter::{capitalised, claimed},
+    doubt::{denies, denying_heading, supposes},
     is_closed,
     syntax::Syntax,
 };
@@ -16,8 +14,10 @@ use crate::trace::{
 };
 
 const MAX_LABEL_WORDS: usize = 5;
+const MAX_VALUE_WORDS: usize = 10;
 const MAX_NAME_WORDS: usize = 7;
-const PREPOSITIONS: [&str; 12] = ["to", "by", "in", "on", "at", "for", "of", "with", "from", "as", "into", "near"];
+const PREPOSITIONS: [&str; 15] =
+    ["after", "under", "since", "to", "by", "in", "on", "at", "for", "of", "with", "from", "as", "into", "near"];
 const IRREGULAR_PARTICIPLES: [&str; 14] = [
     "born", "built", "made", "written", "known", "sold", "held", "led", "won", "found", "taken", "given", "shot",
     "rebuilt",
@@ -65,20 +65,26 @@ impl Wording<'_> {
     /// The name that the innermost lead-in or heading gives to what is talked about.
     pub fn topic(&mut self, setting: &Setting) -> Result<Option<String>> {
         for context in setting.headings.iter().chain(&setting.lead_ins).rev() {
-            let context = context.trim_end_matches([':', '.']);
-            let about = [" about ", " overview of ", "Overview of "].iter().find_map(|lead| context.split_once(lead));
-            let name = about.map_or(context, |(_, name)| name);
-            if self.is_name(name)? {
-                return Ok(Some(name.to_owned()));
+            let name = context.trim_end_matches([':', '.']);
+            let topic = if self.is_name(name)? { Some(name.to_owned()) } else { self.announced(context)? };
+            if topic.is_some() {
+                return Ok(topic);
             }
         }
         Ok(None)
     }
 
+    /// The name in "Here is what I found about Selby Pier:".
+    pub fn announced(&mut self, text: &str) -> Result<Option<String>> {
+        let leads = [" about ", "verview of ", "ummary of "];
+        let Some((_, name)) = leads.iter().find_map(|lead| text.trim_end_matches([':', '.']).split_once(lead)) else {
+            return Ok(None);
+        };
+        Ok(self.is_name(name)?.then(|| name.to_owned()))
+    }
+
     /// `next` is the statement that `text` introduces, if it is a lead-in.
-    pub fn word(&mut self, text: &str, setting: &Setting, next: Option<&str>) -> Result<Worded> {
-        let topic = self.topic(setting)?;
-        let topic = topic.as_deref();
+    pub fn word(&mut self, text: &str, setting: &Setting, topic: Option<&str>, next: Option<&str>) -> Result<Worded> {
         let worded = match &setting.layout {
             Layout::Row(cells) => Worded::Completed(self.row(cells, topic)?),
             Layout::Heading => self.heading(text, topic)?,
@@ -86,10 +92,16 @@ impl Wording<'_> {
             Layout::Item | Layout::LeadIn => self.item(text, setting, topic)?,
             _ => self.statement(text, topic)?,
         };
-        let mut framing: Vec<_> = setting.headings.iter().skip(1).chain(&setting.lead_ins).cloned().collect();
-        framing.retain(|context| changes_meaning(context));
+        let contexts: Vec<_> = denying_heading(setting).into_iter().chain(&setting.lead_ins).collect();
+        let those_that = |test: fn(&str) -> bool| {
+            contexts.iter().copied().filter(|context| test(context)).cloned().collect::<Vec<_>>()
+        };
+        let (conditions, denials) = (those_that(supposes), those_that(denies));
         Ok(match worded {
-            Worded::Sentence(text) if !framing.is_empty() => Worded::Sentence(introduced(&framing, &text)),
+            Worded::Sentence(text) if !conditions.is_empty() => Worded::Sentence(introduced(&conditions, &text)),
+            Worded::Sentence(text) if setting.layout == Layout::Item && !denials.is_empty() => {
+                Worded::Sentence(introduced(&denials, &format!("that {text}")))
+            }
             other => other,
         })
     }
@@ -145,11 +157,13 @@ impl Wording<'_> {
                 let whole = format!("{lead_in} {}", self.uncapitalised(value)?);
                 Ok(Worded::Completed(self.predicate(&whole, topic)?.unwrap_or_else(|| closed(&whole))))
             }
-            Some(lead_in) if is_fragment && self.has_subject(lead_in)? && !text.contains(": ") => {
+            Some(lead_in) if is_fragment && !is_closed(text) && self.has_subject(lead_in)? && !text.contains(": ") => {
                 Ok(Worded::Completed(closed(&format!("{lead_in}: {}", self.uncapitalised(value)?))))
             }
             _ => match (self.statement(text, topic)?, lead_in) {
-                (Worded::Sentence(_), Some(label)) if is_fragment && !is_closed(text) => {
+                (Worded::Sentence(_), Some(label))
+                    if !is_closed(text) && self.is_short_phrase(label)? && self.is_short_phrase(text)? =>
+                {
                     Ok(Worded::Completed(self.labelled(label, value, topic)?))
                 }
                 (worded, _) => Ok(worded),
@@ -171,10 +185,7 @@ impl Wording<'_> {
             Ok(Worded::Sentence(closed(&if needs_label { text.to_owned() } else { capitalised(value) })))
         } else if let Some(sentence) = self.predicate(value, if is_name { Some(label) } else { topic })? {
             Ok(Worded::Completed(sentence))
-        } else if is_name
-            || label.contains(char::is_numeric)
-            || is_closed(value) && value.split(' ').count() > MAX_LABEL_WORDS
-        {
+        } else if is_name || label.contains(char::is_numeric) || !self.is_short_phrase(value)? {
             Ok(Worded::Completed(closed(text)))
         } else {
             Ok(Worded::Completed(self.labelled(label, value, topic)?))
@@ -218,13 +229,9 @@ impl Wording<'_> {
         let sentence = if name.is_empty() {
             value.to_owned()
         } else if is_past(first) && (name == first || needs_more(&name)) {
-            let preposition = match () {
-                () if name != first || PREPOSITIONS.iter().any(|word| value.starts_with(&format!("{word} "))) => "",
-                () if value.contains(char::is_numeric) || PLACING.contains(&first) => "in ",
-                () => "by ",
-            };
             let auxiliary = if ACTIVE_ONLY.contains(&first) { "" } else { "was " };
-            format!("{} {auxiliary}{name} {preposition}{value}", topic.unwrap_or("It"))
+            let subject = topic.map(|topic| format!("{topic} {auxiliary}")).unwrap_or_default();
+            format!("{subject}{name} {}{value}", if name == first { preposition(first, value) } else { "" })
         } else {
             let verb =
                 if name.ends_with('s') && !name.ends_with("ss") && !name.ends_with("us") { "include" } else { "is" };
@@ -258,10 +265,18 @@ impl Wording<'_> {
         Ok((!is_attribute).then(|| closed(&capitalised(&format!("{subject} {auxiliary}{rest}")))))
     }
 
-    fn has_subject(&mut self, text: &str) -> Result<bool> {
+    pub fn has_subject(&mut self, text: &str) -> Result<bool> {
         let tree = (self.parse)(text)?;
         let syntax = Syntax::new(text, &tree);
         Ok(syntax.root().is_some_and(|root| syntax.child(root, &["nsubj", "csubj", "expl"]).is_some()))
+    }
+
+    /// It names a thing or an amount, and is no sentence or instruction.
+    fn is_short_phrase(&mut self, text: &str) -> Result<bool> {
+        let tree = (self.parse)(text)?;
+        let is_verbal = tree.iter().any(|word| word.head.is_none() && word.tag == "VERB");
+        let opens_as_order = text.split(' ').nth(1).is_some_and(|second| ["the", "a", "your"].contains(&second));
+        Ok(text.split(' ').count() <= MAX_VALUE_WORDS && !is_verbal && !opens_as_order && !self.has_subject(text)?)
     }
 
     fn is_tagged(&mut self, text: &str, word: &str, tags: &[&str]) -> Result<bool> {
@@ -290,11 +305,21 @@ impl Wording<'_> {
 
 /// What stands under it is denied, supposed or only reported.
 fn changes_meaning(context: &str) -> bool {
-    static CUES: LazyLock<Regex> = LazyLock::new(|| {
-        let cues = r"false(?:ly)?|untrue|not true|wrong(?:ly)?|incorrect|myths?|misconceptions?|rumou?rs?|debunked|denie[sd]|no evidence|alleged?(?:ly|s)?|if|unless";
-        Regex::new(&format!(r"(?i)\b(?:{cues})\b")).unwrap()
-    });
-    CUES.is_match(context)
+    denies(context) || supposes(context)
+}
+
+/// What joins "opened" to "1911", "3 May 1911" or "Ann Crane", with its space.
+fn preposition(participle: &str, value: &str) -> &'static str {
+    let words: Vec<_> = value.split([' ', ',']).collect();
+    if PREPOSITIONS.contains(&words[0]) {
+        ""
+    } else if words.len() > 2 && words.iter().take(2).any(|word| word.parse::<u8>().is_ok()) {
+        "on "
+    } else if value.contains(char::is_numeric) || PLACING.contains(&participle) {
+        "in "
+    } else {
+        "by "
+    }
 }
 
 /// It breaks off where an object should follow.

@@ -4,6 +4,7 @@ mod arguments;
 mod brackets;
 mod chatter;
 mod clauses;
+pub mod doubt;
 pub mod fragments;
 pub mod graph;
 mod notation;
@@ -15,7 +16,7 @@ mod syntax;
 mod triples;
 mod words;
 
-pub use chatter::claimed;
+pub use chatter::{claimed, opens_references};
 pub use clauses::{claim_triple, split_predicates};
 pub use notation::{lowered, plain_notation, raised, without_citations};
 pub use phrases::phrase_around;

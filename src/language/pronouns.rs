@@ -131,7 +131,9 @@ impl Discourse {
     fn remember(&mut self, mentions: impl Iterator<Item = Mention>) {
         self.0.iter_mut().for_each(|old| old.prominence /= 2.0);
         for new in mentions {
-            match self.0.iter_mut().find(|old| old.is_same(&new)) {
+            let mut same = self.0.iter_mut().filter(|old| old.is_same(&new));
+            // "Curie" is neither of two Curies.
+            match same.next().filter(|first| first.words == new.words || same.next().is_none()) {
                 Some(old) => {
                     old.prominence += new.prominence;
                     (old.kind, old.noun) = (new.kind.or(old.kind), new.noun.or(old.noun.take()));
@@ -158,11 +160,13 @@ impl Mention {
         Self { words, context, is_plural: kind == Kind::Several, noun: None, kind: Some(kind), prominence }
     }
 
-    /// "The Tarn Ferry" is "Tarn Ferry", and so is "the ferry".
+    /// "The Tarn Ferry" is "Tarn Ferry", and so is "the ferry". "Crane" is "Ann Crane".
     fn is_same(&self, other: &Self) -> bool {
         let bare = |words: &str| words.to_lowercase().trim_start_matches("the ").to_owned();
         let (name, later) = (bare(&self.words), bare(&other.words));
-        let is_short_for = other.words.starts_with("the ") && name.ends_with(&format!(" {later}"));
+        let is_short_for = (other.words.starts_with("the ") || !later.contains(' '))
+            && !name.contains(" of ")
+            && name.ends_with(&format!(" {later}"));
         !name.is_empty() && (name == later || is_short_for)
     }
 }

@@ -26,10 +26,12 @@ fn masked(paragraph: &str) -> String {
     });
     static CITED_STOP: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(&format!(r#"([.!?]["”’]?)((?: ?{CITATION})+)\.?"#)).unwrap());
+    static BRACKETED_STOP: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\.\)( \p{Lu})").unwrap());
     let unbroken = paragraph.replace(['\n', '\r'], " ");
     let unabbreviated = ABBREVIATION.replace_all(&unbroken, |found: &Captures| found[0].replace('.', "x"));
     // Before a capital, "et al." does end a sentence.
     let unabbreviated = unabbreviated.replace("et al. ", "et xx. ");
+    let unabbreviated = BRACKETED_STOP.replace_all(&unabbreviated, ").$1");
     // The marks belong to the sentence before them, so its stop moves behind them.
     let move_stop = |found: &Captures| format!("{}{}", "x".repeat(found[0].len() - found[1].len()), &found[1]);
     CITED_STOP.replace_all(&unabbreviated, move_stop).into_owned()
@@ -106,6 +108,7 @@ mod tests {
             "Brandt et al. [1971] drew it (see Fig. 3).",
             "Okoye et al. (2004) built it.[2][3]",
             "It fell, e.g. In Storms. [4]",
+            "(Few saw it.)",
             "It was mended by Ruiz et al.",
             "Nobody came.",
         ];

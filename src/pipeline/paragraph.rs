@@ -7,6 +7,7 @@ use crate::{
     language::{
         claimed,
         fragments::{Worded, Wording},
+        opens_references,
         pronouns::{Discourse, Kind, Mention},
     },
     neural::use_all_threads_by_default,
@@ -23,6 +24,8 @@ const MAX_JOINED_CHARS: usize = 500;
 struct Reading {
     discourse: Discourse,
     topic: Option<String>,
+    /// What the answer has said that it is about. A heading or lead-in may name something else.
+    announced: Option<String>,
     /// The last claim, if it was a sentence of the same section.
     last: Option<String>,
 }
@@ -43,16 +46,27 @@ impl Engine {
         reading: &mut Reading,
         query: &dyn Fn(&str) -> Query,
     ) -> Result<Claim> {
+        let mut wording = Wording { parse: &mut |text| self.stages.tree_of(text) };
+        let is_cited = [setting.headings.last(), setting.lead_ins.last()]
+            .into_iter()
+            .flatten()
+            .any(|context| opens_references(context));
         let text = match (&setting.layout, claimed(text)) {
             (Layout::Aside(aside), _) => return Ok(Claim::Skipped(aside.name().to_owned())),
             // It will be refused when it is checked.
             _ if text.chars().count() > MAX_CLAIM_CHARS => return Ok(Claim::Made(text.clone())),
+            _ if is_cited && (setting.layout == Layout::Item || !wording.has_subject(text)?) => {
+                return Ok(Claim::Skipped("a reference".to_owned()));
+            }
             (Layout::Row(_), Err(_)) => text.clone(),
-            (_, Err(reason)) => return Ok(Claim::Skipped(reason.to_owned())),
+            (_, Err(reason)) => {
+                reading.announced = wording.announced(text)?.or(reading.announced.take());
+                return Ok(Claim::Skipped(reason.to_owned()));
+            }
             (_, Ok(text)) => text,
         };
-        let mut wording = Wording { parse: &mut |text| self.stages.tree_of(text) };
-        let (topic, worded) = (wording.topic(setting)?, wording.word(&text, setting, next.map(|next| &*next.text))?);
+        let topic = wording.topic(setting)?.or_else(|| reading.announced.clone());
+        let worded = wording.word(&text, setting, topic.as_deref(), next.map(|next| &*next.text))?;
         let (last, is_new_topic) = (reading.last.take(), topic != reading.topic);
         if let Some(topic) = topic.as_ref().filter(|_| is_new_topic || !matches!(worded, Worded::Sentence(_))) {
             reading.discourse.turn_to(topic, is_new_topic);

@@ -1,27 +1,39 @@
 //! A line of evidence as the sentences that the ranker scores.
 
-use std::sync::LazyLock;
+use std::{ops::Range, sync::LazyLock};
 
 use regex::Regex;
 
 use crate::{
-    language::sentences,
+    language::{
+        doubt::{denies, doubts},
+        sentences,
+    },
     trace::{Line, Origin, Page, Place, Sentence, Span, Status},
 };
 
 /// Half of the encoder's window, which leaves room for a title and a claim.
 const WINDOW_TOKENS: usize = 256;
-/// Each part of one sentence comes with its opening and its end, which say whether the rest is asserted, and of what.
-const FRAME_TOKENS: usize = 40;
+/// The verifier forgets "it is false that" after some forty words, so a longer sentence that denies is cut finely.
+const DENYING_TOKENS: usize = 80;
+const COARSE: Grain = Grain { frame: 40, part: 150 };
+const FINE: Grain = Grain { frame: 14, part: 24 };
 /// A word takes a token for about this many letters, and one that is too long to be English for far fewer.
 const LETTERS_PER_TOKEN: usize = 8;
 const MAX_WORD_LETTERS: usize = 20;
-/// How many words that deny or doubt a part keeps from the text before it, and how many words after each.
-const MAX_DENIALS: usize = 3;
-const WORDS_AFTER_DENIAL: usize = 4;
+/// How many doubting words a part keeps from before it and from after it, and how many words around each.
+const MAX_DOUBTS: usize = 2;
+const WORDS_AROUND_DOUBT: usize = 2;
+const MIN_CLAUSE_WORDS: usize = 3;
 const MAX_TITLE_CHARS: usize = 230;
 /// Stands wherever words were left out.
 const CUT: &str = "[…]";
+
+/// The tokens of a sentence's opening and of its end, which every window has, and of the part that only one has.
+struct Grain {
+    frame: usize,
+    part: usize,
+}
 
 pub fn windows_of_line(
     page: &Page,
@@ -58,45 +70,63 @@ pub fn windows(place: Place, title: &str, text: &str, origin: &Origin) -> Vec<Se
 
 /// Whole sentences stay whole if they can, since a passage may have many.
 fn pieces(text: &str) -> Vec<String> {
-    if tokens(text) <= WINDOW_TOKENS {
+    if grain(text).is_none() {
         return Vec::from_iter((!text.is_empty()).then(|| text.to_owned()));
     }
     let sentences: Vec<_> = sentences(text).into_iter().map(|range| &text[range]).collect();
     let (mut pieces, mut rest) = (Vec::new(), &sentences[..]);
     while let Some(first) = rest.first() {
-        let count = fitting(rest.iter(), WINDOW_TOKENS);
-        if count == 0 {
-            pieces.extend(parts(first));
-        } else {
-            pieces.push(rest[..count].join(" "));
+        let count = fitting(rest.iter().take_while(|sentence| grain(sentence).is_none()), WINDOW_TOKENS);
+        match grain(first) {
+            Some(grain) => pieces.extend(parts(first, &grain)),
+            None => pieces.push(rest[..count].join(" ")),
         }
         rest = &rest[count.max(1)..];
     }
     pieces
 }
 
-/// A sentence too long for one window, as "OPENING […] PART […] END".
-fn parts(sentence: &str) -> Vec<String> {
+/// `None` if it needs no cutting.
+fn grain(text: &str) -> Option<Grain> {
+    match tokens(text) {
+        count if count > DENYING_TOKENS && denies(text) => Some(FINE),
+        count if count > WINDOW_TOKENS => Some(COARSE),
+        _ => None,
+    }
+}
+
+/// A sentence as "OPENING […] PART […] END", which also keeps the words that doubt the part or the end.
+fn parts(sentence: &str, grain: &Grain) -> Vec<String> {
     let words = words(sentence);
-    let opening = to_clause_end(&words[..fitting(words.iter(), FRAME_TOKENS)]);
-    let end = words.len() - fitting(words[opening..].iter().rev(), FRAME_TOKENS);
-    let end =
-        end + words[end..words.len().midpoint(end)].iter().position(|word| ends_clause(word)).map_or(0, |at| at + 1);
-    let (mut parts, mut start, mut denials) = (Vec::new(), opening, Vec::<String>::new());
+    let opening = to_clause_end(&words[..fitting(words.iter(), grain.frame)]);
+    let end = words.len() - fitting(words[opening..].iter().rev(), grain.frame);
+    let may_go = &words[end..words.len().saturating_sub(MIN_CLAUSE_WORDS).max(end)];
+    let end = end + may_go.iter().position(|word| ends_clause(word)).map_or(0, |at| at + 1);
+    let doubting: Vec<_> = (opening..end).filter(|&at| doubts(words[at])).collect();
+    let (mut parts, mut start) = (Vec::new(), opening);
     while start < end {
-        let reminder = denials[denials.len().saturating_sub(MAX_DENIALS)..].concat();
-        let room = (WINDOW_TOKENS - 2 * FRAME_TOKENS).saturating_sub(tokens(&reminder)).max(FRAME_TOKENS);
-        let count = fitting(words[start..end].iter(), room).max(1);
+        let count = fitting(words[start..end].iter(), grain.part).max(1);
         let stop = if start + count < end { start + to_clause_end(&words[start..start + count]) } else { end };
-        let cut = |is_cut: bool| if is_cut { format!("{CUT} ") } else { String::new() };
-        let text = |range: std::ops::Range<usize>| words[range].concat();
-        let (before, after) = (cut(start > opening) + &reminder, cut(stop < end));
-        parts.push([text(0..opening), before, text(start..stop), after, text(end..words.len())].concat());
-        let found = (start..stop).filter(|&at| denies(words[at]));
-        denials.extend(found.map(|at| text(at..stop.min(at + 1 + WORDS_AFTER_DENIAL)) + &cut(true)));
+        let (before, after) = doubting.split_at(doubting.partition_point(|&at| at < start));
+        let doubts = [before, after].into_iter().flat_map(|side| side.iter().rev().take(MAX_DOUBTS));
+        let around = doubts.map(|at| at.saturating_sub(WORDS_AROUND_DOUBT)..end.min(at + 1 + WORDS_AROUND_DOUBT));
+        parts.push(excerpt(&words, around.chain([0..opening, start..stop, end..words.len()]).collect()));
         start = stop;
     }
     parts
+}
+
+fn excerpt(words: &[&str], mut kept: Vec<Range<usize>>) -> String {
+    kept.sort_by_key(|range| range.start);
+    let (mut text, mut written) = (String::new(), 0);
+    for range in kept {
+        if range.start > written {
+            text = format!("{} {CUT} ", text.trim_end());
+        }
+        text += &words[range.start.max(written)..range.end.max(written)].concat();
+        written = written.max(range.end);
+    }
+    text
 }
 
 /// Each with the space after it. What has no spaces, such as a list of numbers, is parted all the same.
@@ -105,25 +135,14 @@ fn words(sentence: &str) -> Vec<&str> {
     WORD.find_iter(sentence).map(|word| word.as_str()).collect()
 }
 
-/// How many of these words to take so as to end with a clause, unless that leaves less than half.
+/// How many of these words to take so as to end with a clause, if one ends among them.
 fn to_clause_end(words: &[&str]) -> usize {
-    words
-        .iter()
-        .rposition(|word| ends_clause(word))
-        .filter(|at| *at >= words.len() / 2)
-        .map_or(words.len(), |at| at + 1)
+    let clause = words.iter().rposition(|word| ends_clause(word)).map(|at| at + 1);
+    clause.filter(|count| *count >= MIN_CLAUSE_WORDS).unwrap_or(words.len())
 }
 
 fn ends_clause(word: &str) -> bool {
     word.trim_end().ends_with([',', ';', ':'])
-}
-
-fn denies(word: &str) -> bool {
-    static DENIAL: LazyLock<Regex> = LazyLock::new(|| {
-        let words = "not?|never|neither|nor|none|false(ly)?|untrue|wrongly|den(y|ie[sd])|rumou?r(s|ed)?|myths?|alleged(ly)?|claim(s|ed)|if|unless|whether";
-        Regex::new(&format!(r"(?i)^\W*({words}|\w+n['’]t)\W*$")).unwrap()
-    });
-    DENIAL.is_match(word)
 }
 
 fn fitting<'a>(texts: impl Iterator<Item = &'a &'a str>, budget: usize) -> usize {
@@ -157,9 +176,18 @@ mod tests {
         let pieces = pieces(&sentence);
         for piece in &pieces {
             assert!(piece.starts_with("The mill stands in Leeds,") && piece.ends_with("which is untrue."), "{piece}");
-            assert!(piece.contains(CUT) && tokens(piece) <= WINDOW_TOKENS + FRAME_TOKENS, "{piece}");
+            assert!(piece.contains(CUT) && tokens(piece) <= WINDOW_TOKENS, "{piece}");
         }
         assert!(pieces.iter().find(|piece| piece.contains("that Ann built it")).unwrap().contains("denied"));
+    }
+
+    #[test]
+    fn a_denial_stays_close_to_what_it_denies() {
+        let sentence =
+            format!("It is a myth, {}that Ann built the mill.", "told in every inn of the valley, ".repeat(20));
+        for piece in pieces(&sentence) {
+            assert!(piece.starts_with("It is a myth,") && piece.split(' ').count() < 45, "{piece}");
+        }
     }
 
     #[test]

@@ -28,6 +28,7 @@ pub enum Layout {
     Heading,
     /// It introduces the next statement.
     LeadIn,
+    /// The first sentence of an item. The others are prose.
     Item,
     Row(Vec<Cell>),
     Aside(Aside),

@@ -7,7 +7,7 @@ use regex::Regex;
 use super::{commonest, lines::Line};
 use crate::trace::answer::Aside;
 
-/// A head or foot stands at least this far from the body.
+/// A head or foot stands at least this far from the body, unless its type is smaller.
 const CLEARANCE: f64 = 1.7;
 const MAX_MARGIN_LINES: usize = 3;
 
@@ -58,7 +58,9 @@ fn edge_lines(lines: &[Line]) -> Vec<usize> {
     order.sort_by(|&a, &b| lines[a][0].baseline.total_cmp(&lines[b][0].baseline));
     let is_gap = |pair: &[usize]| {
         let (outer, inner) = (&lines[pair[0]][0], &lines[pair[1]][0]);
-        (outer.baseline - inner.baseline).abs() > CLEARANCE * outer.size.max(inner.size)
+        let distance = (outer.baseline - inner.baseline).abs();
+        distance > CLEARANCE * outer.size
+            || distance > outer.size && outer.size < inner.size && !outer.has_size(inner.size)
     };
     let before_gap =
         |order: &[usize]| order.windows(2).take(MAX_MARGIN_LINES).position(is_gap).map_or(0, |gap| gap + 1);

@@ -19,6 +19,10 @@ use crate::{
 
 /// How many lines on each side show where a column's right edge is.
 const NEIGHBOURS: usize = 8;
+/// A column is this wide at least, and has this many lines that end within this share of its width of each other.
+const MIN_COLUMN_WIDTH: f64 = 12.0;
+const MIN_COLUMN_LINES: usize = 5;
+const RAGGEDNESS: f64 = 0.25;
 /// Lines of one paragraph stand no further apart than this many times the document's usual step.
 const MAX_STEP: f64 = 1.25;
 const SINGLE_SPACING: f64 = 1.2;
@@ -129,9 +133,7 @@ fn measured(lines: &[&Fragment]) -> Vec<Line> {
         line.drop_from(above).is_some_and(|drop| drop > 0.0 && drop <= MAX_STEP * usual_step)
     };
     let measure = |(index, line): (usize, &&Fragment)| {
-        let near = &lines[index.saturating_sub(NEIGHBOURS)..lines.len().min(index + NEIGHBOURS)];
-        let column = near.iter().filter(|other| other.overlaps(line.left, line.right));
-        let edge = column.map(|other| other.right).fold(line.right, f64::max);
+        let edge = column_edge(line, &lines[index.saturating_sub(NEIGHBOURS)..lines.len().min(index + NEIGHBOURS)]);
         // With its space, and a letter more, since not all letters are equally wide.
         let next_word = lines.get(index + 1).map_or(0.0, |next| {
             let letters = next.text.split(' ').next().unwrap_or_default().chars().count() + 2;
@@ -149,14 +151,24 @@ fn measured(lines: &[&Fragment]) -> Vec<Line> {
     lines.iter().enumerate().map(measure).collect()
 }
 
+/// A title or a caption may run across columns, so wider lines count only if few are as wide as this one.
+fn column_edge(line: &Fragment, near: &[&Fragment]) -> f64 {
+    let width = line.right - line.left;
+    let overlapping = near.iter().filter(|other| other.overlaps(line.left, line.right));
+    let alike = overlapping.clone().filter(|other| (other.right - line.right).abs() < RAGGEDNESS * width);
+    let is_in_column = width > MIN_COLUMN_WIDTH * line.size && alike.clone().count() >= MIN_COLUMN_LINES;
+    let rights: Vec<_> = if is_in_column { alike.collect() } else { overlapping.collect() };
+    rights.into_iter().map(|other| other.right).fold(line.right, f64::max)
+}
+
 /// Whether `next` belongs to the paragraph that has these first and last lines.
 fn goes_on(first: &Line, last: &Line, next: &Line) -> bool {
     let (text, next_text) = (&last.fragment.text, &next.fragment.text);
     let starts_small = next_text.starts_with(char::is_lowercase);
     let is_wrapped =
         last.is_full && !is_closed(text) && !text.ends_with(':') && after_marker(&first.fragment.text).is_none();
-    let could_be_prose =
-        next_text.starts_with(['–', '(']) || next_text.starts_with(char::is_numeric) && !next_text.starts_with("1.");
+    let could_be_prose = next_text.starts_with(['–', '(', '['])
+        || next_text.starts_with(char::is_numeric) && !next_text.starts_with("1.");
     let opens_item = after_marker(next_text).is_some() && !(is_wrapped && could_be_prose);
     let has_jumped = next.fragment.drop_from(&last.fragment).is_none_or(|drop| drop < 0.0);
     if opens_item || !next.fragment.has_size(last.fragment.size) || is_insertion(next, last) {

@@ -31,7 +31,7 @@ fn one_document_reads_alike_from_every_program() {
         "The pier stands on the effluent of the river Aune.",
         "Its basin holds 10^6 litres of H2O, as the surveyor \
          René Müller reported to the harbour office on the 4th of May.",
-        "Rumours | These claims are false: The pier is haunted.",
+        "Rumours | These claims are false: that The pier is haunted.",
         "Rumours | These claims are false: The pier was built by: Romans",
         "Rumours | These claims are false: The pier was built by: Vikings",
         "Rumours | The pier is open all year.",
@@ -59,8 +59,8 @@ fn wrapped_text_is_joined_and_a_list_is_not_and_offsets_are_the_files() {
             "A fire came in 1921.",
             "Nobody died.",
             "Untrue: three floors: one wheel",
-            "Untrue: Carts pay.",
-            "Untrue: Vans do not.",
+            "Untrue: that Carts pay.",
+            "Untrue: that Vans do not.",
         ];
         assert_eq!(evidence(&document), expected);
         let units = document.units();
@@ -80,6 +80,20 @@ fn no_heading_or_first_line_is_lost() {
         ),
         ["Myths, Age | The mill is Roman.", "Burnt down in 1921", "Burnt down in 1921 | Ann left.", "Sold"]
     );
+}
+
+#[test]
+fn a_list_of_myths_stays_one_under_a_heading_or_a_lead_in() {
+    let text = "# Mill\n**Myths**\n- Ann built it.\n\n## Myths and facts\n- Bo built it.\n\nThese are false.\n- Cy built it. Di did.";
+    let expected = [
+        "Myths | Myths: that Ann built it.",
+        "Myths and facts",
+        "Myths and facts | Bo built it.",
+        "Myths and facts | These are false.",
+        "Myths and facts | These are false: that Cy built it.",
+        "Myths and facts | These are false: that Cy built it. Di did.",
+    ];
+    assert_eq!(read(Form::Markdown, text), expected);
 }
 
 #[test]
