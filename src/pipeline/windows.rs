@@ -103,16 +103,26 @@ fn parts(sentence: &str, grain: &Grain) -> Vec<String> {
     let may_go = &words[end..words.len().saturating_sub(MIN_CLAUSE_WORDS).max(end)];
     let end = end + may_go.iter().position(|word| ends_clause(word)).map_or(0, |at| at + 1);
     let doubting: Vec<_> = (opening..end).filter(|&at| doubts(words[at])).collect();
+    let around = |at: &usize| at.saturating_sub(WORDS_AROUND_DOUBT)..end.min(at + 1 + WORDS_AROUND_DOUBT);
+    // What an opening denies is best read once, and with nothing else.
+    let shares_end = !denies(&words[..opening].concat())
+        || words[end..].iter().any(|word| doubts(word))
+        || !ends_clause(words[end.max(1) - 1]);
     let (mut parts, mut start) = (Vec::new(), opening);
     while start < end {
         let count = fitting(words[start..end].iter(), grain.part).max(1);
         let stop = if start + count < end { start + to_clause_end(&words[start..start + count]) } else { end };
         let (before, after) = doubting.split_at(doubting.partition_point(|&at| at < start));
         let doubts = [before, after].into_iter().flat_map(|side| side.iter().rev().take(MAX_DOUBTS));
-        let around = doubts.map(|at| at.saturating_sub(WORDS_AROUND_DOUBT)..end.min(at + 1 + WORDS_AROUND_DOUBT));
-        parts.push(excerpt(&words, around.chain([0..opening, start..stop, end..words.len()]).collect()));
+        let ending = if shares_end { end..words.len() } else { words.len()..words.len() };
+        parts.push(excerpt(&words, doubts.map(around).chain([0..opening, start..stop, ending]).collect()));
         start = stop;
     }
+    if !shares_end {
+        let doubts = doubting.iter().rev().filter(|at| denies(words[**at])).take(MAX_DOUBTS).map(around);
+        parts.push(excerpt(&words, doubts.chain([0..opening, end..words.len()]).collect()));
+    }
+    parts.dedup();
     parts
 }
 
@@ -126,7 +136,7 @@ fn excerpt(words: &[&str], mut kept: Vec<Range<usize>>) -> String {
         text += &words[range.start.max(written)..range.end.max(written)].concat();
         written = written.max(range.end);
     }
-    text
+    text.trim_end().to_owned()
 }
 
 /// Each with the space after it. What has no spaces, such as a list of numbers, is parted all the same.

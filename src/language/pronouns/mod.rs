@@ -1,21 +1,19 @@
 //! Makes each sentence of a text stand alone, by putting names in the place of what points back.
 
+mod mentions;
+
 use anyhow::Result;
+pub use mentions::Mention;
+use mentions::{AS_PLACE, AS_SUBJECT, mention, prominence};
 
 use super::{chatter::capitalised, syntax::Syntax};
 use crate::trace::{Span, Tree};
 
 /// How many earlier mentions a pronoun may point to.
 const REMEMBERED: usize = 8;
-/// What a mention adds to its prominence. Each sentence halves the sum.
-const AS_SUBJECT: f32 = 1.0;
-const AS_OBJECT: f32 = 0.7;
-const ELSEWHERE: f32 = 0.4;
-const AS_PLACE: f32 = 0.1;
 /// A pronoun is replaced only by a mention this prominent, which leads the next that fits by this factor.
 const LEAST_PROMINENCE: f32 = 0.45;
 const CLEAR_LEAD: f32 = 1.5;
-const PLACE_PREPOSITIONS: [&str; 8] = ["in", "at", "from", "near", "over", "across", "along", "between"];
 /// "Some customers" and "no bridge" are nothing that a later sentence could repeat.
 const QUANTIFIERS: [&str; 12] =
     ["no", "some", "many", "few", "most", "several", "any", "each", "every", "other", "another", "such"];
@@ -32,19 +30,6 @@ pub enum Kind {
     Woman,
     Thing,
     Several,
-}
-
-#[derive(Clone, Debug)]
-pub struct Mention {
-    pub words: String,
-    /// The sentence that it was first in.
-    pub context: String,
-    is_plural: bool,
-    /// "film", after "Alien is a 1979 film".
-    noun: Option<String>,
-    /// What an earlier pronoun has shown it to be.
-    kind: Option<Kind>,
-    prominence: f32,
 }
 
 pub struct Resolved {
@@ -64,7 +49,8 @@ impl Discourse {
             self.0.clear();
         }
         let (words, context) = (topic.to_owned(), topic.to_owned());
-        let mention = Mention { words, context, is_plural: false, noun: None, kind: None, prominence: AS_SUBJECT };
+        let mention =
+            Mention { words, context, is_plural: false, is_new: false, noun: None, kind: None, prominence: AS_SUBJECT };
         self.remember([mention].into_iter());
     }
 
@@ -100,10 +86,10 @@ impl Discourse {
                     continue;
                 };
                 changes.push(replacement(&syntax, word, mention));
-                Some(Mention { kind: Some(kind), ..mention.clone() })
+                Some(Mention { kind: Some(kind), is_new: false, ..mention.clone() })
             } else if let Some((span, mention)) = self.described(&syntax, word) {
                 changes.push((span, mention.words.clone()));
-                Some(mention.clone())
+                Some(Mention { is_new: false, ..mention.clone() })
             } else {
                 mention(&syntax, word, prominence == AS_SUBJECT, &changes)
             };
@@ -151,37 +137,6 @@ impl Discourse {
         let mention = self.0.iter().find(|mention| mention.noun == Some(syntax.lower(word)))?;
         (article + 1 == word && syntax.says(article, &["the", "this"]))
             .then(|| (syntax.span(&(article..word + 1)), mention))
-    }
-}
-
-impl Mention {
-    fn unknown(kind: Kind, prominence: f32) -> Self {
-        let (words, context) = Default::default();
-        Self { words, context, is_plural: kind == Kind::Several, noun: None, kind: Some(kind), prominence }
-    }
-
-    /// "The Tarn Ferry" is "Tarn Ferry", and so is "the ferry". "Crane" is "Ann Crane".
-    fn is_same(&self, other: &Self) -> bool {
-        let bare = |words: &str| words.to_lowercase().trim_start_matches("the ").to_owned();
-        let (name, later) = (bare(&self.words), bare(&other.words));
-        let is_short_for = (other.words.starts_with("the ") || !later.contains(' '))
-            && !name.contains(" of ")
-            && name.ends_with(&format!(" {later}"));
-        !name.is_empty() && (name == later || is_short_for)
-    }
-}
-
-fn prominence(syntax: &Syntax, word: usize) -> f32 {
-    let follows =
-        |prepositions: &[&str]| syntax.child(word, &["case"]).is_some_and(|case| syntax.says(case, prepositions));
-    if syntax.is(word, &["nsubj"]) && syntax.words[word].head == syntax.root() {
-        AS_SUBJECT
-    } else if syntax.is(word, &["nsubj", "obj", "iobj"]) || follows(&["by"]) {
-        AS_OBJECT
-    } else if follows(&PLACE_PREPOSITIONS) {
-        AS_PLACE
-    } else {
-        ELSEWHERE
     }
 }
 
@@ -249,44 +204,10 @@ fn pronoun(syntax: &Syntax, word: usize) -> Option<Kind> {
     (syntax.tagged(word, &["PRON"]) && !is_empty && !is_quoted).then_some(kind)
 }
 
-/// The noun phrase that `word` heads, if it is a name or an argument of a verb.
-fn mention(syntax: &Syntax, word: usize, is_subject: bool, changes: &[(Span, String)]) -> Option<Mention> {
-    let is_name =
-        syntax.tagged(word, &["PROPN"]) && !syntax.is(word, &["compound", "flat", "conj"]) && !syntax.is_time(word);
-    let is_argument = syntax.is(word, &["nsubj", "obj", "obl"]) && !syntax.is_time(word);
-    let is_topic = is_argument && syntax.tagged(word, &["NOUN", "PROPN"]);
-    let parts = syntax.children(word, &["det", "amod", "compound", "flat", "nummod", "nmod:poss", "conj"]);
-    let of_name = syntax
-        .children(word, &["nmod"])
-        .into_iter()
-        .filter(|&part| syntax.child(part, &["case"]).is_some_and(|case| syntax.says(case, &["of"])));
-    let range = parts.into_iter().chain(of_name).map(|part| syntax.subtree(part));
-    let range = range.fold(word..word + 1, |all, part| all.start.min(part.start)..all.end.max(part.end));
-    let span = syntax.span(&syntax.trimmed(range));
-    let words = match changes.iter().find(|(changed, _)| changed.start == span.start) {
-        Some((possessive, owner)) => Span::new(0, possessive.len()).replaced(span.of(syntax.text), owner),
-        None => span.of(syntax.text).to_owned(),
-    };
-    let predicate =
-        syntax.words[word].head.filter(|&head| is_subject && syntax.is_copular(head) && syntax.tagged(head, &["NOUN"]));
-    let has_plural_verb = syntax.words[word].head.filter(|_| is_subject).is_some_and(|head| {
-        syntax.children(head, &["cop", "aux"]).into_iter().any(|verb| syntax.says(verb, &["are", "were", "have"]))
-    });
-    let is_plural_noun =
-        syntax.tagged(word, &["NOUN"]) && syntax.lower(word).ends_with('s') && !syntax.lower(word).ends_with("ss");
-    (is_name || is_topic).then(|| Mention {
-        words: match words.split_once(' ') {
-            Some(("The" | "A" | "An" | "a" | "an" | "This" | "These", rest)) if !is_name => format!("the {rest}"),
-            _ => words.clone(),
-        },
-        context: syntax.text.to_owned(),
-        is_plural: syntax.child(word, &["conj"]).is_some() || is_plural_noun || has_plural_verb,
-        noun: predicate.map(|head| syntax.lower(head)),
-        kind: None,
-        prominence: 0.0,
-    })
-}
-
 fn cased(words: &str, opens_sentence: bool) -> String {
-    if opens_sentence { capitalised(words) } else { words.to_owned() }
+    match words.strip_prefix("The ") {
+        _ if opens_sentence => capitalised(words),
+        Some(name) => format!("the {name}"),
+        None => words.to_owned(),
+    }
 }
