@@ -64,7 +64,7 @@ pub fn command() -> clap::Command {
 
 /// The check ran, and found what `--fail-on` names.
 #[derive(Debug)]
-struct Flagged(String);
+pub struct Flagged(String);
 
 impl std::fmt::Display for Flagged {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {

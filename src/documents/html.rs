@@ -6,7 +6,7 @@ use scraper::{ElementRef, Html, Node};
 
 use super::{
     Document, Kind, Text,
-    table::{MAX_COLUMN_SPAN, Row},
+    table::{MAX_COLUMN_SPAN, MAX_REPEATED_BYTES, Row},
 };
 use crate::{
     language::{lowered, raised},
@@ -124,7 +124,10 @@ impl Reader {
                 for _ in 0..span("colspan").min(MAX_COLUMN_SPAN) {
                     column += columns[column..].iter().take_while(|(_, left)| *left > 0).count();
                     columns.resize(columns.len().max(column + 1), Default::default());
-                    columns[column] = (words(cell, level), span("rowspan"));
+                    let text = words(cell, level);
+                    let rows =
+                        if column < MAX_COLUMN_SPAN && text.len() <= MAX_REPEATED_BYTES { span("rowspan") } else { 1 };
+                    columns[column] = (text, rows);
                     column += 1;
                 }
             }

@@ -37,6 +37,8 @@ pub fn document(source: &str) -> Document {
         | Options::ENABLE_STRIKETHROUGH
         | Options::ENABLE_TASKLISTS
         | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
+    // Two spaces have as many bytes, so offsets hold.
+    let source = &source.replace('\u{a0}', "  ");
     let line_starts = source.match_indices('\n').map(|(at, _)| at + 1).collect();
     let mut reader = Reader { source, line_starts, ..Reader::default() };
     Parser::new_ext(source, options).into_offset_iter().for_each(|(event, range)| reader.take(event, range));

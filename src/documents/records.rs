@@ -62,9 +62,26 @@ pub fn table(source: &str) -> Result<Document> {
         has_header |= is_header;
         rows.push(Row::new(record.iter().map(str::to_owned).collect(), Some(is_header), Position::Line(line)));
     }
+    join_second_header(&mut rows);
     let mut document = Document::default();
     document.add_table(rows, 0);
     Ok(document)
+}
+
+/// A spreadsheet writes a header that spans columns into the first of them, and names each in the next row.
+fn join_second_header(rows: &mut [Row]) {
+    let Some(first) = rows.iter().position(|row| row.is_header == Some(true)) else { return };
+    let [upper, lower, ..] = &mut rows[first..] else { return };
+    let fills_gap =
+        upper.cells.iter().zip(&lower.cells).skip(1).any(|(upper, lower)| upper.is_empty() && !lower.is_empty());
+    if fills_gap && !lower.cells.iter().any(|cell| cell.starts_with(char::is_numeric)) {
+        lower.is_header = Some(true);
+        for column in 1..upper.cells.len() {
+            if upper.cells[column].is_empty() {
+                upper.cells[column] = upper.cells[column - 1].clone();
+            }
+        }
+    }
 }
 
 struct Reader<'a> {
@@ -144,6 +161,7 @@ fn short_form(value: &Value) -> Option<String> {
     const MAX_WORDS: usize = 12;
     let words = match value {
         Value::Null => "not stated".to_owned(),
+        Value::String(text) if text.trim().is_empty() => "not stated".to_owned(),
         Value::Bool(is_so) => if *is_so { "yes" } else { "no" }.to_owned(),
         Value::Number(number) => number.to_string(),
         Value::String(text) if is_closed(text) && text.split(' ').count() > 2 => return None,

@@ -11,6 +11,8 @@ use crate::trace::{
 
 /// A cell that spans more columns than this counts as this many.
 pub const MAX_COLUMN_SPAN: usize = 64;
+/// A longer cell that spans rows is read with the first of them only.
+pub const MAX_REPEATED_BYTES: usize = 400;
 /// Every row repeats its headers.
 const MAX_HEADER_CHARS: usize = 200;
 
@@ -59,7 +61,7 @@ impl Document {
                 )
             } else if is_header || row.cells == headers {
                 headers = stacked(if is_in_head { &headers } else { &[] }, &row.cells);
-                (Kind::Aside(Aside::TableHeader), depth, row.cells.join("; "))
+                (Kind::Aside(Aside::TableHeader), depth, row.cells.join("; ").trim_matches([';', ' ']).to_owned())
             } else {
                 let cells = cells(&headers, &row.cells);
                 let words = sentence(&cells);

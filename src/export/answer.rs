@@ -46,6 +46,8 @@ pub fn row(statement: &Statement, outcome: &Outcome) -> String {
             words.extend(findings.checked_as.map(|claim| note(&format!("Checked as: {claim}"))));
             words.extend(findings.faults.iter().map(|fault| note(&format!("At fault: {}", fault.describe()))));
             words.extend(findings.corrected.map(|claim| note(&format!("Corrected: {claim}"))));
+            let nearest =
+                (findings.probs.label() == Label::NotEnoughInfo).then(|| note("Nothing settles it. The nearest is:"));
             let quotes = findings.quotes.iter();
             let quotes = quotes.map(|quote| {
                 format!("<p>{}<cite>{}</cite></p>", marked(quote.text, &quote.spans), escaped(quote.source))
@@ -54,7 +56,7 @@ pub fn row(statement: &Statement, outcome: &Outcome) -> String {
                 class,
                 format!("{sign} {} {:.2}", findings.probs.label(), findings.probs.confidence()),
                 words,
-                quotes.collect(),
+                nearest.filter(|_| !findings.quotes.is_empty()).into_iter().chain(quotes).collect(),
             )
         }
     };

@@ -61,6 +61,11 @@ impl Sources {
         format!("{} #{:.4}", self.files, self.version)
     }
 
+    /// No corpus has a space in its name.
+    pub fn is_name(name: &str) -> bool {
+        name.contains(" #")
+    }
+
     /// In the order in which the sources have it.
     pub fn evidence_for(&self, claim: &str) -> Evidence {
         let mut scores = vec![0.0; self.passages.len()];

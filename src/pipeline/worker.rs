@@ -53,6 +53,10 @@ impl Worker {
         match &step.request.job {
             Job::Open { corpus, checkpoint } => {
                 let sources = self.sources.clone().filter(|sources| sources.name() == *corpus);
+                ensure!(
+                    sources.is_some() || !Sources::is_name(corpus),
+                    "this was checked against {corpus}: give those files, unchanged, with --source"
+                );
                 self.open(if sources.is_some() { BUILT_IN } else { corpus }, checkpoint.as_deref(), cancel)?;
                 self.open_sources = sources;
                 let corpora = self.sources.iter().map(|sources| sources.name()).chain(self.library.names()).collect();

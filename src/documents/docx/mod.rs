@@ -10,7 +10,7 @@ use zip::ZipArchive;
 
 use super::{
     Document, Text, plain, read_whole,
-    table::{MAX_COLUMN_SPAN, Row},
+    table::{MAX_COLUMN_SPAN, MAX_REPEATED_BYTES, Row},
 };
 use crate::{
     language::{lowered, raised},
@@ -90,7 +90,11 @@ impl Reader<'_> {
             for cell in row.all("tc") {
                 let is_merged =
                     cell.find(&["tcPr", "vMerge"]).is_some_and(|merge| merge.attribute("val") != Some("restart"));
-                let above = rows.last().and_then(|above| above.cells.get(cells.len())).filter(|_| is_merged).cloned();
+                let above = rows
+                    .last()
+                    .and_then(|above| above.cells.get(cells.len()))
+                    .filter(|text| is_merged && text.len() <= MAX_REPEATED_BYTES)
+                    .cloned();
                 let text = above.unwrap_or_else(|| cell.all("p").into_iter().map(words).collect::<Vec<_>>().join(" "));
                 let span = cell.value(&["tcPr", "gridSpan"]).and_then(|span| span.parse().ok()).unwrap_or(1usize);
                 cells.extend(std::iter::repeat_n(text, span.clamp(1, MAX_COLUMN_SPAN)));

@@ -130,6 +130,8 @@ fn a_cell_keeps_its_headers_through_spans_and_captions() {
         "Died: 1970",
     ];
     assert_eq!(read(Form::Html, text), expected);
+    let table = records::table("Route,Fare,\n,May,June\nHull,3,4\n").unwrap();
+    assert_eq!(evidence(&table), ["Route: Hull; Fare May: 3; Fare June: 4"]);
     let table = records::table("Exported today\r\nBoat;Fee\r\nYawl;3,50\r\n;\r\nKetch;4,25\r\n").unwrap();
     assert_eq!(evidence(&table), ["Exported today: Boat: Yawl; Fee: 3,50", "Exported today: Boat: Ketch; Fee: 4,25"]);
 }
