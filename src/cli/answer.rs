@@ -21,6 +21,9 @@ pub fn read_sources(paths: &[std::path::PathBuf]) -> Result<Option<crate::pipeli
     let mut pages = Vec::new();
     for path in paths {
         let (document, source) = (read(path)?, crate::files::shown_path(path));
+        if let count @ 1.. = document.code_blocks() {
+            note(format!("warning: {source}: code and front matter are not read as evidence (blocks: {count})"));
+        }
         // A file's name, such as "chunk 3", would be taken for what its sentences are about.
         let title = document.title.as_deref().unwrap_or_default();
         let found = crate::corpus::paginate(&source, title, &source, document.sections_with_antecedents());

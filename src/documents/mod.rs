@@ -63,6 +63,11 @@ impl Document {
         document
     }
 
+    /// Code is no evidence.
+    pub fn code_blocks(&self) -> usize {
+        self.blocks.iter().filter(|block| block.kind == Kind::Aside(Aside::Code)).count()
+    }
+
     /// The first heading is the title, if the document opens with it.
     fn add_heading(&mut self, level: usize, text: Text) {
         let is_first = self.blocks.iter().all(|block| matches!(block.kind, Kind::Aside(_)));
