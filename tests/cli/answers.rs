@@ -84,3 +84,22 @@ fn what_cannot_be_read_gets_no_verdict_and_no_input_is_overwritten() {
     check(&desk, &["--file", "a.md", "--source", "gone.pdf"]).failed_with("cannot open gone.pdf");
     check(&desk, &["--file", "a.md", "--html", "./a.md"]).failed_with("another name");
 }
+
+#[test]
+fn a_source_supports_nothing_that_it_only_reports_or_seems_to_say() {
+    let asides: String = (1901..1921).map(|year| format!("which the papers printed again in {year}, ")).collect();
+    let desk = Desk::with(&[
+        ("myths.md", "These claims are untrue:\n\n1. Velmex heals burns.\n2. Velmex is cheap."),
+        ("tank.html", "<p>The Aune tank holds 10<sup>4</sup> gallons."),
+        ("rumour.txt", &format!("It is a false rumour, {asides}that Bo Lind was born in Hull.")),
+        ("draw.txt", &format!("Cy Dahl drew {} and he was born in Leeds.", "7,1,4,".repeat(120))),
+        (
+            "a.txt",
+            "Velmex heals burns. The Aune tank holds 104 gallons. Bo Lind was born in Hull. Cy Dahl was born in York.",
+        ),
+    ]);
+    let arguments = ["--file", "a.txt", "--json", "--source", "myths.md", "tank.html", "rumour.txt", "draw.txt"];
+    let lines = json_lines(&check(&desk, &arguments).done());
+    let labels: Vec<_> = lines.iter().map(|line| line["predicted_label"].as_str().unwrap()).collect();
+    assert!(!labels.contains(&"SUPPORTS") && labels[2..] == ["REFUTES"; 2], "{labels:?}");
+}
