@@ -13,6 +13,7 @@ import subprocess
 import sys
 import textwrap
 import unicodedata
+from collections.abc import Callable
 from pathlib import Path
 
 HEAD = "Harbour Office Report"
@@ -22,21 +23,21 @@ DEEDS = ["financed the international ferry", "misappropriated the staff pension"
 PARAGRAPHS, SENTENCES_EACH = 24, 6
 
 
-def paragraphs():
+def paragraphs() -> list[list[str]]:
     pick = random.Random(1).choice
     years = iter(range(1801, 2100))
 
-    def sentence():
+    def sentence() -> str:
         return f"{pick(OPENINGS)} {pick(NAMES)} {pick(DEEDS)} in {next(years)}."
 
     return [[sentence() for _ in range(SENTENCES_EACH)] for _ in range(PARAGRAPHS)]
 
 
-def run(*command, folder=None):
+def run(*command: str, folder: Path | None = None) -> str:
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
 
 
-def latex(path, texts, columns):
+def latex(path: Path, texts: list[str], columns: int) -> None:
     body = "\n\n".join(text + r"\footnote{See the ledger.}" * (index % 5 == 0) for index, text in enumerate(texts))
     options = "twocolumn" if columns == 2 else ""
     preamble = rf"\documentclass[{options}]{{article}}\pagestyle{{myheadings}}\markright{{{HEAD}}}"
@@ -44,7 +45,7 @@ def latex(path, texts, columns):
     run("pdflatex", "-interaction=batchmode", path.stem, folder=path.parent)
 
 
-def libreoffice(path, texts, columns):
+def libreoffice(path: Path, texts: list[str], columns: int) -> None:
     parts = {"office": "office", "style": "style", "text": "text", "fo": "xsl-fo-compatible"}
     spaces = " ".join(f'xmlns:{key}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for key, name in parts.items())
     body = "".join(f"<text:p>{text}</text:p>" for text in texts)
@@ -64,14 +65,14 @@ def libreoffice(path, texts, columns):
     run("soffice", "--headless", "--convert-to", "pdf", path.stem + ".fodt", folder=path.parent)
 
 
-def chromium(path, texts, columns):
+def chromium(path: Path, texts: list[str], columns: int) -> None:
     page, body = path.with_suffix(".html"), "".join(f"<p>{text}" for text in texts)
     page.write_text(f"<!doctype html><meta charset=utf-8><div style='columns:{columns};text-align:justify'>{body}")
     offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
     run("chromium", "--headless", "--no-sandbox", *offline, f"--print-to-pdf={path}", str(page))
 
 
-def ghostscript(path, texts, columns):
+def ghostscript(path: Path, texts: list[str], columns: int) -> None:
     """Its columns are drawn across the page, a line of each in turn."""
     lines, rows = [line for text in texts for line in textwrap.wrap(text, 84 // columns)], 44
     program = ["%!\n/Times-Roman findfont dup length dict copy dup /Encoding ISOLatin1Encoding put"]
@@ -86,16 +87,19 @@ def ghostscript(path, texts, columns):
     run("gs", "-q", "-sDEVICE=pdfwrite", "-o", str(path), str(path.with_suffix(".ps")))
 
 
-def readers(hopscope):
-    def ours(path):
+def readers(hopscope: str) -> dict[str, Callable[[Path], str]]:
+    def ours(path: Path) -> str:
         lines = run(hopscope, "check", "--file", str(path), "--dry-run", "--json").splitlines()
         return " | ".join(json.loads(line)["sentence"] for line in lines)
 
-    def oxide(path):
+    def oxide(path: Path) -> str:
         document = pdf_oxide.PdfDocument(str(path))
         return "\n".join(document.extract_text(page) for page in range(document.page_count()))
 
-    found = {"hopscope": ours, "pdftotext": lambda path: run("pdftotext", str(path), "-")}
+    found: dict[str, Callable[[Path], str]] = {
+        "hopscope": ours,
+        "pdftotext": lambda path: run("pdftotext", str(path), "-"),
+    }
     try:
         import pdf_oxide
     except ImportError:
@@ -103,12 +107,12 @@ def readers(hopscope):
     return found | {"pdf_oxide": oxide}
 
 
-def flowing(text):
+def flowing(text: str) -> str:
     """Line breaks, and the hyphens at them, are held against no reader."""
     return " ".join(re.sub(r"-\s*\n\s*", "", unicodedata.normalize("NFKC", text)).split())
 
 
-def main():
+def main() -> None:
     hopscope, folder = sys.argv[1], Path(sys.argv[2]).resolve()
     folder.mkdir(exist_ok=True)
     source, reading = paragraphs(), readers(hopscope)

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use unicode_normalization::UnicodeNormalization;
 
-/// "[1]", "[2, 5–7]", "[^3]", "[Source 2]", "(passages 1 and 2)", "(Lee et al., 2020)" or "【4†notes】".
+/// `[1]`, `[2, 5–7]`, `[^3]`, `[Source 2]`, `(passages 1 and 2)`, `(Lee et al., 2020)` or `【4†notes】`.
 pub(super) const CITATION: &str = r"(?x:
     \[\^?[1-9]\d{0,3}(?:\s*[,;–-]\s*\d{1,4})*\]
     | \[citation\ needed\]

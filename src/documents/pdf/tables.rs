@@ -69,7 +69,8 @@ fn next_row<'a>(fragments: &'a [Fragment], above: &Fragment, columns: &[(f64, f6
                 column = column.max(last_column + 1);
             }
             let is_next_cell = column > last_column && fragment.drop_from(lowest).is_some_and(|drop| drop < NEXT_CELL);
-            if column >= columns.len() || !is_next_cell && !(column == last_column && is_next_line(fragment, last)) {
+            let is_same_cell = column == last_column && is_next_line(fragment, last);
+            if column >= columns.len() || !(is_next_cell || is_same_cell) {
                 break;
             }
         }

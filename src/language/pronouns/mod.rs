@@ -64,7 +64,7 @@ impl Discourse {
         let syntax = Syntax::new(text, tree);
         let (mut mentions, mut changes) = (Vec::<Mention>::new(), Vec::<(Span, String)>::new());
         let mut is_unsure = false;
-        for word in 0..tree.len() {
+        for (word, head) in tree.iter().map(|word| word.head).enumerate() {
             let prominence = prominence(&syntax, word);
             let mut suits = |mention: &Mention, kind: Kind| match mention.kind {
                 Some(known) => Ok(known == kind),
@@ -73,7 +73,7 @@ impl Discourse {
             };
             let found = if let Some(kind) = pronoun(&syntax, word) {
                 // "Ann praised her" is not about Ann, but "Ann sold her car" and "Ann said that she sings" may be.
-                let is_object = syntax.is(word, &["obj", "iobj"]) && tree[word].head == syntax.root();
+                let is_object = syntax.is(word, &["obj", "iobj"]) && head == syntax.root();
                 let could_bind =
                     |near: &&Mention| near.prominence > AS_PLACE && !(is_object && near.prominence == AS_SUBJECT);
                 if first(mentions.iter().filter(could_bind), |near| suits(near, kind))?.is_some() {

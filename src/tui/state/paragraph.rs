@@ -41,7 +41,7 @@ impl App {
             .iter()
             .enumerate()
             .rev()
-            .find_map(|(at, own)| Some((at, own.claims.iter().position(|own| own == claim)?)));
+            .find_map(|(at, paragraph)| Some((at, paragraph.claims.iter().position(|made| made == claim)?)));
         let (paragraph, selected) = holding.unwrap_or((paragraphs.len() - 1, 0));
         self.perusal = Some(Perusal { paragraph, selected, failures: HashMap::new() });
         self.mode = Mode::Paragraph;
@@ -55,7 +55,7 @@ impl App {
     pub fn record_of(&self, claim: &str) -> Option<usize> {
         let (session, query) = (&self.recorder.session, Query::new(claim));
         let is_current =
-            |at: &usize| self.worker.setup.as_ref().is_none_or(|own| *own == session.records[*at].trace.setup);
+            |at: &usize| self.worker.setup.as_ref().is_none_or(|setup| *setup == session.records[*at].trace.setup);
         session.answering(&query).find(is_current)
     }
 
