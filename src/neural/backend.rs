@@ -38,10 +38,10 @@ impl Backend {
             Device::Mps if tch::utils::has_mps() => tch::Device::Mps,
             Device::Mps => bail!("--device mps cannot be had: this libtorch has no Metal support"),
         };
-        let has_int8 = device == tch::Device::Cpu && cpu_has_int8();
-        let fastest = if has_int8 { Precision::Int8 } else { fastest_float(device) };
+        let is_cpu = device == tch::Device::Cpu;
+        let fastest = if is_cpu && cpu_has_fast_int8() { Precision::Int8 } else { fastest_float(device) };
         let precision = precision.unwrap_or(fastest);
-        ensure!(precision != Precision::Int8 || has_int8, "--precision int8 needs a CPU with AVX-512 VNNI");
+        ensure!(precision != Precision::Int8 || is_cpu, "--precision int8 runs only on the CPU: add --device cpu");
         Ok(Self { device, precision })
     }
 
@@ -101,8 +101,15 @@ fn fastest_float(device: tch::Device) -> Precision {
     if device.is_cuda() || device == tch::Device::Cpu && cpu_has_bf16() { Precision::Bf16 } else { Precision::Fp32 }
 }
 
+fn cpu_has_fast_int8() -> bool {
+    cfg_select! {
+        target_arch = "x86_64" => is_x86_feature_detected!("avx2"),
+        _ => cfg!(target_arch = "aarch64"),
+    }
+}
+
 // Without these instructions libtorch emulates the format, more slowly than it runs fp32.
-fn cpu_has_int8() -> bool {
+pub(super) fn cpu_has_vnni() -> bool {
     cfg_select! {
         target_arch = "x86_64" => is_x86_feature_detected!("avx512vnni") && is_x86_feature_detected!("avx512bw") && !is_capped_at(&[]),
         _ => false,

@@ -4,9 +4,14 @@
 //! times as long. Outside training, each core encodes whole sequences instead, and a lone sequence is shared by its
 //! tokens and heads, three times in a layer.
 
-use std::cell::Cell;
+use std::{
+    cell::{Cell, RefCell},
+    num::NonZero,
+    rc::Rc,
+    thread,
+};
 
-use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 use tch::Tensor;
 
 /// With fewer tokens for each core, reading the weights takes all the time.
@@ -15,6 +20,9 @@ const LEAST_ROWS: i64 = 8;
 thread_local! {
     /// `None` until this thread has been set up.
     static CORES: Cell<Option<usize>> = const { Cell::new(None) };
+    /// As many threads as this one may use cores. Kernels spread over whichever pool they are called in.
+    static POOL: RefCell<Option<Rc<ThreadPool>>> = const { RefCell::new(None) };
+    static IS_IN_POOL: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Sets how many cores the calling thread's batches may use.
@@ -27,7 +35,7 @@ pub fn use_threads(count: usize) {
 /// All of them, unless the calling thread has been given a number.
 pub fn use_all_threads_by_default() {
     if CORES.get().is_none() {
-        use_threads(rayon::current_num_threads());
+        use_threads(thread::available_parallelism().map_or(1, NonZero::get));
     }
 }
 
@@ -47,11 +55,35 @@ pub(super) fn map<T: Send, R: Send>(parts: Vec<T>, work: impl Fn(T) -> R + Sync)
         return parts.into_iter().map(work).collect();
     }
     let share = parts.len() / count();
-    let on_one_core = |part| {
+    confined(|| parts.into_par_iter().with_min_len(share).map(|part| with_cores(1, || work(part))).collect())
+}
+
+/// Runs `work` where even a library's own parallelism gets no more cores than the calling thread may use.
+pub(super) fn confined<R: Send>(work: impl FnOnce() -> R + Send) -> R {
+    if IS_IN_POOL.get() {
+        return work();
+    }
+    let cores = count();
+    let pool = POOL.with_borrow_mut(|pool| {
+        pool.take_if(|pool| pool.current_num_threads() != cores);
+        pool.get_or_insert_with(|| new_pool(cores).into()).clone()
+    });
+    pool.install(|| with_cores(cores, work))
+}
+
+fn new_pool(threads: usize) -> ThreadPool {
+    let set_up = |_| {
+        IS_IN_POOL.set(true);
         use_threads(1);
-        work(part)
     };
-    parts.into_par_iter().with_min_len(share).map(on_one_core).collect()
+    ThreadPoolBuilder::new().num_threads(threads).start_handler(set_up).build().expect("a thread can be started")
+}
+
+fn with_cores<R>(cores: usize, work: impl FnOnce() -> R) -> R {
+    let before = CORES.replace(Some(cores));
+    let result = work();
+    CORES.set(before);
+    result
 }
 
 /// Divides `total` things among the cores in whole `unit`s: where each share starts, and its size.

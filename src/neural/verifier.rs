@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use tch::{Kind, Tensor};
+use tch::{Kind, Reduction, Tensor};
 
 use super::{
     Loss, Pretrained, Weights,
     encoder::{Classifier, Encoder, Rows, Tokens, Tuner},
     tensors::{Shared, floats, indices, rows, to_bytes, unit},
+    weights::Dense,
 };
 use crate::trace::{Label, Probs, Span};
 
@@ -16,6 +17,20 @@ pub(super) const KERNELS: usize = 11;
 
 /// FEVER's labels, and those of the changed pairs, are wrong about this often.
 const LABEL_NOISE: f64 = 0.05;
+/// By label. Few of a claim's tokens are at fault, so those count for more.
+const TAG_WEIGHTS: [f32; 3] = [1.0, 4.0, 4.0];
+
+/// Gives a verdict on each token of the claim, in training only. It keeps the tokens' vectors from all saying what the first does.
+pub struct Tagger(Dense);
+
+/// An example to train on.
+pub struct Labelled<'a> {
+    pub premise: String,
+    pub claim: &'a str,
+    pub label: Label,
+    /// `None` for words of the claim whose verdict is unknown.
+    pub verdict_on: &'a dyn Fn(Span) -> Option<Label>,
+}
 
 pub struct Verifier {
     encoder: Encoder,
@@ -77,10 +92,33 @@ impl Verifier {
         Ok(batch.into_iter().zip(passes).map(encoded).collect())
     }
 
-    pub fn loss(&self, pairs: &[(&str, &str)], labels: &[Label]) -> Result<Loss> {
-        let logits = self.classifier.of(&self.encoder.forward(&self.encoder.tokenize(pairs)?, Rows::First, None)?);
-        let labels = indices(labels.iter().map(|label| self.order[*label as usize]));
-        let loss = logits.cross_entropy_loss::<Tensor>(&labels, None, tch::Reduction::Mean, -1, LABEL_NOISE);
+    pub fn tagger(&self, weights: &Weights) -> Result<Tagger> {
+        Ok(Tagger(weights.scaled_dense("tagger", self.width(), 3, 0.1)?))
+    }
+
+    /// The cross-entropy of each claim's label, and of the verdict on each of its tokens where that is known.
+    pub fn loss(&self, tagger: &Tagger, batch: &[Labelled]) -> Result<Loss> {
+        let tokens =
+            self.encoder.tokenize(&batch.iter().map(|pair| (&*pair.premise, pair.claim)).collect::<Vec<_>>())?;
+        let vectors = self.encoder.forward(&tokens, Rows::All, None)?;
+        let (mut firsts, mut tagged, mut tags, mut start) = (Vec::new(), Vec::new(), Vec::new(), 0);
+        for (pair, tokens) in batch.iter().zip(&tokens) {
+            firsts.push(start);
+            for (at, place) in tokens.places.iter().enumerate() {
+                let verdict = place.filter(|(text, _)| *text == 1).and_then(|(_, span)| (pair.verdict_on)(span));
+                tagged.extend(verdict.map(|_| start + at));
+                tags.extend(verdict.map(|label| label as usize));
+            }
+            start += tokens.ids.len();
+        }
+        let logits = self.classifier.of(&vectors.index_select(0, &indices(firsts)));
+        let labels = indices(batch.iter().map(|pair| self.order[pair.label as usize]));
+        let mut loss = logits.cross_entropy_loss::<Tensor>(&labels, None, Reduction::Mean, -1, LABEL_NOISE);
+        if !tags.is_empty() {
+            let tag_logits = tagger.0.of(&vectors.index_select(0, &indices(tagged)));
+            let weights = Some(Tensor::from_slice(&TAG_WEIGHTS));
+            loss += tag_logits.cross_entropy_loss(&indices(tags), weights, Reduction::Mean, -1, 0.0);
+        }
         Ok(Loss::new(loss, &logits, &labels))
     }
 

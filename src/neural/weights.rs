@@ -23,6 +23,8 @@ const DESIGN: &str = "design";
 /// Named tensors. A model asks for each by name and shape as it is built.
 pub struct Weights {
     pub(super) backend: Backend,
+    /// For layers that no gradient reaches. In training it may be faster than `backend`.
+    pub(super) frozen_backend: Backend,
     pub design: Design,
     /// Whether a tensor that is asked for is created and trained, or must be there already.
     pub(super) training: bool,
@@ -39,7 +41,13 @@ pub(super) enum Init {
 impl Weights {
     pub fn for_training(backend: Backend, seed: u64, design: Design) -> Self {
         tch::manual_seed(seed as i64);
-        Self { backend: backend.float(), design, training: true, tensors: Mutex::default() }
+        Self { backend: backend.float(), frozen_backend: backend, design, training: true, tensors: Mutex::default() }
+    }
+
+    /// Training starts from the tensors of `parent`, and not from scratch.
+    pub fn starting_from(self, parent: &Self) -> Self {
+        let trainable = |(name, tensor): (String, Tensor)| (name, Shared(tensor.copy().set_requires_grad(true)));
+        Self { tensors: Mutex::new(parent.named().into_iter().map(trainable).collect()), ..self }
     }
 
     pub fn read(bytes: &[u8], backend: Backend) -> Result<Self> {
@@ -51,7 +59,13 @@ impl Weights {
                 "the tensor {name} is damaged: it holds what is no number"
             );
         }
-        Ok(Self { backend, design: Self::design(bytes)?, training: false, tensors: Mutex::new(tensors) })
+        Ok(Self {
+            backend,
+            frozen_backend: backend,
+            design: Self::design(bytes)?,
+            training: false,
+            tensors: Mutex::new(tensors),
+        })
     }
 
     /// Reads no tensor but that one.

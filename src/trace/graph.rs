@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Span;
 
+/// The most sentences that GLAF reads together.
+pub const MAX_CHAIN: usize = 4;
+
 /// A dependency tree in Universal Dependencies' terms.
 pub type Tree = Vec<Word>;
 

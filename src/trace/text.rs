@@ -66,6 +66,11 @@ pub fn whole_matches<'a>(text: &'a str, wanted: &'a str) -> impl Iterator<Item =
     text.match_indices(wanted).map(|(at, _)| at).filter(is_apart)
 }
 
+/// The first of those, in characters.
+pub fn whole_span(text: &str, wanted: &str) -> Option<Span> {
+    whole_matches(text, wanted).next().map(|at| Span::whole(wanted).shifted(text[..at].chars().count()))
+}
+
 /// With one space between its words, and none around them.
 pub fn squeezed(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")

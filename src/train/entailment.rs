@@ -1,52 +1,73 @@
 //! Trains the adapters of the encoder that GLAF and LOREN share, on the short premises that they give it.
 
 use anyhow::Result;
-use fastrand::Rng;
 use serde_json::json;
 
 use super::{
     job::{Job, share},
-    pairs::{Pair, balanced, chained, contrasts},
+    made::{Facts, chain, details},
+    mixture::mixed,
+    pairs::{Pair, balanced, contrasts},
 };
 use crate::{
-    analysis::claims::{Claim, Gold, read_labelled},
-    corpus::Corpus,
-    neural::{Pretrained, Weights, verifier::Verifier},
-    trace::Label,
+    analysis::claims::read_labelled,
+    neural::{
+        Pretrained, Weights,
+        verifier::{Labelled, Verifier},
+    },
+    pipeline::Trained,
+    trace::{Label, MAX_CHAIN},
 };
 
-const HELD_OUT: usize = 1_200;
+/// Of each kind of pair that is scored, one for this many that are trained on.
+const HELD_OUT_RATIO: usize = 50;
+const LEAST_HELD_OUT: usize = 30;
 
 pub fn train(job: &Job) -> Result<()> {
     // The heads take their claims from the other end.
-    let labelled: Vec<_> = job.claims()?.into_iter().rev().collect();
-    let examples = match job.recipe.made_examples {
-        true => examples(&job.shop.corpus, &labelled, job.limit(), &mut job.random(1))?,
-        false => balanced(&job.shop.corpus, &labelled, job.limit())?,
-    };
-    let held_out = read_labelled(job.held_out()?)?;
-    let held_out: Vec<_> = held_out.iter().collect();
-    let sets = [balanced(&job.shop.corpus, &held_out, HELD_OUT)?, contrasts(&job.shop.corpus, &held_out)?];
-    let score = |weights: &Weights| -> Result<_> {
-        let verifier = Verifier::new(weights)?;
-        Ok(json!({"as_they_are": accuracy(&verifier, &sets[0])?, "contrasts": accuracy(&verifier, &sets[1])?}))
-    };
+    let (corpus, claims): (_, Vec<_>) = (&job.shop.corpus, job.claims()?.into_iter().rev().collect());
+    let examples = mixed(corpus, &claims, &job.recipe.mixture(), job.limit(), &mut job.random(1))?;
 
-    let weights = job.weights();
+    let weights = match job.recipe.warm_start {
+        true => job
+            .shop
+            .parent
+            .load(Trained::Entailment, job.shop.backend, |parent| Ok(job.weights().starting_from(parent)))?,
+        false => job.weights(),
+    };
     let verifier = Verifier::new(&weights)?;
-    let before = score(&Weights::read(&weights.to_bytes()?, job.shop.backend)?)?;
-    job.note(format!("entailment: before training, {before}"));
+    let tagger = verifier.tagger(&weights)?;
     job.fit("entailment", &weights, &examples, |batch, _| {
-        let premises: Vec<_> = batch.iter().map(|pair| pair.premise()).collect();
-        let pairs: Vec<_> = premises.iter().zip(batch).map(|(premise, pair)| (&**premise, &*pair.claim)).collect();
-        verifier.loss(&pairs, &batch.iter().map(|pair| pair.label).collect::<Vec<_>>())
+        let verdicts: Vec<_> = batch.iter().map(|pair| |span| pair.verdict_on(span).map(|(label, _)| label)).collect();
+        let labelled = batch.iter().zip(&verdicts).map(|(pair, verdict_on)| Labelled {
+            premise: pair.premise(),
+            claim: &pair.claim,
+            label: pair.label,
+            verdict_on,
+        });
+        verifier.loss(&tagger, &labelled.collect::<Vec<_>>())
     })?;
 
-    let scores =
-        json!({"examples": examples.len(), "before": before, "after": score(&job.save("entailment", &weights)?)?});
-    let notes = "Scores are accuracies on the second file's claims, which are not trained on: each with its gold sentences, \
-        or the likeliest sentence where it has none; and with evidence changed so that two claims swap their labels.";
-    job.write_card("entailment", Pretrained::VERIFIER, notes, scores)
+    let after = scores(job, &job.save("entailment", &weights)?, (examples.len() / HELD_OUT_RATIO).max(LEAST_HELD_OUT))?;
+    let notes = "Scores are accuracies on pairs that are not trained on: the second file's claims, each with its gold sentences or \
+        the likeliest sentence where it has none; those with evidence changed so that two claims swap their labels; and made \
+        claims with facts that training had not.";
+    job.write_card("entailment", Pretrained::VERIFIER, notes, json!({"examples": examples.len(), "after": after}))
+}
+
+fn scores(job: &Job, weights: &Weights, count: usize) -> Result<serde_json::Value> {
+    let (verifier, held_out) = (Verifier::new(weights)?, read_labelled(job.held_out()?)?);
+    let (held_out, corpus, mut random): (Vec<_>, _, _) = (held_out.iter().collect(), &job.shop.corpus, job.random(2));
+    let labels = || Label::ALL.into_iter().cycle().take(count);
+    let made: Vec<_> = labels().map(|label| details(label, Facts::HeldOut, &mut random)).collect();
+    let chained = |label| chain(random.usize(2..=MAX_CHAIN), label, Facts::HeldOut, &mut random).as_read(&mut random);
+    let sets = [
+        ("as_they_are", balanced(corpus, &held_out, count)?),
+        ("contrasts", contrasts(corpus, &held_out)?.into_iter().take(count).collect()),
+        ("details", made),
+        ("chains", labels().map(chained).collect()),
+    ];
+    sets.into_iter().map(|(name, pairs)| Ok((name, accuracy(&verifier, &pairs)?))).collect()
 }
 
 fn accuracy(verifier: &Verifier, pairs: &[Pair]) -> Result<serde_json::Value> {
@@ -55,19 +76,4 @@ fn accuracy(verifier: &Verifier, pairs: &[Pair]) -> Result<serde_json::Value> {
         right += usize::from(verifier.read(&[(&pair.premise(), &pair.claim)])?[0].gist.probs().label() == pair.label);
     }
     Ok(json!({"pairs": pairs.len(), "accuracy": share(right, pairs.len())}))
-}
-
-/// Half are claims as they are, and the rest work against what FEVER's wording and the encoder's memory give away.
-fn examples(corpus: &Corpus, claims: &[&(Claim, Gold)], count: usize, random: &mut Rng) -> Result<Vec<Pair>> {
-    let plain = balanced(corpus, claims, count)?;
-    let (usual, spare) = plain.split_at(plain.len().min(count / 2));
-    let mut examples = usual.to_vec();
-    examples.extend(contrasts(corpus, claims)?.into_iter().take(count / 5));
-    examples.extend(spare.iter().flat_map(|pair| pair.with_other_values(random)).take(count / 10));
-    examples.extend(spare.iter().filter_map(Pair::negated).take(count / 14));
-    let others = spare.iter().rev().take(count / 10).filter_map(|pair| pair.off_subject(corpus).transpose());
-    examples.extend(others.take(count / 20).collect::<Result<Vec<_>>>()?);
-    examples.extend((0..count.min(plain.len()) / 12).map(|index| chained(Label::ALL[index % 3], random)));
-    examples.iter_mut().filter(|_| random.f32() < 0.3).for_each(Pair::untitle);
-    Ok(examples)
 }

@@ -1,10 +1,11 @@
 //! Makes every weight that hopscope ships: recipes, examples, the training loop and model cards.
 
-mod chains;
 mod entailment;
 mod fit;
 pub mod grid;
 mod job;
+mod made;
+mod mixture;
 mod pairs;
 mod parser;
 mod ranker;

@@ -4,26 +4,46 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use fastrand::Rng;
+use serde::Serialize;
 
-use super::{
-    chains::chain,
-    variations::{difference, negated, other_value, swapped},
-};
+use super::variations::{difference, negated, other_value, shared_names, swapped, without};
 use crate::{
     analysis::claims::{Claim, Gold},
     corpus::{Corpus, coverage, matches, terms},
     pipeline::search::Search,
-    trace::{Evidence, Label, Passage, Query, base_title, titled},
+    trace::{Evidence, Label, Passage, Query, Span, base_title, titled, whole_span},
 };
 
 /// A longer premise costs more than it teaches.
 const MAX_PREMISE_CHARS: usize = 420;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
 pub struct Pair {
     pub evidence: Vec<Passage>,
     pub claim: String,
     pub label: Label,
+    /// Where it is known which words are at fault. The evidence supports all that these leave out.
+    pub details: Option<Vec<Detail>>,
+}
+
+/// Some words of a claim, and the verdict on them.
+#[derive(Clone, Serialize)]
+pub struct Detail {
+    pub span: Span,
+    /// `None` where they may be supported or open.
+    pub label: Option<Label>,
+    /// What the evidence has in their place.
+    pub filler: Option<String>,
+}
+
+impl Detail {
+    pub fn unknown(span: Span) -> Self {
+        Self { span, label: None, filler: None }
+    }
+
+    fn of(claim: &str, words: &str, label: Label, filler: Option<&str>) -> Option<Self> {
+        Some(Self { span: whole_span(claim, words)?, label: Some(label), filler: filler.map(str::to_owned) })
+    }
 }
 
 /// The labels that the claims have, in turn.
@@ -52,8 +72,9 @@ pub fn contrasts(corpus: &Corpus, claims: &[&(Claim, Gold)]) -> Result<Vec<Pair>
         let found = siblings.iter().find_map(|claim| Some((*claim, difference(claim, &refuted.claim, &premise)?)));
         if let Some((claim, (old, new))) = found {
             let changed = refuted.saying(&old, &new);
-            pairs.push(Pair { claim: claim.clone(), ..changed.clone() });
-            pairs.push(Pair { label: Label::Supports, ..changed });
+            let details = Detail::of(claim, &old, Label::Refutes, Some(&new)).map(|detail| vec![detail]);
+            pairs.push(Pair { claim: claim.clone(), details, ..changed.clone() });
+            pairs.push(Pair { label: Label::Supports, details: Some(Vec::new()), ..changed });
         }
     }
     Ok(pairs)
@@ -83,30 +104,25 @@ pub fn joined(corpus: &Corpus, claims: &[&(Claim, Gold)], count: usize, random: 
             let is_halved = label == Label::Supports && coverage(what, &second.premise()) == 0.0 && random.bool();
             let mut evidence = if is_halved { second.evidence } else { [first.evidence, second.evidence].concat() };
             random.shuffle(&mut evidence);
-            pairs.push(Pair { evidence, claim, label: if is_halved { Label::NotEnoughInfo } else { label } });
+            pairs.push(Pair::new(evidence, claim, if is_halved { Label::NotEnoughInfo } else { label }));
         }
     }
     Ok(pairs)
 }
 
-pub fn chained(label: Label, random: &mut Rng) -> Pair {
-    let query = chain(label, false, random);
-    let Evidence::Given(mut evidence) = query.evidence else { unreachable!("a chain brings its sentences") };
-    // Half a chain proves nothing.
-    if label == Label::NotEnoughInfo && random.bool() {
-        evidence.truncate(1);
-    }
-    Pair { evidence, claim: query.claim, label }
-}
-
 impl Pair {
+    /// Of a supported claim, every word is known to be supported.
+    pub fn new(evidence: Vec<Passage>, claim: String, label: Label) -> Self {
+        Self { evidence, claim, label, details: (label == Label::Supports).then(Vec::new) }
+    }
+
     /// With its own sentences, if it brings any. `None` where the gold is more than one sentence, or one on each of two pages.
     pub fn of(corpus: &Corpus, (claim, gold): &(Claim, Gold)) -> Result<Option<Self>> {
         let (Query { claim, evidence: source, .. }, Some(label)) = (claim.query.clone(), gold.label) else {
             return Ok(None);
         };
         if let Evidence::Given(evidence) = source {
-            return Ok(Some(Self { evidence, claim, label }).filter(|pair| !pair.evidence.is_empty()));
+            return Ok(Some(Self::new(evidence, claim, label)).filter(|pair| !pair.evidence.is_empty()));
         }
         let mut evidence = Vec::new();
         match gold.evidence.first().map(Vec::as_slice) {
@@ -122,7 +138,8 @@ impl Pair {
             }
             _ => {}
         }
-        Ok(Some(Self { evidence, claim, label }).filter(|pair| (1..=MAX_PREMISE_CHARS).contains(&pair.premise().len())))
+        Ok(Some(Self::new(evidence, claim, label))
+            .filter(|pair| (1..=MAX_PREMISE_CHARS).contains(&pair.premise().len())))
     }
 
     pub fn premise(&self) -> String {
@@ -149,12 +166,47 @@ impl Pair {
         let found = other_value(&self.claim, &self.premise(), random).filter(|_| self.label == Label::Supports);
         let Some((old, new)) = found else { return Vec::new() };
         let (changed, claim) = (self.saying(old, &new), swapped(&self.claim, old, &new));
-        let one_side = if random.bool() { changed.clone() } else { Self { claim: claim.clone(), ..self.clone() } };
-        vec![Self { label: Label::Refutes, ..one_side }, Self { claim, ..changed }]
+        let (one_side, claimed, found) = match random.bool() {
+            true => (changed.clone(), old, &*new),
+            false => (Self { claim: claim.clone(), ..self.clone() }, &*new, old),
+        };
+        let details = Detail::of(&one_side.claim, claimed, Label::Refutes, Some(found)).map(|detail| vec![detail]);
+        vec![Self { label: Label::Refutes, details, ..one_side }, Self { claim, ..changed }]
+    }
+
+    /// A name or number that the claim has right is cut from the evidence. A refuted claim then has two faults.
+    pub fn with_a_cut(&self, random: &mut Rng) -> Option<Self> {
+        let ([Passage { title, text }], Some(details)) = (&self.evidence[..], &self.details) else { return None };
+        let is_free = |name: &&str| {
+            let is_marked = whole_span(&self.claim, name)
+                .is_none_or(|span| details.iter().any(|detail| detail.span.overlaps(span)));
+            !is_marked && coverage(name, title) == 0.0
+        };
+        let name = random.choice(shared_names(&self.claim, text).into_iter().filter(is_free).collect::<Vec<_>>())?;
+        let text = without(text, name);
+        let keeps_fillers =
+            details.iter().filter_map(|detail| detail.filler.as_ref()).all(|filler| text.contains(filler));
+        let cut = Detail::of(&self.claim, name, Label::NotEnoughInfo, None)?;
+        (keeps_fillers && coverage(name, &text) == 0.0).then(|| Self {
+            evidence: vec![Passage { title: title.clone(), text }],
+            claim: self.claim.clone(),
+            label: if self.label == Label::Refutes { Label::Refutes } else { Label::NotEnoughInfo },
+            details: Some(details.iter().cloned().chain([cut]).collect()),
+        })
     }
 
     pub fn negated(&self) -> Option<Self> {
-        negated(&self.claim, self.label).map(|(claim, label)| Self { claim, label, ..self.clone() })
+        negated(&self.claim, self.label).map(|(claim, label)| Self::new(self.evidence.clone(), claim, label))
+    }
+
+    /// The verdict on some words of the claim, which is that on the worst detail among them. `None` where it is unknown.
+    pub fn verdict_on(&self, span: Span) -> Option<(Label, Option<&str>)> {
+        let within = || self.details.iter().flatten().filter(|detail| detail.span.overlaps(span));
+        let with =
+            |label| within().find(|detail| detail.label == Some(label)).map(|detail| (label, detail.filler.as_deref()));
+        let is_known = self.details.is_some() && within().all(|detail| detail.label.is_some());
+        let fault = with(Label::Refutes).or(with(Label::NotEnoughInfo));
+        fault.or(with(Label::Supports)).or(is_known.then_some((Label::Supports, None)))
     }
 
     /// A supported claim with its last words masked in the evidence, as dropping a triple does.
@@ -167,6 +219,7 @@ impl Pair {
             evidence: vec![Passage { title: title.clone(), text }],
             claim: self.claim.clone(),
             label: Label::NotEnoughInfo,
+            details: Detail::of(&self.claim, last, Label::NotEnoughInfo, None).map(|detail| vec![detail]),
         })
     }
 
@@ -178,7 +231,7 @@ impl Pair {
         };
         let is_unnamed = |own: &Passage| coverage(base_title(&own.title), &self.claim) < 0.6;
         let other = likely(corpus, &self.claim)?.into_iter().find(|own| is_other(own) && is_unnamed(own));
-        let pair = |other| Self { evidence: vec![other], claim: self.claim.clone(), label: Label::NotEnoughInfo };
+        let pair = |other| Self::new(vec![other], self.claim.clone(), Label::NotEnoughInfo);
         Ok(other.filter(|_| coverage(subject, &self.claim) == 1.0).map(pair))
     }
 }

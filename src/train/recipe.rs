@@ -6,6 +6,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
+use super::mixture::{Mixture, Source};
 use crate::{
     files::{parse_toml, read_text},
     neural::{Design, Form, GlafSwitches, LorenSwitches, Pretrained, Tuning},
@@ -27,6 +28,10 @@ pub struct Recipe {
     pub limit: Option<usize>,
     /// Whether the verifiers also learn from examples that were made against FEVER's biases.
     pub made_examples: bool,
+    /// The shares of the kinds of example, for the entailment encoder and LOREN.
+    mixture: Mixture,
+    /// Whether the entailment encoder starts from the checkpoint's adapters.
+    pub warm_start: bool,
     pub epochs: usize,
     pub batch: usize,
     pub rate: f64,
@@ -111,6 +116,11 @@ impl Recipe {
         self.model.unwrap_or(Model::Verifiers)
     }
 
+    pub(super) fn mixture(&self) -> Mixture {
+        let is_mixed = self.made_examples && !self.mixture.is_empty();
+        if is_mixed { self.mixture.clone() } else { Mixture::from([(Source::Claims, 1.0)]) }
+    }
+
     /// It is a small head on the checkpoint's frozen encoder.
     pub fn is_head(&self) -> bool {
         self.form == Form::Default && self.model().verifies()
@@ -170,6 +180,9 @@ impl Recipe {
             [self.warm_up, self.beta2].iter().all(|own| (0.0..1.0).contains(own)),
             "warm_up and beta2 must be from 0 to below 1"
         );
+        let shares = || self.mixture.values();
+        let are_shares = shares().all(|share| (0.0..=f64::MAX).contains(share)) && shares().sum::<f64>() > 0.0;
+        ensure!(self.mixture.is_empty() || are_shares, "the mixture needs shares from 0 up, and one above 0");
         let has_paper_form = matches!(self.model(), Model::Glaf | Model::Loren | Model::Reader);
         ensure!(self.form == Form::Default || has_paper_form, "only glaf, loren and reader have the form \"paper\"");
         ensure!(
@@ -189,6 +202,8 @@ impl Default for Recipe {
             seed: 1,
             limit: None,
             made_examples: true,
+            mixture: Mixture::new(),
+            warm_start: false,
             epochs: 1,
             batch: 16,
             rate: 1e-3,

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::trace::{Label, whole_matches};
+use crate::trace::{Label, squeezed, whole_matches, whole_span};
 
 /// Each excludes the others of its kind.
 const KINDS: [&[&str]; 3] = [
@@ -83,6 +83,23 @@ pub fn swapped(text: &str, old: &str, new: &str) -> String {
         .collect::<Vec<_>>()
         .iter()
         .rfold(text.to_owned(), |text, &at| [&text[..at], new, &text[at + old.len()..]].concat())
+}
+
+/// The runs of capitalised words and numbers, after the claim's first word, that the evidence has once.
+pub fn shared_names<'a>(claim: &'a str, evidence: &str) -> Vec<&'a str> {
+    let is_name = |word: &&str| word.starts_with(|c: char| c.is_uppercase() || c.is_numeric());
+    let all: Vec<_> = words(claim).collect();
+    let runs = all.chunk_by(|a, b| is_name(a) == is_name(b)).skip(1).filter(|run| is_name(&run[0]));
+    let spans = runs.filter_map(|run| whole_span(claim, &run.join(" ")));
+    let is_plain = !words(claim).any(|word| LOOSE.contains(&word));
+    spans.map(|span| span.of(claim)).filter(|name| is_plain && count(evidence, name) == 1).collect()
+}
+
+/// `text` without `name`, and without a preposition that leads to it.
+pub fn without(text: &str, name: &str) -> String {
+    let phrases = ["in", "by", "on", "from", "at", "and"].map(|word| format!("{word} {name}"));
+    let phrase = phrases.iter().find(|phrase| count(text, phrase) == 1).map_or(name, String::as_str);
+    squeezed(&swapped(text, phrase, "")).replace(" ,", ",").replace(",,", ",").replace(" .", ".")
 }
 
 fn count(text: &str, wanted: &str) -> usize {

@@ -73,7 +73,7 @@ impl Gatherer {
         let (batches, senders): (Vec<_>, Vec<_>) = std::mem::take(&mut *waiting()).into_iter().unzip();
         let tokens = Tensor::cat(&batches.iter().map(|batch| &batch.tokens).collect::<Vec<_>>(), 0);
         let all = Packed { tokens, lengths: batches.iter().flat_map(|batch| batch.lengths.clone()).collect() };
-        let size = |batch: &Packed| (if self.rows == Rows::All { batch.total() } else { batch.lengths.len() }) as i64;
+        let size = |batch: &Packed| (if self.rows == Rows::First { batch.lengths.len() } else { batch.total() }) as i64;
         let outputs =
             within(&mut budget, &all, encode)?.split_with_sizes(batches.iter().map(size).collect::<Vec<_>>(), 0);
         senders.iter().zip(outputs).for_each(|(sender, output)| drop(sender.send(output)));

@@ -9,19 +9,19 @@
 
 use std::{array, slice};
 
+use rten_simd::{Isa, SimdOp};
 use tch::{Device, Kind, Tensor};
 
-use crate::neural::{
-    tensors::{Shared, floats},
-    weights::Dense,
-};
+use super::kernel::PackedMatrix;
+use crate::neural::{tensors::floats, weights::Dense};
 
-/// The floats in one vector register.
+/// The floats in the widest vector register. It is the same on every CPU, so that all rotate alike.
 const LANES: usize = 16;
+/// Adding 1.5 × 2²³ rounds a float to an integer and leaves that in the low bits, which vectorises.
+const ROUNDER: f32 = 12_582_912.0;
 
 pub struct Int8 {
-    /// `[inputs, outputs]`.
-    weight: Shared,
+    weight: PackedMatrix,
     input_mean: Vec<f32>,
     input_gain: Vec<f32>,
     output_scale: Vec<f32>,
@@ -38,7 +38,7 @@ struct Range {
 }
 
 impl Int8 {
-    /// `sample` is a typical input. The CPU must have AVX-512, as `Backend::choose` makes sure.
+    /// `sample` is a typical input.
     pub fn new(dense: &Dense, sample: &Tensor) -> Self {
         let mean = sample.mean_dim(0, false, None);
         let spread = sample.std_dim(0, true, false).clamp_min(1e-2);
@@ -48,14 +48,22 @@ impl Int8 {
         let width = dense.weight.size()[1] as usize;
         let mut weight = (&*dense.weight * &smoothing).contiguous();
         // SAFETY: the product is new, contiguous and in fp32.
-        unsafe { rotate_rows(slice::from_raw_parts_mut(weight.data_ptr().cast(), weight.numel()), width) };
+        let values: &mut [f32] = unsafe { slice::from_raw_parts_mut(weight.data_ptr().cast(), weight.numel()) };
+        vectorised(
+            #[inline(always)]
+            || {
+                for row in values.chunks_exact_mut(width) {
+                    rotate(row)
+                }
+            },
+        );
         // Rotating both sides multiplies their product by this.
         weight /= (block_size(width) / LANES) as f64;
-        let output_scale = (weight.abs().amax(1, true) / 127.0).clamp_min(1e-12);
+        let output_scale = (weight.abs().amax(1, true) / f64::from(PackedMatrix::largest_weight())).clamp_min(1e-12);
         let output_sum = floats(&weight.sum_dim_intlist(1, false, None));
         weight /= &output_scale;
         Self {
-            weight: Shared(weight.round_().to_kind(Kind::Int8).tr().contiguous()),
+            weight: PackedMatrix::new(&weight.round_().to_kind(Kind::Int8)),
             input_mean: floats(&mean),
             input_gain: floats(&smoothing.reciprocal()),
             output_scale: floats(&output_scale),
@@ -66,23 +74,27 @@ impl Int8 {
 
     pub fn of(&self, input: &Tensor) -> Tensor {
         let input = input.contiguous();
-        assert!(
-            input.kind() == Kind::Float && input.device() == Device::Cpu && input.size()[1] == self.weight.size()[0]
+        assert!(input.kind() == Kind::Float && input.device() == Device::Cpu);
+        assert_eq!(input.size()[1] as usize, self.input_mean.len());
+        // SAFETY: the tensor is contiguous, and of this type and size.
+        let values = unsafe { slice::from_raw_parts(input.data_ptr().cast(), input.numel()) };
+        let mut integers = vec![0; values.len()];
+        let ranges = vectorised(
+            #[inline(always)]
+            || self.quantise(values, &mut integers),
         );
-        let integers = Tensor::empty(input.size(), (Kind::Int8, Device::Cpu));
-        // SAFETY: both tensors are contiguous, of these types and this size, and only we hold `integers`.
-        let ranges = unsafe {
-            let from = slice::from_raw_parts(input.data_ptr().cast(), input.numel());
-            self.quantise(from, slice::from_raw_parts_mut(integers.data_ptr().cast(), input.numel()))
-        };
-        let output = integers.internal_int_mm(&self.weight).view_dtype(Kind::Float);
+        let output = self.weight.multiply(integers).view_dtype(Kind::Float);
         // SAFETY: the product is new and contiguous, and every bit pattern is a valid f32.
-        unsafe { self.restore(slice::from_raw_parts_mut(output.data_ptr().cast(), output.numel()), &ranges) };
+        let products = unsafe { slice::from_raw_parts_mut(output.data_ptr().cast(), output.numel()) };
+        vectorised(
+            #[inline(always)]
+            || self.restore(products, &ranges),
+        );
         output
     }
 
-    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx512f,avx512bw"))]
-    unsafe fn quantise(&self, input: &[f32], integers: &mut [i8]) -> Vec<Range> {
+    #[inline(always)]
+    fn quantise(&self, input: &[f32], integers: &mut [i8]) -> Vec<Range> {
         let width = self.input_mean.len();
         let mut smoothed = vec![0.0; width];
         let mut ranges = Vec::with_capacity(input.len() / width);
@@ -96,8 +108,7 @@ impl Int8 {
             let range = Range { offset: (low + high) / 2.0, scale: ((high - low) / 254.0).max(1e-12) };
             let steps = range.scale.recip();
             for (to, from) in integers.iter_mut().zip(&smoothed) {
-                // Adding 1.5 × 2²³ rounds to an integer and leaves it in the low bits, which vectorises.
-                *to = ((from - range.offset) * steps + 12_582_912.0).to_bits() as i8;
+                *to = ((from - range.offset) * steps + ROUNDER).to_bits() as i8;
             }
             ranges.push(range);
         }
@@ -105,8 +116,8 @@ impl Int8 {
     }
 
     /// Turns the product's 32-bit integers into floats, in place.
-    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx512f,avx512bw"))]
-    unsafe fn restore(&self, output: &mut [f32], ranges: &[Range]) {
+    #[inline(always)]
+    fn restore(&self, output: &mut [f32], ranges: &[Range]) {
         for (token, range) in output.chunks_exact_mut(self.bias.len()).zip(ranges) {
             for (((value, scale), sum), bias) in
                 token.iter_mut().zip(&self.output_scale).zip(&self.output_sum).zip(&self.bias)
@@ -117,11 +128,20 @@ impl Int8 {
     }
 }
 
-#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx512f,avx512bw"))]
-unsafe fn rotate_rows(matrix: &mut [f32], width: usize) {
-    for row in matrix.chunks_exact_mut(width) {
-        rotate(row);
+/// Runs `work` as compiled for the widest vectors that this CPU has. That holds only for what is inlined into it.
+#[inline(always)]
+fn vectorised<R>(work: impl FnOnce() -> R) -> R {
+    struct Work<F>(F);
+
+    impl<R, F: FnOnce() -> R> SimdOp for Work<F> {
+        type Output = R;
+
+        #[inline(always)]
+        fn eval<I: Isa>(self, _: I) -> R {
+            self.0()
+        }
     }
+    Work(work).dispatch()
 }
 
 /// The largest power of two that divides `width`.

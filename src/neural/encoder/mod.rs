@@ -7,6 +7,7 @@ mod batches;
 mod classifier;
 pub(super) mod file;
 mod int8;
+mod kernel;
 mod layer;
 pub(super) mod linear;
 mod tokens;
@@ -27,13 +28,16 @@ use self::{
     layer::Layer,
 };
 use super::{
-    Backend, Precision, Pretrained, Weights, interrupt,
+    Backend, Precision, Pretrained, Weights, cores, interrupt,
     tensors::{Shared, floats, indices},
 };
 use crate::trace::messages::Cancel;
 
 /// The most tokens in one sequence.
 pub const WINDOW: usize = 512;
+
+/// In quarters of the layers. The middle ones know best which words match, and the last what follows from that.
+pub(super) const DEPTHS: [usize; 3] = [2, 3, 4];
 
 /// oneDNN compiles a kernel for each shape that it meets, so filler rows keep the shapes few.
 const ROW_MULTIPLE: usize = 8;
@@ -57,8 +61,9 @@ pub struct Encoder {
     norm: Norm,
     layers: Vec<Layer>,
     backend: Backend,
+    is_training: bool,
     /// One for each kind of `Rows`, if the sequences are batched as for a GPU.
-    gatherers: Option<[Gatherer; 2]>,
+    gatherers: Option<[Gatherer; 3]>,
 }
 
 /// Which tokens' vectors the caller needs.
@@ -67,12 +72,14 @@ pub(super) enum Rows {
     All,
     /// Each sequence's first. The last layer skips the others.
     First,
+    /// Every token's at each of the `DEPTHS`, side by side.
+    AllAtDepths,
 }
 
 impl Encoder {
     /// The encoder that the weights were made for, which is `usual` unless their design names another.
     pub(super) fn tuned(usual: Pretrained, weights: &Weights, tuner: Tuner) -> Result<Self> {
-        Self::load(weights.design.encoder.as_ref().unwrap_or(&usual), weights.backend, tuner)
+        Self::load(weights.design.encoder.as_ref().unwrap_or(&usual), tuner.backend(weights), tuner)
     }
 
     pub fn load(model: &Pretrained, backend: Backend, tuner: Tuner) -> Result<Self> {
@@ -90,7 +97,7 @@ impl Encoder {
 
     /// Batches and attends as it does on a GPU, whatever the device.
     pub fn gathering(self) -> Self {
-        Self { gatherers: Some([Rows::All, Rows::First].map(Gatherer::new)), ..self }
+        Self { gatherers: Some([Rows::All, Rows::First, Rows::AllAtDepths].map(Gatherer::new)), ..self }
     }
 
     fn read(folder: &Path) -> Result<(ModelFile, Tokenizer)> {
@@ -113,6 +120,7 @@ impl Encoder {
             layers: Vec::new(),
             file,
             backend,
+            is_training: tuner.is_training(),
             gatherers: None,
         };
 
@@ -121,7 +129,10 @@ impl Encoder {
         let count = encoder.file.config.num_hidden_layers;
         for index in 0..count {
             let mut layer = Layer::load(&encoder.file, index, distances.as_ref(), tuner.for_layer(index, count))?;
-            sample = layer.convert(backend, sample);
+            // A gradient cannot pass through integers.
+            let needs_floats = tuner.for_layer(index, count).is_training();
+            sample =
+                layer.convert(if needs_floats { backend.float() } else { backend }, sample.filter(|_| !needs_floats));
             encoder.layers.push(layer);
             encoder.file.release()?;
         }
@@ -160,6 +171,10 @@ impl Encoder {
         let encode = |part: Packed| self.run_layers(&part, rows, &cancel);
         match &self.gatherers {
             Some(gatherers) => gatherers[rows as usize].encode(packed, encode),
+            // Once for the batch, and not for each of its products. Training keeps to libtorch's own threads.
+            None if self.backend.precision == Precision::Int8 && !self.is_training => {
+                cores::confined(move || packed.on_cores(encode))
+            }
             None => packed.on_cores(encode),
         }
     }
@@ -177,11 +192,19 @@ impl Encoder {
         let starts = lengths.iter().scan(0, |next, &length| Some(std::mem::replace(next, *next + length as usize)));
         let firsts = (rows == Rows::First).then(|| indices(starts).to(device));
         let mut hidden = tokens.constant_pad_nd([0, 0, 0, filler]).to(device);
+        let mut at_depths = Vec::new();
         for (index, layer) in self.layers.iter().enumerate() {
             ensure!(!cancel.is_cancelled(), "cancelled");
             hidden = layer.forward(&hidden, &layout, firsts.as_ref().filter(|_| index + 1 == self.layers.len()));
+            let reached = DEPTHS.iter().filter(|&depth| (self.layers.len() * depth).div_ceil(4) == index + 1);
+            at_depths.extend(reached.map(|_| hidden.shallow_clone()));
         }
-        Ok(if rows == Rows::All { hidden.narrow(0, 0, count) } else { hidden }.to(tch::Device::Cpu))
+        let output = match rows {
+            Rows::All => hidden.narrow(0, 0, count),
+            Rows::First => hidden,
+            Rows::AllAtDepths => Tensor::cat(&at_depths, 1).narrow(0, 0, count),
+        };
+        Ok(output.to(tch::Device::Cpu))
     }
 
     fn embed(&self, batch: &[Tokens], extra: Option<&Tensor>) -> Result<Tensor> {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use tch::Device;
 
 use crate::neural::{
-    Tuning, Weights,
+    Backend, Tuning, Weights,
     tensors::Shared,
     weights::{Dense, Init},
 };
@@ -40,6 +40,16 @@ impl<'a> Tuner<'a> {
         } else {
             self
         }
+    }
+
+    /// The encoder's. No gradient reaches a lower half without adapters, so that may run in integers even in training.
+    pub(super) fn backend(self, weights: &Weights) -> Backend {
+        let has_frozen_half = self.upper_half && self.of_kind(Tuning::Adapters).is_some();
+        if has_frozen_half { weights.frozen_backend } else { weights.backend }
+    }
+
+    pub(super) fn is_training(self) -> bool {
+        self.weights.is_some_and(|weights| weights.training)
     }
 
     pub(super) fn is_full(self) -> bool {

@@ -11,7 +11,7 @@ use crate::{
     pipeline::{Found, Stages},
     trace::{Evidence, Label, Passage, PhraseKind, Place, Query, Sentence, Span},
     train::{
-        chains::chain,
+        made::{Facts, chain},
         pairs::{self, Pair},
         variations,
     },
@@ -111,7 +111,7 @@ fn pasted(mut pair: Pair, random: &mut Rng) -> Example {
 
 pub fn generated(index: usize, held_out: bool, random: &mut Rng) -> Example {
     let label = Label::ALL[index % 3];
-    Example { query: chain(label, held_out, random), label, gold: Vec::new(), twist: Twist::None }
+    pasted(chain(2, label, if held_out { Facts::HeldOut } else { Facts::Training }, random).pair, random)
 }
 
 fn negated(mut example: Example) -> Option<Example> {
