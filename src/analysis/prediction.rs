@@ -53,13 +53,13 @@ pub struct PhraseOutcome<'a> {
 impl<'a> Prediction<'a> {
     pub fn new(id: Id, trace: &'a Trace) -> Self {
         let mut predicted_evidence = Vec::new();
-        for (_, sentence) in trace.retrieval.iter().flat_map(|retrieval| retrieval.evidence()) {
+        for sentence in trace.evidence() {
             // The windows of one long sentence share its place, and a background triple has none in the corpus.
             if !sentence.is_background() && !predicted_evidence.contains(&sentence.place) {
                 predicted_evidence.push(sentence.place.clone());
             }
         }
-        let loren = trace.loren.as_ref().map(|loren| {
+        let loren = trace.loren().map(|loren| {
             let phrases = loren.phrases.iter().map(|phrase| PhraseOutcome {
                 text: &phrase.probe.text,
                 start: phrase.probe.span.start,
@@ -69,7 +69,7 @@ impl<'a> Prediction<'a> {
             });
             LorenOutcome { outcome: loren.probs.into(), logic: loren.logic, phrases: phrases.collect() }
         });
-        let glaf = trace.glaf.as_ref().map(|glaf| glaf.probs.into());
+        let glaf = trace.glaf().map(|glaf| glaf.probs.into());
         Self { predicted_evidence, glaf, loren, ..Self::bare(id, trace.verdict.map(|verdict| verdict.probs)) }
     }
 

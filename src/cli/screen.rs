@@ -75,7 +75,8 @@ impl ScreenArgs {
         let sources = super::answer::read_sources(&self.sources)?;
         let options =
             tui::Options { corpus: sources.as_ref().map_or(options.corpus, |sources| sources.name()), ..options };
-        let (requests, replies) = worker::spawn(library, sources, move || models.backend(), threads)?;
+        let calibration = models.calibration()?;
+        let (requests, replies) = worker::spawn(library, sources, move || models.backend(), calibration, threads)?;
         let result =
             tui::run(options, requests, replies).map(tell_where).inspect_err(|error| note(format!("error: {error:#}")));
         #[expect(unsafe_code)]

@@ -20,6 +20,6 @@ pub use import::{Progress, Summary};
 pub use index::{Corpus, Hit};
 pub use library::Library;
 pub use pieces::paginate;
-pub use terms::{Term, coverage, matches, terms};
+pub use terms::{Term, coverage, fold, matches, terms};
 pub use titles::Mention;
 pub use wiki::Contact;

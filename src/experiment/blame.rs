@@ -161,7 +161,7 @@ impl<C: Checker> Inquiry<'_, C> {
 
     /// Whether that verifier ran and erred.
     fn is_wrong(&self, trace: &Trace, verifier: Verifiers) -> bool {
-        let [glaf, loren] = trace.opinions();
+        let [glaf, loren] = trace.verdicts();
         let probs = if verifier == Verifiers::Glaf { glaf } else { loren };
         probs.is_some_and(|probs| !self.gold.accepts(probs.label()))
     }

@@ -11,7 +11,8 @@ use super::{
 use crate::{
     analysis::{blame::Stage, features::folded, run::Row},
     trace::{
-        Edit, Evidence, Label, Node, POOL_SIZES, Page, Phrase, Place, Probs, Query, Sentence, Status, Trace, Verifiers,
+        Edit, Evidence, Label, Node, Opinion, POOL_SIZES, Page, Phrase, Place, Probs, Query, Sentence, Status, Trace,
+        Verifiers,
     },
 };
 
@@ -45,8 +46,8 @@ pub fn plant(checker: &mut impl Checker, row: &Row, verifiers: Verifiers) -> Res
     for stage in Stage::ALL {
         // The other verifier often outvotes a fault in just one, which is then tried alone.
         let alone = match stage {
-            Stage::Pooling => sound.glaf.as_ref().map(|glaf| (Verifiers::Glaf, glaf.probs)),
-            Stage::Reader => sound.loren.as_ref().map(|loren| (Verifiers::Loren, loren.probs)),
+            Stage::Pooling => sound.glaf().map(|glaf| (Verifiers::Glaf, glaf.probs)),
+            Stage::Reader => sound.loren().map(|loren| (Verifiers::Loren, loren.probs)),
             _ => None,
         };
         let alone = alone.filter(|(_, probs)| row.gold.accepts(probs.label())).map(|(alone, _)| alone);
@@ -113,7 +114,7 @@ impl<C: Checker> Faulty<'_, C> {
 
     /// The reader answers a true claim's questions with the titles of other pages, and agrees with a false claim.
     fn answer_badly(&self, sound: &Trace) -> Vec<Edit> {
-        let phrases = sound.loren.as_ref().map_or(&[][..], |loren| &loren.phrases);
+        let phrases = sound.loren().map_or(&[][..], |loren| &loren.phrases);
         let titles = sound.retrieval.iter().flat_map(|retrieval| &retrieval.pages).map(|hit| &hit.title);
         let mut others = titles.filter(|title| !words_lacking(title, &self.row.words).is_empty()).rev().cycle();
         let mut answer = |phrase: &Phrase| match self.row.label {
@@ -134,8 +135,12 @@ impl<C: Checker> Faulty<'_, C> {
         trace.graph.iter_mut().for_each(|graph| graph.dropped.clear());
         if self.stage == Stage::Verifier {
             let swap = |probs: &mut Probs| std::mem::swap(&mut probs.supports, &mut probs.refutes);
-            trace.glaf.iter_mut().for_each(|glaf| swap(&mut glaf.probs));
-            trace.loren.iter_mut().for_each(|loren| swap(&mut loren.probs));
+            for opinion in &mut trace.opinions.0 {
+                match opinion {
+                    Opinion::Glaf(glaf) => swap(&mut glaf.probs),
+                    Opinion::Loren(loren) => swap(&mut loren.probs),
+                }
+            }
             trace.verdict.iter_mut().for_each(|verdict| swap(&mut verdict.probs));
         }
     }

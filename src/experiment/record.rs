@@ -8,7 +8,6 @@ use crate::{
         Record, Session, Stop,
         script::{Check, Script},
     },
-    trace::{Removal, Trace},
 };
 
 pub fn record(engine: &mut Engine, script: &Script) -> Result<Session> {
@@ -36,14 +35,8 @@ fn run(engine: &mut Engine, check: &Check) -> Result<Record> {
         ensure!(label == expected.0, "the verdict is {label}, and its notes expect {}", expected.0);
     }
     let mut if_removed = Vec::new();
-    for removal in removals(&trace) {
+    for removal in trace.removals() {
         if_removed.extend(engine.check(&trace.query.without(removal))?.verdict.map(|verdict| (removal, verdict.probs)));
     }
     Ok(Record { notes: check.notes.clone(), if_removed, ..Record::new(trace) })
-}
-
-fn removals(trace: &Trace) -> Vec<Removal> {
-    let sentences = trace.retrieval.iter().flat_map(|own| own.read()).map(|(index, _)| Removal::Sentence(index));
-    let triples = trace.graph.iter().flat_map(|graph| graph.edges()).map(|edge| Removal::Triple(edge.id.first));
-    sentences.chain([Removal::AllEvidence]).chain(triples).collect()
 }

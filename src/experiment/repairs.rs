@@ -39,7 +39,7 @@ pub fn words_in_no_triple(trace: &Trace, needed: &[usize]) -> Option<Loss> {
 
 /// Pins for the needed nodes that pooling dropped, and whether some part of the claim kept none of them.
 pub fn dropped_nodes(trace: &Trace, needed: &[usize]) -> Option<(Vec<Edit>, bool)> {
-    let (graph, glaf) = (trace.graph.as_ref()?, trace.glaf.as_ref()?);
+    let (graph, glaf) = (trace.graph.as_ref()?, trace.glaf()?);
     let own = graph.nodes.iter().enumerate().filter(|(_, node)| is_from(node, needed));
     let was_dropped = |index: usize| glaf.clauses.iter().any(|hops| hops.votes.iter().all(|vote| vote.node != index));
     let pins: Vec<_> = own.filter(|(index, _)| was_dropped(*index)).map(|(_, node)| Edit::Pin(node.id)).collect();
@@ -53,7 +53,7 @@ pub fn dropped_nodes(trace: &Trace, needed: &[usize]) -> Option<(Vec<Edit>, bool
 /// Corrections are made from the gold label, so they would sway any verifier. They count only if the encoder, reading
 /// the evidence itself, had the right label, which shows that the answer was there to be found.
 pub fn wrong_answers(trace: &Trace, needed: &[usize], gold: &Gold) -> Option<Loss> {
-    let (retrieval, loren) = (trace.retrieval.as_ref()?, trace.loren.as_ref()?);
+    let (retrieval, loren) = (trace.retrieval.as_ref()?, trace.loren()?);
     let readings = loren.readings.iter().map(|(reading, _)| reading);
     let of_needed = readings.clone().filter(|reading| reading.sentences.iter().any(|own| needed.contains(own)));
     readings.take(1).chain(of_needed).find(|reading| gold.accepts(reading.probs.label()))?;

@@ -113,24 +113,27 @@ impl Figure {
             &format!(
                 "Attention of each row to each column: {}. Uniform is {:.2}.",
                 moment.name(),
-                1.0 / nodes.len() as f32
+                attention.ratio_to_uniform(0, 1.0).recip()
             ),
             "normal",
         );
         let left = |column: usize| MARGIN + LABELS + column as f32 * CELL.0;
-        self.width = self.width.max(left(nodes.len()) - MARGIN);
-        for (column, node) in nodes.iter().enumerate() {
+        let names = moment.columns().into_iter().map(|node| node.id.to_string());
+        let names: Vec<_> = names.chain(attention.axes.iter().map(|_| "none".to_owned())).collect();
+        self.width = self.width.max(left(names.len()) - MARGIN);
+        for (column, name) in names.iter().enumerate() {
             self.text(
                 (left(column) + CELL.0 / 2.0, self.y + 14.0),
-                &node.id.to_string(),
+                name,
                 "text-anchor=\"middle\" font-weight=\"bold\"",
             );
         }
         self.y += 20.0;
-        for (node, weights) in nodes.iter().zip(&attention.weights) {
+        for (row, node) in nodes.iter().enumerate() {
+            let weights = attention.weights[row].iter().chain(attention.axes.iter().map(|axes| &axes.none[row]));
             let (y, (width, height)) = (self.y, CELL);
             self.text((MARGIN, y + 16.0), &node.id.to_string(), "font-weight=\"bold\"");
-            self.text((MARGIN + 66.0, y + 16.0), &lines(&node.triple.to_string(), 62, 1).concat(), "");
+            self.text((MARGIN + 80.0, y + 16.0), &lines(&node.triple.to_string(), 60, 1).concat(), "");
             for (x, weight) in (0..).map(left).zip(weights) {
                 self.shapes += &format!(
                     "<rect x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" fill=\"{BLUE}\" fill-opacity=\"{weight:.3}\" stroke=\"#ccc\"/>\n"

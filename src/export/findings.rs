@@ -35,7 +35,7 @@ impl<'a> Findings<'a> {
     /// `None` if the trace has no verdict.
     pub fn of(sentence: &str, trace: &'a Trace) -> Option<Self> {
         let (probs, claim) = (trace.verdict?.probs, &*trace.query.claim);
-        let phrases = trace.loren.as_ref().map_or(&[][..], |loren| &loren.phrases);
+        let phrases = trace.loren().map_or(&[][..], |loren| &loren.phrases);
         let with = |label: Label| phrases.iter().filter(|phrase| phrase.probs.label() == label).collect::<Vec<_>>();
         let at_fault = match probs.label() {
             Label::Supports => Vec::new(),
@@ -59,8 +59,7 @@ impl<'a> Findings<'a> {
             faults: at_fault.iter().map(fault).collect(),
             quotes: quotes(trace, &shown, !at_fault.is_empty()),
             corrected: trace
-                .loren
-                .as_ref()
+                .loren()
                 .and_then(|loren| loren.corrected.as_deref())
                 .filter(|_| probs.label() == Label::Refutes),
         })

@@ -20,7 +20,7 @@ use crate::{
     analysis::report,
     files::extension,
     session::{Session, Spot, Stop, View},
-    trace::{Moment, Step, printable},
+    trace::{Moment, Phase, Step, printable},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
@@ -86,7 +86,7 @@ fn plain(session: &Session) -> String {
             other.trace.query.edits.is_empty() && other.trace.query.evidence == record.trace.query.evidence
         };
         let unedited = before.iter().rfind(is_unedited).filter(|_| !record.trace.query.edits.is_empty());
-        let mut lines = text::summary(&record.trace, unedited.and_then(|other| other.trace.verdict));
+        let mut lines = text::summary(&record.trace, unedited.map(|other| &*other.trace));
         lines.extend(record.notes.iter().map(|(spot, note)| format!("note at {spot}: {note}")));
         lines.iter().map(|line| printable(line) + "\n").collect::<String>()
     };
@@ -100,7 +100,7 @@ fn title(session: &Session) -> &str {
 /// The step at `spot` if that has a heat map, and else the first of the claim triple that decides.
 fn attending(trace: &crate::trace::Trace, spot: Spot) -> Option<Moment<'_>> {
     let mut moments = Moment::all(trace).into_iter().filter(|moment| moment.attention().is_some());
-    let first = Step { clause: Moment::deciding(trace)?.step.clause, ..Step::default() };
+    let first = Step { clause: Moment::deciding(trace)?.step.clause, round: 0, phase: Phase::Fission };
     moments
         .clone()
         .find(|moment| spot.view == View::Hops && moment.step == spot.step)

@@ -3,7 +3,7 @@
 use crate::{
     analysis::report::{Cell, Report, Table},
     session::{Record, Session},
-    trace::{Graph, Loren, Moment, Phase, Probs, Reading, Removal, Retrieval, Trace},
+    trace::{Graph, Join, Loren, Moment, Node, Phase, Probs, Reading, Retrieval, Trace},
 };
 
 const LABELS: [&str; 3] = ["supports", "refutes", "not enough info"];
@@ -26,7 +26,7 @@ fn of_record(record: &Record, with_attention: bool) -> Vec<Table> {
     tables.extend(trace.graph.iter().map(triples));
     let moments = Moment::all(trace).into_iter().filter(|moment| with_attention || moment.attention().is_none());
     tables.extend(moments.flat_map(hops));
-    tables.extend(trace.loren.iter().flat_map(phrases));
+    tables.extend(trace.loren().into_iter().flat_map(phrases));
     let stages = trace.milliseconds.named();
     tables.push(Table::new(
         "Time",
@@ -64,12 +64,7 @@ fn verdict(trace: &Trace) -> Table {
 fn if_removed(record: &Record) -> Table {
     let headline = record.trace.verdict.map(|verdict| verdict.probs);
     let rows = record.if_removed.iter().map(|(removal, probs)| {
-        let name = match removal {
-            Removal::Sentence(index) => format!("sentence {}", index + 1),
-            Removal::Triple(id) => format!("triple {id}"),
-            Removal::AllEvidence => "all evidence".to_owned(),
-        };
-        (vec![text(name), maybe(headline.map(|own| probs.of(own.label()) - own.confidence()))], *probs)
+        (vec![text(removal.name()), maybe(headline.map(|own| probs.of(own.label()) - own.confidence()))], *probs)
     });
     judged("If removed", &["without", "change in the verdict's label"], rows)
 }
@@ -106,18 +101,31 @@ fn triples(graph: &Graph) -> Table {
 fn hops(moment: Moment) -> Vec<Table> {
     let (title, nodes) = (format!("GLAF, {}", moment.name()), moment.in_play());
     if let Some(attention) = moment.attention() {
-        let pairs = (0..nodes.len()).flat_map(|row| (0..nodes.len()).map(move |column| (row, column)));
-        let rows = pairs.map(|(row, column)| {
-            let (weight, name) = (attention.weights[row][column], format!("{} to {}", nodes[row].id, nodes[column].id));
+        let mut rows = Vec::new();
+        for (row, node) in nodes.iter().enumerate() {
+            let edge = |to: String, weight: f32, score: f32| {
+                let ratio = attention.ratio_to_uniform(row, weight);
+                vec![text(format!("{} to {to}", node.id)), number(weight), number(ratio), number(score)]
+            };
+            let cells = moment.columns().into_iter().zip(&attention.weights[row]).zip(&attention.scores[row]);
+            rows.extend(cells.map(|((to, weight), score)| edge(to.id.to_string(), *weight, *score)));
+            rows.extend(attention.axes.iter().map(|axes| edge("none".to_owned(), axes.none[row], 0.0)));
+        }
+        rows.push(vec![text("scale"), maybe(None), maybe(None), number(attention.scale)]);
+        return vec![Table::new(&title, "", &["edge", "weight", "ratio to uniform", "score"], rows)];
+    }
+    if moment.step.phase == Phase::Chain {
+        let hop = |node: &Node, join: &Join| {
             vec![
-                text(name),
-                number(weight),
-                number(weight * nodes.len() as f32),
-                number(attention.cosines[row][column]),
+                text(node.id),
+                text(join.round + 1),
+                text(join.by),
+                text(format!("{} to {}", join.from, join.to)),
+                number(join.weight),
             ]
-        });
-        let rows = rows.chain([vec![text("scale"), maybe(None), maybe(None), number(attention.scale)]]);
-        return vec![Table::new(&title, "", &["edge", "weight", "ratio to uniform", "cosine"], rows)];
+        };
+        let rows = nodes.iter().flat_map(|node| node.joins.iter().map(|join| hop(node, join)));
+        return vec![Table::new(&title, "", &["chain", "round", "joined by", "edge", "weight"], rows)];
     }
     if let Some(round) = moment.round().filter(|_| moment.step.phase == Phase::Pooling) {
         let rows = nodes.iter().zip(&round.pooling).map(|(node, own)| {
@@ -128,16 +136,18 @@ fn hops(moment: Moment) -> Vec<Table> {
             } else {
                 "dropped"
             };
-            vec![text(node.id), text(fate), number(own.cosine), number(own.share), maybe(own.margin)]
+            vec![text(node.id), text(fate), number(own.score), number(own.share), maybe(own.margin)]
         });
-        return vec![Table::new(&title, "", &["node", "fate", "cosine", "share", "margin"], rows)];
+        return vec![Table::new(&title, "", &["node", "fate", "score", "share", "margin"], rows)];
     }
-    let votes =
-        nodes.iter().zip(&moment.hops.votes).map(|(node, vote)| (vec![text(node.id), number(vote.share)], vote.probs));
-    let votes = votes.chain([(vec![text("mixed"), number(1.0)], moment.hops.probs)]);
+    let votes = nodes
+        .iter()
+        .zip(&moment.hops.votes)
+        .map(|(node, vote)| (vec![text(node.id), maybe(vote.pooled), number(vote.share)], vote.probs));
+    let votes = votes.chain([(vec![text("mixed"), maybe(None), number(1.0)], moment.hops.probs)]);
     let readings = moment.hops.readings.iter().map(|reading| (vec![read(reading)], reading.probs));
     vec![
-        judged(&title, &["node", "share"], votes),
+        judged(&title, &["node", "pooled", "share"], votes),
         judged(&format!("{title}: the encoder's readings"), &["sentences"], readings),
     ]
 }
@@ -147,7 +157,12 @@ fn phrases(loren: &Loren) -> [Table; 4] {
     let verdicts = loren.phrases.iter().enumerate().map(|(index, phrase)| {
         let (answer, confidence) = phrase.answer.as_ref().map(|answer| (&*answer.text, answer.confidence)).unzip();
         (
-            vec![text(name(index)), text(answer.unwrap_or_default()), maybe(confidence), number(phrase.attention)],
+            vec![
+                text(name(index)),
+                text(answer.unwrap_or_default()),
+                maybe(confidence),
+                maybe((!loren.rounds.is_empty()).then_some(phrase.attention)),
+            ],
             phrase.probs,
         )
     });

@@ -1,18 +1,21 @@
 //! A trace in plain text, numbered as edits name its parts.
 
-use crate::trace::{Glaf, Graph, Loren, Origin, Probs, Retrieval, Status, Trace, Verdict};
+use crate::trace::{Glaf, Graph, Hops, Loren, Origin, PLAIN, Probs, Retrieval, Status, Trace, consequences};
 
-/// `unedited` is the verdict before the query's edits.
-pub fn summary(trace: &Trace, unedited: Option<Verdict>) -> Vec<String> {
+/// `unedited` is the trace without the query's edits.
+pub fn summary(trace: &Trace, unedited: Option<&Trace>) -> Vec<String> {
     let Trace { query, setup, .. } = trace;
     let mut lines = vec![query.claim.clone(), String::new()];
     lines.extend(query.edits.iter().map(|edit| format!("edit      {edit}")));
     lines.extend(trace.verdict.map(|verdict| format!("verdict   {}", outcome(verdict.probs))));
-    lines.extend(unedited.map(|verdict| format!("unedited  {}", outcome(verdict.probs))));
+    if let Some(unedited) = unedited {
+        lines.extend(unedited.verdict.map(|verdict| format!("unedited  {}", outcome(verdict.probs))));
+        lines.extend(consequences(unedited, trace).iter().map(|consequence| format!("          {consequence}")));
+    }
     let sections = [
         trace.retrieval.as_ref().map(|retrieval| sentences(retrieval, query.evidence.mode())),
-        trace.glaf.as_ref().zip(trace.graph.as_ref()).map(|(glaf, graph)| hops(glaf, graph)),
-        trace.loren.as_ref().map(phrases),
+        trace.glaf().zip(trace.graph.as_ref()).map(|(glaf, graph)| hops(glaf, graph)),
+        trace.loren().map(phrases),
     ];
     for section in sections.into_iter().flatten() {
         lines.push(String::new());
@@ -20,7 +23,12 @@ pub fn summary(trace: &Trace, unedited: Option<Verdict>) -> Vec<String> {
     }
     let (corpus, time) = (&setup.corpus, trace.milliseconds.total());
     lines.push(String::new());
-    lines.push(format!("corpus {corpus} · {} · {} {} · {time:.0} ms", setup.encoder, setup.device, setup.precision));
+    let calibration = setup.calibration.iter().filter(|(name, _)| name != PLAIN);
+    let calibration: String = calibration.map(|(name, _)| format!("{name} calibration · ")).collect();
+    lines.push(format!(
+        "corpus {corpus} · {calibration}{} · {} {} · {time:.0} ms",
+        setup.encoder, setup.device, setup.precision
+    ));
     lines
 }
 
@@ -54,14 +62,27 @@ fn hops(glaf: &Glaf, graph: &Graph) -> Vec<String> {
     let mut lines = vec![format!("GLAF      {}", outcome(glaf.probs))];
     for (clause, hops) in graph.clauses.iter().zip(&glaf.clauses) {
         lines.push(format!("  claim {}", clause.triple));
+        lines.extend(readings(hops, graph));
         for (at, node) in graph.nodes.iter().enumerate() {
-            let rounds = hops.rounds.iter().filter(|round| round.nodes.contains(&at)).count();
+            let round = hops.rounds.iter().rposition(|round| round.nodes.contains(&at)).unwrap_or(0) + 1;
             let fate = match hops.votes.iter().find(|vote| vote.node == at) {
                 Some(vote) => format!("share {:.2}, {} {:.2}", vote.share, vote.probs.label(), vote.probs.confidence()),
-                None => format!("dropped in round {rounds}"),
+                None => format!("dropped in round {round}"),
             };
             lines.push(format!("  {:<8} {}: {fate}", node.id, node.triple));
         }
+    }
+    lines
+}
+
+/// What attention had read, and by which edges.
+fn readings(hops: &Hops, graph: &Graph) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (vote, reading) in hops.votes.iter().zip(&hops.readings).filter(|_| hops.is_by_attention()) {
+        let joins = graph.nodes[vote.node].joins.iter();
+        let joins: String =
+            joins.map(|join| format!(", {} {:.2} from {} to {}", join.by, join.weight, join.from, join.to)).collect();
+        lines.push(format!("  read {}{joins}", reading.name()));
     }
     lines
 }

@@ -19,7 +19,7 @@ mod words;
 pub use chatter::{claimed, opens_references};
 pub use clauses::{claim_triple, split_predicates};
 pub use notation::{lowered, plain_notation, raised, without_citations};
-pub use phrases::phrase_around;
+pub use phrases::{candidate_answers, phrase_around};
 pub use probes::{fill, probes};
 pub use sentences::{inline_markers, is_closed, sentences};
 pub use triples::triples;

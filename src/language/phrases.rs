@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{syntax::Syntax, words::REMARK};
 use crate::trace::{PhraseKind, Span, Word};
 
-/// Each phrase costs two passes of an encoder, so a long claim's neighbouring phrases are merged down to this many.
+/// Each phrase is a factor of the verdict and a row on the screen, so a long claim's neighbouring phrases are merged down to this many.
 const MAX_PHRASES: usize = 16;
 /// Prepositions that can make a claim false by themselves.
 const LOADED_PREPOSITIONS: [&str; 8] = ["before", "after", "outside", "without", "except", "against", "below", "above"];
@@ -19,9 +19,29 @@ pub fn phrase_around(text: &str, tree: &[Word], span: Span) -> Span {
     phrases.max_by_key(|phrase| phrase.len()).unwrap_or(span)
 }
 
+/// What could fill a blank: each phrase of a sentence, and each number, month and adjective within one.
+pub fn candidate_answers(text: &str, tree: &[Word]) -> Vec<(Span, PhraseKind)> {
+    let syntax = Syntax::new(text, tree);
+    let mut spans = syntax.unmerged_phrases();
+    let is_detail = |&word: &usize| syntax.tagged(word, &["NUM", "ADJ"]) || syntax.is_time(word);
+    spans.extend((0..tree.len()).filter(is_detail).map(|word| tree[word].span));
+    spans.sort();
+    spans.dedup();
+    spans.into_iter().map(|span| (span, syntax.kind(span))).collect()
+}
+
 impl Syntax<'_> {
     /// In the claim's order, and never overlapping.
     pub fn phrases(&self) -> Vec<Span> {
+        let mut spans = self.unmerged_phrases();
+        while spans.len() > MAX_PHRASES {
+            let shortest = (1..spans.len()).min_by_key(|&next| spans[next].end - spans[next - 1].start).unwrap_or(1);
+            spans[shortest - 1].end = spans.remove(shortest).end;
+        }
+        spans
+    }
+
+    fn unmerged_phrases(&self) -> Vec<Span> {
         let mut ranges: Vec<Range<usize>> = Vec::new();
         let mut add = |range: Range<usize>| {
             if !range.clone().any(|word| ranges.iter().any(|known| known.contains(&word))) {
@@ -52,10 +72,6 @@ impl Syntax<'_> {
         }
         let mut spans: Vec<_> = ranges.iter().map(|range| self.span(range)).collect();
         spans.sort();
-        while spans.len() > MAX_PHRASES {
-            let shortest = (1..spans.len()).min_by_key(|&next| spans[next].end - spans[next - 1].start).unwrap_or(1);
-            spans[shortest - 1].end = spans.remove(shortest).end;
-        }
         if spans.is_empty() && !self.words.is_empty() {
             spans.push(self.span(&words()));
         }

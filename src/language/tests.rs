@@ -70,8 +70,11 @@ fn any_tree_gives_triples_and_phrases_within_its_text() {
             reworded: false,
             background: false,
         };
-        let (entities, nodes) =
-            connect(&found.into_iter().enumerate().map(fact).collect::<Vec<_>>(), "Ann was in Rome", |_, _| false);
+        let (entities, nodes) = connect(
+            &found.into_iter().enumerate().map(fact).collect::<Vec<_>>(),
+            "Ann was in Rome",
+            Some(&|_, _| false),
+        );
         assert!(nodes.iter().all(|node| node.subject.max(node.object) < entities.len()));
     }
 }

@@ -69,8 +69,7 @@ impl BaselineHead {
     }
 
     fn verdicts(&self, batch: &[&Passes], training: bool) -> Tensor {
-        let is_chosen = matrix(batch.iter().map(|own| own.joined.1.is_chosen.into()), 1);
-        let verdict = |logits: Tensor, is_chosen: &Tensor| self.calibration.of(&logits, is_chosen).softmax(-1, None);
+        let verdict = |logits: Tensor| self.calibration.of(&logits).softmax(-1, None);
         let read = |passes: Vec<(&Gist, PremiseSigns)>| {
             let (vectors, logits) = self.gist.of(passes.iter().map(|(gist, _)| *gist), training);
             let signs = matrix(passes.iter().flat_map(|(_, signs)| signs.values()), PremiseSigns::COUNT);
@@ -78,7 +77,7 @@ impl BaselineHead {
         };
         if self.kind == Baseline::Concatenated {
             let (vectors, logits) = read(batch.iter().map(|own| (&own.joined.0, own.joined.1)).collect());
-            return verdict(self.vote.of(&[&vectors], training) + logits, &is_chosen);
+            return verdict(self.vote.of(&[&vectors], training) + logits);
         }
 
         let sentences = || batch.iter().flat_map(|own| &own.sentences);
@@ -87,7 +86,7 @@ impl BaselineHead {
         let ((vectors, real), logits) = (pad(&vectors, &sizes), pad(&logits, &sizes).0);
         if self.kind == Baseline::Pairwise {
             let greatest = |values: &Tensor| (values + only(&real).unsqueeze(2)).amax(1, false);
-            return verdict(self.vote.of(&[&greatest(&vectors)], training) + greatest(&logits), &is_chosen);
+            return verdict(self.vote.of(&[&greatest(&vectors)], training) + greatest(&logits));
         }
         let pairs = Tensor::broadcast_tensors(&[vectors.unsqueeze(2), vectors.unsqueeze(1)]);
         let edges = self.edges.of(&[&pairs[0], &pairs[1]], training).squeeze_dim(3) + only(&real).unsqueeze(1);
@@ -96,6 +95,6 @@ impl BaselineHead {
             .flat_map(|(_, signs, kernels)| kernels.iter().map(|log| log / 4.0).chain([4.0 * signs.relevance]));
         let selection =
             pad(&self.kernels.of(&matrix(matches, KERNELS as i64 + 1)).squeeze_dim(1), &sizes).0 + only(&real);
-        mixed(&selection.softmax(1, None), &verdict(votes, &is_chosen.unsqueeze(1)))
+        mixed(&selection.softmax(1, None), &verdict(votes))
     }
 }

@@ -44,13 +44,15 @@ pub enum Form {
     #[default]
     Default,
     Paper,
+    /// The heads of format 1, which correct the encoder's verdict: GLAF with chains by rule, and LOREN with latent decoding.
+    Original,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct GlafSwitches {
     pub fission: bool,
-    /// Whether the graph joins triples of two sentences into chain nodes, which are read together.
+    /// Whether triples of several sentences are joined into chain nodes, which are read together.
     pub chains: bool,
     pub aggregation: bool,
     pub pooling: bool,

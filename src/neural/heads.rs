@@ -80,23 +80,22 @@ impl Scale {
     }
 }
 
-/// A temperature and a bias for each label: one set for evidence that a search found, and one for chosen evidence.
-/// A search brings up whatever looks like the claim, so the same reading settles less there.
-pub struct Calibration([(Scale, Shared); 2]);
+/// The temperature and the bias for each label that an original head or a baseline keeps among its weights.
+pub struct Calibration {
+    scale: Scale,
+    bias: Shared,
+}
 
 impl Calibration {
     pub fn new(weights: &Weights) -> Result<Self> {
-        let set = |name: &str| -> Result<_> {
-            let bias = weights.get(&format!("{CALIBRATION}.{name}.bias"), &[3], Init::Constant(0.0))?;
-            Ok((Scale::new(weights, &format!("{CALIBRATION}.{name}.scale"), 1.0)?, bias))
-        };
-        Ok(Self([set("found")?, set("chosen")?]))
+        Ok(Self {
+            bias: weights.get(&format!("{CALIBRATION}.found.bias"), &[3], Init::Constant(0.0))?,
+            scale: Scale::new(weights, &format!("{CALIBRATION}.found.scale"), 1.0)?,
+        })
     }
 
-    /// `is_chosen` has a 0 or a 1 for each three `logits`.
-    pub fn of(&self, logits: &Tensor, is_chosen: &Tensor) -> Tensor {
-        let [found, chosen] = self.0.each_ref().map(|(scale, bias)| logits * scale.get() + &**bias * SCALAR_GAIN);
-        found.lerp_tensor(&chosen, is_chosen)
+    pub fn of(&self, logits: &Tensor) -> Tensor {
+        logits * self.scale.get() + &*self.bias * SCALAR_GAIN
     }
 }
 

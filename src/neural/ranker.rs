@@ -6,7 +6,7 @@ use tch::Tensor;
 use super::{
     Loss, Pretrained, Weights,
     encoder::{Classifier, Encoder, Rows, Tuner},
-    tensors::{floats, indices},
+    tensors::{floats, group_means, indices, rows, unit},
     weights::Dense,
 };
 
@@ -32,6 +32,22 @@ impl Ranker {
     /// For each claim and passage, the log odds that the passage is evidence.
     pub fn score(&self, pairs: &[(&str, &str)]) -> Result<Vec<f32>> {
         Ok(if pairs.is_empty() { Vec::new() } else { floats(&self.logits(pairs)?) })
+    }
+
+    /// Row i has the cosine of word i of `words` with each of `others`, by their embeddings and out of context.
+    pub fn similarities(&self, words: &[&str], others: &[&str]) -> Result<Vec<Vec<f32>>> {
+        if words.is_empty() || others.is_empty() {
+            return Ok(vec![Vec::new(); words.len()]);
+        }
+        let (mut ids, mut groups) = (Vec::new(), Vec::new());
+        for word in words.iter().chain(others) {
+            let start = ids.len();
+            ids.extend(self.encoder.tokenizer.ids(word, false)?);
+            groups.push((start..ids.len()).collect());
+        }
+        let vectors = unit(&group_means(&self.encoder.word_embeddings(&ids)?, &groups));
+        let count = words.len() as i64;
+        Ok(rows(&vectors.narrow(0, 0, count).mm(&vectors.slice(0, count, None, 1).tr())))
     }
 
     /// The pairwise hinge loss, within each claim. A pointwise term makes scores mean the same for every claim.

@@ -6,7 +6,7 @@ use tch::{Kind, Reduction, Tensor};
 
 use super::{
     Loss, Pretrained, Weights,
-    encoder::{Classifier, Encoder, Rows, Tokens, Tuner},
+    encoder::{Classifier, DEPTHS, Encoder, Rows, Tokens, Tuner},
     tensors::{Shared, floats, indices, rows, to_bytes, unit},
     weights::Dense,
 };
@@ -32,7 +32,7 @@ pub struct Labelled<'a> {
     pub verdict_on: &'a dyn Fn(Span) -> Option<Label>,
 }
 
-pub struct Verifier {
+pub struct Entailment {
     encoder: Encoder,
     classifier: Classifier,
     /// Where supports, refutes and not enough info stand among its outputs.
@@ -42,6 +42,7 @@ pub struct Verifier {
 /// One pass over a premise and a claim.
 pub struct Encoded {
     tokens: Tokens,
+    /// In half precision, and for each token at each of the `DEPTHS`.
     vectors: Shared,
     pub gist: Gist,
 }
@@ -61,7 +62,7 @@ pub(super) fn tuner(weights: &Weights) -> Tuner<'_> {
     Tuner::new(weights, 16).on_upper_half()
 }
 
-impl Verifier {
+impl Entailment {
     pub fn new(weights: &Weights) -> Result<Self> {
         let encoder = Encoder::tuned(Pretrained::VERIFIER, weights, tuner(weights))?;
         let order = encoder.label_order();
@@ -81,13 +82,14 @@ impl Verifier {
         }
         let batch = self.encoder.tokenize(pairs)?;
         let lengths: Vec<_> = batch.iter().map(|tokens| tokens.ids.len() as i64).collect();
-        let passes = self.encoder.forward(&batch, Rows::All, None)?.split_with_sizes(lengths, 0);
+        let passes = self.encoder.forward(&batch, Rows::AllAtDepths, None)?.split_with_sizes(lengths, 0);
         let encoded = |(tokens, vectors): (Tokens, Tensor)| {
-            let first = vectors.get(0);
+            let vectors = vectors.unflatten(1, [DEPTHS.len() as i64, -1]);
+            let first = vectors.get(0).get(-1);
             let logits = rows(&self.classifier.of(&first)).remove(0);
             let gist = Gist { vector: Vector::new(&first), logits: self.order.map(|label| logits[label]) };
             // A copy, so that remembering one pass does not keep its whole batch.
-            Encoded { tokens, vectors: Shared(vectors.copy()), gist }
+            Encoded { tokens, vectors: Shared(vectors.to_kind(Kind::Half)), gist }
         };
         Ok(batch.into_iter().zip(passes).map(encoded).collect())
     }
@@ -140,10 +142,7 @@ impl Encoded {
 
     /// How well the premise's tokens match the claim's: the log of each kernel's count, averaged over the claim.
     pub fn kernels(&self) -> Vec<f32> {
-        let [premise, claim] = [0, 1].map(|text| {
-            let tokens = self.tokens.covering(text, &[Span::new(0, usize::MAX)]);
-            unit(&self.vectors.index_select(0, &indices(tokens)))
-        });
+        let [premise, claim] = [0, 1].map(|text| unit(&self.covering(text, &[Span::new(0, usize::MAX)]).select(1, -1)));
         let cosines = claim.mm(&premise.tr());
         let count = |kernel: usize| {
             let (centre, width) = if kernel == 0 { (1.0, 1e-3) } else { (1.1 - 0.2 * kernel as f64, 0.1) };
@@ -154,7 +153,20 @@ impl Encoded {
     }
 
     fn of_text(&self, text: usize, spans: &[Span]) -> Vector {
-        Vector::mean(&self.vectors.index_select(0, &indices(self.tokens.covering(text, spans))))
+        Vector::mean(&self.covering(text, spans).select(1, -1))
+    }
+
+    /// Some words of the premise, at each of the `DEPTHS`.
+    pub fn deep_in_premise(&self, span: Span) -> Vector {
+        Vector::mean(&self.covering(0, &[span]))
+    }
+
+    pub fn deep_in_claim(&self, span: Span) -> Vector {
+        Vector::mean(&self.covering(1, &[span]))
+    }
+
+    fn covering(&self, text: usize, spans: &[Span]) -> Tensor {
+        self.vectors.index_select(0, &indices(self.tokens.covering(text, spans))).to_kind(Kind::Float)
     }
 }
 
@@ -183,9 +195,18 @@ impl Vector {
 
     /// One row for each vector, each scaled to unit variance.
     pub(super) fn stack<'a>(vectors: impl Iterator<Item = &'a Self>) -> Tensor {
+        Self::stack_in_parts(vectors, 1).squeeze_dim(1)
+    }
+
+    /// The same as `[vectors, depths, width]`, for those that have all the `DEPTHS`.
+    pub(super) fn stack_by_depth<'a>(vectors: impl Iterator<Item = &'a Self>) -> Tensor {
+        Self::stack_in_parts(vectors, DEPTHS.len() as i64)
+    }
+
+    fn stack_in_parts<'a>(vectors: impl Iterator<Item = &'a Self>, parts: i64) -> Tensor {
         let rows: Vec<_> = vectors.map(|vector| &vector.0[..]).collect();
-        let shape = [rows.len() as i64, rows[0].len() as i64 / 2];
+        let shape = [rows.len() as i64, parts, rows[0].len() as i64 / 2 / parts];
         let stacked = Tensor::from_data_size(&rows.concat(), &shape, Kind::Half).to_kind(Kind::Float);
-        stacked.layer_norm::<Tensor>([shape[1]], None, None, 1e-5, false)
+        stacked.layer_norm::<Tensor>([shape[2]], None, None, 1e-5, false)
     }
 }

@@ -10,13 +10,13 @@ use safetensors::{Dtype, SafeTensors, tensor::TensorView};
 use tch::{Kind, Tensor};
 
 use super::{
-    Backend, Design,
+    Backend, Design, Form,
     tensors::{Shared, from_view, to_bytes},
 };
 use crate::trace::refuse_newer;
 
 const FORMAT_KEY: &str = "hopscope_format";
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 /// The name of a tensor that holds JSON. A second metadata key would be written in no fixed order.
 const DESIGN: &str = "design";
 
@@ -70,8 +70,12 @@ impl Weights {
 
     /// Reads no tensor but that one.
     pub fn design(bytes: &[u8]) -> Result<Design> {
-        let stored = open(bytes)?.tensor(DESIGN).ok().map(|json| serde_json::from_slice(json.data()));
-        let design: Design = stored.transpose().context("its design cannot be read")?.unwrap_or_default();
+        let (file, format) = open(bytes)?;
+        let stored = file.tensor(DESIGN).ok().map(|json| serde_json::from_slice(json.data()));
+        let mut design: Design = stored.transpose().context("its design cannot be read")?.unwrap_or_default();
+        if format == 1 && design.form == Form::Default {
+            design.form = Form::Original;
+        }
         design.validate().map(|()| design)
     }
 
@@ -160,17 +164,18 @@ pub(super) fn serialize(tensors: Vec<(String, Tensor)>, dtype: Dtype, design: Op
 }
 
 pub(super) fn deserialize(bytes: &[u8]) -> Result<BTreeMap<String, Tensor>> {
-    let file = open(bytes)?;
+    let (file, _) = open(bytes)?;
     file.iter()
         .filter(|(name, _)| *name != DESIGN)
         .map(|(name, view)| Ok((name.to_owned(), from_view(&view)?)))
         .collect()
 }
 
-fn open(bytes: &[u8]) -> Result<SafeTensors<'_>> {
+/// The file, and its format.
+fn open(bytes: &[u8]) -> Result<(SafeTensors<'_>, u32)> {
     let (_, header) = SafeTensors::read_metadata(bytes).context("this is not a whole safetensors file")?;
     let format = header.metadata().as_ref().and_then(|metadata| metadata.get(FORMAT_KEY)?.parse::<u32>().ok());
     let format = format.context("these weights were not made by `hopscope train`")?;
     refuse_newer("it", format, FORMAT)?;
-    Ok(SafeTensors::deserialize(bytes)?)
+    Ok((SafeTensors::deserialize(bytes)?, format))
 }

@@ -7,7 +7,7 @@ use crate::neural::{baselines::Passes, glaf::PremiseSigns};
 
 impl Stages {
     /// `None` with no evidence.
-    pub fn passes(&mut self, claim: &str, Found { retrieval, graph, sources }: &Found) -> Result<Option<Passes>> {
+    pub fn passes(&self, claim: &str, Found { retrieval, graph, sources, .. }: &Found) -> Result<Option<Passes>> {
         let premises: Vec<_> = [sources.joined()].into_iter().chain(sources.each()).collect();
         let passes = self.read(claim, premises.iter().map(|premise| premise.text.clone()))?;
         let mut read = premises.iter().zip(&passes).map(|(premise, pass)| {
@@ -20,7 +20,7 @@ impl Stages {
         }))
     }
 
-    pub fn pass_without_evidence(&mut self, claim: &str) -> Result<Passes> {
+    pub fn pass_without_evidence(&self, claim: &str) -> Result<Passes> {
         let gist = self.read(claim, [String::new()].into_iter())?[0].gist.clone();
         Ok(Passes { joined: (gist, PremiseSigns::default()), sentences: Vec::new() })
     }

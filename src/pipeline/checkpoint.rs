@@ -9,9 +9,11 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 
+use super::{NamedCalibration, open_calibration};
 use crate::{
     files::{shown_path, write_atomically},
     neural::{Backend, Design, Pretrained, Weights},
+    trace::PLAIN,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,9 +48,14 @@ static BUILT_IN: [(&str, &[u8]); 6] = built_in!(
     "loren.safetensors"
 );
 
+/// The heads that were built into the release that wrote format 1. A checkpoint on its encoder may lack them, and no later head fits that.
+static ORIGINAL_HEADS: [(&str, &[u8]); 2] = built_in!("original/glaf.safetensors", "original/loren.safetensors");
+
 /// A model that the folder lacks keeps its built-in weights.
+#[derive(Clone)]
 pub struct Checkpoint {
     pub name: String,
+    pub calibration: NamedCalibration,
     /// Each model's file name and bytes.
     files: Vec<(PathBuf, Cow<'static, [u8]>)>,
 }
@@ -68,7 +75,26 @@ impl Checkpoint {
             folder.is_none() || has_own,
             "{name} holds no weights: give a folder that `hopscope train --out` wrote"
         );
-        Ok(Self { name, files })
+        let mut checkpoint = Self { name, calibration: open_calibration(PLAIN)?, files };
+        if folder.is_some() {
+            checkpoint.restore_original_heads()?;
+        }
+        Ok(checkpoint)
+    }
+
+    fn restore_original_heads(&mut self) -> Result<()> {
+        let encoder = Some(self.hash(&[Trained::Entailment]));
+        for (model, (_, bytes)) in [Trained::Glaf, Trained::Loren].into_iter().zip(ORIGINAL_HEADS) {
+            if matches!(self.files[model as usize].1, Cow::Borrowed(_)) && Weights::design(bytes)?.entailment == encoder
+            {
+                self.files[model as usize].1 = bytes.into();
+            }
+        }
+        Ok(())
+    }
+
+    pub fn calibrated(self, calibration: NamedCalibration) -> Self {
+        Self { calibration, ..self }
     }
 
     pub fn load<M>(&self, model: Trained, backend: Backend, build: impl FnOnce(&Weights) -> Result<M>) -> Result<M> {

@@ -3,38 +3,47 @@
 use anyhow::{Result, ensure};
 
 use super::{
-    Found, Stages,
+    Chains, Found, Stages,
     parse::{name_spans, title_spans},
     premises::Sources,
 };
 use crate::{
     language::{
         claim_triple,
-        graph::{Fact, connect},
+        graph::{Fact, IsCut, connect},
         split_predicates, triples,
     },
     trace::{
-        Clause, Edit, Graph, NodeId, Origin, Parse, Part, Query, Retrieval, Role, Sentence, Span, Tree, Triple,
-        TripleId, base_title,
+        Clause, Edit, Graph, NodeId, Origin, Parse, Part, Passage, Query, Retrieval, Role, Sentence, Span, Status,
+        Tree, Triple, TripleId, base_title,
     },
 };
 
 /// Attention grows with the square of this.
 const MAX_TRIPLES: usize = 200;
-const MAX_BRIDGES: usize = 10;
+const MAX_BRIDGES: usize = 16;
 
-impl Stages {
-    pub fn graph(&mut self, query: &Query, retrieval: Retrieval) -> Result<Found> {
+pub struct GraphBuilder<'a> {
+    /// For the parser.
+    pub(super) stages: &'a Stages,
+    pub(super) chains: Chains,
+}
+
+impl GraphBuilder<'_> {
+    pub fn build(&self, query: &Query, retrieval: Retrieval) -> Result<Found> {
         let mut texts = vec![(query.claim.clone(), retrieval.names.clone())];
         // A name that may bridge two sentences is kept whole. No edit changes these, or the triples' numbers would change.
-        let may_bridge =
-            |own: &&Sentence| matches!(own.origin, Origin::Given | Origin::Gold | Origin::SecondHop { .. });
+        let may_bridge = |sentence: &&Sentence| match sentence.origin {
+            Origin::Given | Origin::Gold | Origin::SecondHop { .. } => true,
+            Origin::Title { .. } | Origin::Bm25 => self.chains == Chains::Attention,
+            Origin::Added | Origin::Background { .. } => false,
+        };
         let titles = retrieval.sentences.iter().filter(may_bridge).take(MAX_BRIDGES).map(|own| &*own.title);
         let titles: Vec<_> = titles.filter(|title| base_title(title).contains(' ')).collect();
         let named =
             |own: &Sentence| (own.text.clone(), name_spans(&own.text, titles.iter().copied().chain([&*own.title])));
         texts.extend(retrieval.read().map(|(_, sentence)| named(sentence)));
-        let mut trees = self.parse(&texts)?;
+        let mut trees = self.stages.parse(&texts)?;
         let claim_tree = trees.remove(0);
         let mut graph = Graph {
             clauses: self.clauses(&query.claim, &claim_tree, &retrieval.names)?,
@@ -100,26 +109,28 @@ impl Stages {
                     }
                 }
             }
-            sources.add(at, sentence, &own, &removed);
+            sources.add(at, sentence, &tree, &own, &removed);
             facts.extend(own);
             graph.parses.push(Parse { sentence: at, tree });
         }
-        for edit in &query.edits {
-            let count = retrieval.sentences.len();
-            let is_known = named_triples(edit).iter().all(|id| id.sentence < count);
-            ensure!(is_known, "\"{edit}\" names a sentence that is not among the {count} found");
-        }
+        query.edits.iter().try_for_each(|edit| check_sentences(edit, &retrieval))?;
 
         let is_cut = |a: TripleId, b: TripleId| {
-            let cuts = [(a, b), (b, a)].map(|(from, to)| Edit::Cut(from.into(), to.into()));
-            !self.reach.chains || cuts.iter().any(|cut| query.edits.contains(cut))
+            [(a, b), (b, a)].iter().any(|&(from, to)| query.edits.contains(&Edit::Cut(from.into(), to.into())))
         };
-        (graph.entities, graph.nodes) = connect(&facts, &query.claim, is_cut);
-        Ok(Found { retrieval, graph, sources })
+        let by_rule = (self.chains == Chains::Rules).then_some(&is_cut as IsCut);
+        (graph.entities, graph.nodes) = connect(&facts, &query.claim, by_rule);
+        Ok(Found { retrieval, graph, sources, choice: None })
     }
 
-    fn clauses(&mut self, claim: &str, tree: &Tree, names: &[Span]) -> Result<Vec<Clause>> {
-        let Some(texts) = split_predicates(claim, tree) else {
+    /// The graph of just these sentences, in this order.
+    pub fn build_from(&self, claim: &str, passages: &[Passage]) -> Result<Found> {
+        self.build(&Query::new(claim), Retrieval::of_passages(claim, passages))
+    }
+
+    fn clauses(&self, claim: &str, tree: &Tree, names: &[Span]) -> Result<Vec<Clause>> {
+        // Aggregation does for a conjunction what splitting it would.
+        let Some(texts) = split_predicates(claim, tree).filter(|_| self.chains != Chains::Attention) else {
             return Ok(vec![Clause { text: claim.to_owned(), triple: claim_triple(claim, tree) }]);
         };
         let named = |text: String| {
@@ -127,7 +138,7 @@ impl Stages {
             (text, names)
         };
         let texts: Vec<_> = texts.into_iter().map(named).collect();
-        let trees = self.parse(&texts)?;
+        let trees = self.stages.parse(&texts)?;
         Ok(texts
             .into_iter()
             .zip(trees)
@@ -144,11 +155,26 @@ fn stated(text: &str, relation: Span) -> Triple {
     Triple { subject, relation, object, role: Role::Predicate }
 }
 
+/// An edit may name the triples of a sentence that another edit has dropped, and then does nothing.
+fn check_sentences(edit: &Edit, retrieval: &Retrieval) -> Result<()> {
+    let count = retrieval.sentences.len();
+    for TripleId { sentence: at, .. } in named_triples(edit) {
+        ensure!(at < count, "\"{edit}\" names a sentence that is not among the {count} found");
+        let has_triples = matches!(retrieval.sentences[at].status, Status::Read | Status::Dropped);
+        ensure!(
+            has_triples,
+            "\"{edit}\": sentence {0} is not in the graph, and \"read {0}\" would bring it in",
+            at + 1
+        );
+    }
+    Ok(())
+}
+
 fn named_triples(edit: &Edit) -> Vec<TripleId> {
     let nodes: Vec<NodeId> = match edit {
         Edit::DropTriple(id) | Edit::RewordTriple(id, _) => vec![(*id).into()],
         Edit::Pin(node) => vec![*node],
-        Edit::Cut(a, b) => vec![*a, *b],
+        Edit::Cut(a, b) | Edit::Link(a, b) => vec![*a, *b],
         _ => Vec::new(),
     };
     nodes.into_iter().flat_map(NodeId::triples).collect()

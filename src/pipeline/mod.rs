@@ -1,15 +1,15 @@
 //! Runs the stages for a query: `Engine::check` gives the whole `Trace`.
 
-mod answers;
 mod baselines;
+mod calibrations;
 mod checkpoint;
+mod glaf;
 mod graph;
-mod hops;
+mod loren;
 mod memo;
 mod paragraph;
 mod parallel;
 pub mod parse;
-mod phrases;
 mod premises;
 mod retrieval;
 pub mod search;
@@ -26,21 +26,20 @@ use std::{
     time::Instant,
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
+pub use calibrations::{NamedCalibration, calibration_file, open_calibration};
 pub use checkpoint::{Checkpoint, Trained};
+pub use loren::Pointable;
 pub use parallel::in_order;
 pub use sources::Sources;
-pub use stages::{Encoders, Reach, Stages};
+pub use stages::{Chains, Encoders, Reach, Stages};
 
-use self::verifiers::Models;
+use self::verifiers::{Case, Models};
 use crate::{
     corpus::Corpus,
-    neural::{Backend, use_all_threads_by_default},
-    trace::{Graph, POOL_SIZES, Query, Retrieval, Setup, Trace, Verdict, Verifiers},
+    neural::{Backend, Form, use_all_threads_by_default},
+    trace::{Graph, POOL_SIZES, Query, Retrieval, Setup, Trace, Verifiers},
 };
-
-/// Each verifier is calibrated on its own, and neither is clearly the better.
-const GLAF_WEIGHT: f32 = 0.5;
 
 /// A clone shares the models, and may run on another thread.
 #[derive(Clone)]
@@ -48,6 +47,7 @@ pub struct Engine {
     stages: Stages,
     models: Arc<Models>,
     setup: Setup,
+    corrects: bool,
 }
 
 /// What the first two stages hand to the verifiers.
@@ -55,12 +55,16 @@ pub struct Found {
     pub retrieval: Retrieval,
     pub graph: Graph,
     sources: premises::Sources,
+    /// `None` unless GLAF's attention has chosen what to read.
+    choice: Option<glaf::Choice>,
 }
 
 impl Engine {
     /// Loads only the models that `verifiers` need.
     pub fn load(checkpoint: &Checkpoint, backend: Backend, verifiers: Verifiers, corpus: Corpus) -> Result<Self> {
-        let encoders = Arc::new(Encoders::load(checkpoint, backend, verifiers)?);
+        let needs_reader =
+            verifiers.includes(Verifiers::Loren) && checkpoint.design(Trained::Loren)?.form != Form::Default;
+        let encoders = Arc::new(Encoders::load(checkpoint, backend, needs_reader)?);
         let models = Models::load(checkpoint, backend, verifiers, encoders.verifier.width())?;
         let setup = Setup {
             corpus: corpus.name.clone(),
@@ -70,11 +74,22 @@ impl Engine {
             background: corpus.background.as_ref().map(|own| own.shown_name()),
             checkpoint: checkpoint.name.clone(),
             weights: checkpoint.hash(&Trained::ALL),
+            calibration: models.takes_calibration.then(|| checkpoint.calibration.clone()),
             pool_sizes: Some(checkpoint.design(Trained::Glaf)?.glaf.pool_sizes()).filter(|own| *own != POOL_SIZES),
             device: backend.device_name().to_owned(),
             precision: backend.precision_name().to_owned(),
         };
-        Ok(Self { stages: Stages::new(encoders, corpus, models.reach), models: Arc::new(models), setup })
+        Ok(Self {
+            stages: Stages::new(encoders, corpus, models.reach),
+            models: Arc::new(models),
+            setup,
+            corrects: true,
+        })
+    }
+
+    /// Saves a pass for each refuted claim, where no one will look at its correction.
+    pub fn without_corrections(self) -> Self {
+        Self { corrects: false, ..self }
     }
 
     pub fn setup(&self) -> &Setup {
@@ -103,30 +118,32 @@ impl Engine {
         query.validate()?;
         use_all_threads_by_default();
         let mut trace = Trace::new(query.clone(), self.setup.clone());
-        let retrieval = timed(&mut trace.milliseconds.retrieval, || self.stages.retrieve(query))?;
+        let retrieval = timed(&mut trace.milliseconds.retrieval, || self.stages.retriever().retrieve(query))?;
         trace.retrieval = Some(retrieval.clone());
         if watch(&trace).is_break() {
             return Ok(trace);
         }
-        let found = timed(&mut trace.milliseconds.graph, || self.stages.graph(query, retrieval))?;
+        let mut found = timed(&mut trace.milliseconds.graph, || self.stages.graph_builder().build(query, retrieval))?;
+        if let Some(attention) = &self.models.attention {
+            timed(&mut trace.milliseconds.glaf, || self.stages.choose_texts(attention, query, &mut found))?;
+        }
         trace.graph = Some(found.graph.clone());
-        if query.verifiers != Verifiers::Loren {
+
+        let calibration = self.setup.calibration.as_ref().map(|(_, calibration)| *calibration).unwrap_or_default();
+        let case = Case { query, found: &found, calibration, corrects: self.corrects };
+        let wanted: Vec<_> =
+            self.models.verifiers.iter().filter(|(alone, _)| query.verifiers.includes(*alone)).collect();
+        let count = if query.verifiers == Verifiers::Both { 2 } else { 1 };
+        ensure!(wanted.len() == count, "these models were loaded for one verifier alone");
+        for (_, verifier) in wanted {
             if watch(&trace).is_break() {
                 return Ok(trace);
             }
-            trace.glaf = Some(timed(&mut trace.milliseconds.glaf, || {
-                self.stages.glaf(self.models.glaf()?, &found, &query.edits)
-            })?);
+            let mut milliseconds = 0.0;
+            let opinion = timed(&mut milliseconds, || verifier.verify(&self.stages, &case))?;
+            trace.add(opinion, milliseconds);
         }
-        if query.verifiers != Verifiers::Glaf {
-            if watch(&trace).is_break() {
-                return Ok(trace);
-            }
-            trace.loren =
-                Some(timed(&mut trace.milliseconds.loren, || self.stages.loren(self.models.loren()?, query, &found))?);
-        }
-        let [glaf, loren] = trace.opinions();
-        trace.verdict = Verdict::mix(glaf, loren, GLAF_WEIGHT);
+        trace.conclude();
         Ok(trace)
     }
 }

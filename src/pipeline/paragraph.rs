@@ -104,7 +104,7 @@ impl Stages {
 
     /// No list of names tells a man from a company, but the verifier can.
     fn could_be(&mut self, mention: &Mention, kind: Kind) -> Result<bool> {
-        let mut support = |noun: &str| -> Result<f32> {
+        let support = |noun: &str| -> Result<f32> {
             let passes = self.read(&format!("{} is {noun}.", mention.words), [mention.context.clone()].into_iter())?;
             let probs = passes[0].gist.probs();
             Ok(probs.supports - probs.refutes)

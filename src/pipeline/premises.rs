@@ -4,9 +4,14 @@ use std::collections::HashMap;
 
 use crate::{
     corpus::coverage,
-    language::graph::{Fact, sentences_of},
+    language::{
+        candidate_answers,
+        graph::{Fact, sentences_of},
+    },
     neural::{glaf::PremiseSigns, verifier::Encoded},
-    trace::{AnswerSource, Graph, Node, Reading, Retrieval, Sentence, Span, Triple, TripleId},
+    trace::{
+        AnswerSource, Graph, Node, PhraseKind, Reading, Retrieval, Sentence, Span, Tree, Triple, TripleId, base_title,
+    },
 };
 
 #[derive(Default)]
@@ -22,6 +27,15 @@ struct Source {
     text: String,
     /// Where the sentence starts. `None` for a reworded triple.
     offset: Option<usize>,
+    /// The words of `text` that could fill a blank.
+    candidates: Vec<Candidate>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Candidate {
+    pub span: Span,
+    pub kind: PhraseKind,
+    pub is_title: bool,
 }
 
 /// Some sources, with a space between each and the next.
@@ -36,7 +50,7 @@ pub struct Premise {
 
 impl Sources {
     /// `facts` are what is left of the sentence's triples, and `removed` are those that were dropped or reworded.
-    pub(super) fn add(&mut self, at: usize, sentence: &Sentence, facts: &[Fact], removed: &[Triple]) {
+    pub(super) fn add(&mut self, at: usize, sentence: &Sentence, tree: &Tree, facts: &[Fact], removed: &[Triple]) {
         let (reworded, intact): (Vec<_>, Vec<_>) = facts.iter().partition(|fact| fact.reworded);
         if !intact.is_empty() {
             let offset = sentence.text_offset();
@@ -49,17 +63,48 @@ impl Sources {
                 self.places.insert(fact.id, (self.texts.len(), parts));
             }
             let text = Sentence { text: masked(&sentence.text, removed, &intact), ..sentence.clone() }.titled();
-            self.texts.push(Source { sentence: at, text, offset: Some(offset) });
+            let is_unmasked = |(span, _): &(Span, _)| span.of(&sentence.text) == span.shifted(offset).of(&text);
+            let phrases = candidate_answers(&sentence.text, tree).into_iter().filter(is_unmasked);
+            let title =
+                Candidate { span: Span::whole(base_title(&sentence.title)), kind: PhraseKind::Entity, is_title: true };
+            let phrases = phrases.map(|(span, kind)| Candidate { span: span.shifted(offset), kind, is_title: false });
+            let candidates = phrases.chain([title]).collect();
+            self.texts.push(Source { sentence: at, text, offset: Some(offset), candidates });
         }
         for Fact { id, triple, .. } in reworded {
             let words = triple.parts().map(|part| &*part.text);
             let start = |part: usize| words[..part].iter().map(|text| text.chars().count() + 1).sum();
-            self.places.insert(
-                *id,
-                (self.texts.len(), [0, 1, 2].map(|part| vec![Span::whole(words[part]).shifted(start(part))])),
-            );
-            self.texts.push(Source { sentence: at, text: format!("{}.", words.join(" ").trim_end()), offset: None });
+            let spans = [0, 1, 2].map(|part| Span::whole(words[part]).shifted(start(part)));
+            self.places.insert(*id, (self.texts.len(), spans.map(|span| vec![span])));
+            let kinds = [PhraseKind::Entity, PhraseKind::Verb, PhraseKind::Noun];
+            let candidates =
+                spans.into_iter().zip(kinds).map(|(span, kind)| Candidate { span, kind, is_title: false }).collect();
+            let text = format!("{}.", words.join(" ").trim_end());
+            self.texts.push(Source { sentence: at, text, offset: None, candidates });
         }
+    }
+
+    /// These sentences in this order, as one text.
+    pub(super) fn of_sentences(&self, sentences: impl Iterator<Item = usize>) -> Premise {
+        let sources =
+            |sentence: usize| (0..self.texts.len()).filter(move |&source| self.texts[source].sentence == sentence);
+        self.premise(sentences.flat_map(sources), true)
+    }
+
+    /// Their spans are in `premise`.
+    pub(super) fn candidates(&self, premise: &Premise) -> Vec<Candidate> {
+        let of_part = |&(source, whole): &(usize, Span)| {
+            self.texts[source]
+                .candidates
+                .iter()
+                .map(move |found| Candidate { span: found.span.shifted(whole.start), ..*found })
+        };
+        premise
+            .parts
+            .iter()
+            .flat_map(of_part)
+            .filter(|candidate| !candidate.span.of(&premise.text).trim().is_empty())
+            .collect()
     }
 
     /// All the evidence, as one text.
@@ -78,12 +123,7 @@ impl Sources {
         let mut index_of = |node: &Node| {
             let own = match node.id.second {
                 None => self.premise([self.places[&node.id.first].0], false),
-                Some(_) => {
-                    let sources = |sentence: usize| {
-                        (0..self.texts.len()).filter(move |&source| self.texts[source].sentence == sentence)
-                    };
-                    self.premise(sentences_of(node, nodes).into_iter().flat_map(sources), true)
-                }
+                Some(_) => self.of_sentences(sentences_of(node, nodes).into_iter()),
             };
             premises.iter().position(|known| *known == own).unwrap_or_else(|| {
                 premises.push(own);
@@ -111,7 +151,7 @@ impl Sources {
     /// The words of `span`, as far as they lie in one source of `premise`, and where they come from.
     pub(super) fn quote(&self, premise: &Premise, span: Span) -> Option<(String, AnswerSource)> {
         let (source, whole) = premise.parts.iter().find(|(_, whole)| whole.overlaps(span))?;
-        let Source { sentence, text, offset } = &self.texts[*source];
+        let Source { sentence, text, offset, .. } = &self.texts[*source];
         let mut span = Span::new(span.start.saturating_sub(whole.start), span.end.min(whole.end) - whole.start);
         let source = match *offset {
             None => AnswerSource::Edit,
@@ -155,7 +195,6 @@ impl Premise {
             has_claim: coverage(claim, &self.text),
             has_subject: coverage(subject, &self.text),
             is_untitled: self.sentences.iter().any(|&at| retrieval.sentences[at].title.is_empty()),
-            is_chosen: self.sentences.iter().any(|&at| retrieval.sentences[at].is_chosen()),
             is_chain: self.is_chain,
             is_joined: self.sentences.len() > 1,
             any_chain: graph.chains().next().is_some(),

@@ -1,40 +1,66 @@
 //! The first stage: find and rank sentences, apply the edits to them, and choose which to read.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result, ensure};
 
 use super::{
-    Stages,
+    Chains, Reach, Stages,
     parse::{name_spans, title_spans},
     search::{Candidate, Search},
     windows::{windows, windows_of_line},
 };
 use crate::{
-    corpus::matches,
-    trace::{Edit, Evidence, Origin, PageHit, Place, Query, Retrieval, Sentence, Status},
+    corpus::{Corpus, matches},
+    trace::{
+        Edit, Evidence, Origin, PageHit, Passage, Place, Query, REPORTED, Retrieval, Sentence, Span, Status, squeezed,
+    },
 };
 
-/// As many as FEVER scores.
-const KEPT: usize = 5;
-/// How far below the best sentence, in the ranker's logits, one is still worth a pass of the verifier.
+/// Of given sentences, so many go into the graph. The middle of a chain may have no word of the claim, and so rank low.
+const GIVEN_IN_GRAPH: usize = 16;
+/// How far below the best sentence, in the ranker's logits, one is still worth a second hop, or a pass of an original head.
 const READ_MARGIN: f32 = 2.5;
 /// A second-hop sentence is never evidence alone, so it scores lower.
 const SECOND_HOP_READ_MARGIN: f32 = 5.0;
 const SECOND_HOP_SOURCES: usize = 2;
 const BACKGROUND_TRIPLES: usize = 2;
 
-impl Stages {
-    pub fn retrieve(&mut self, query: &Query) -> Result<Retrieval> {
+impl Retrieval {
+    /// These sentences in this order, all read and none ranked.
+    pub(super) fn of_passages(claim: &str, passages: &[Passage]) -> Self {
+        let numbered = passages.iter().zip(0..).map(|(passage, at)| (Place(passage.title.clone(), at), passage));
+        let given = numbered.flat_map(|(place, passage)| windows(place, &passage.title, &passage.text, &Origin::Given));
+        let sentences: Vec<_> = given.map(|sentence| Sentence { status: Status::Read, ..sentence }).collect();
+        Self { pages: Vec::new(), names: titles_in(claim, &sentences), sentences }
+    }
+}
+
+/// Where the claim names the page of one of the best sentences.
+fn titles_in(claim: &str, sentences: &[Sentence]) -> Vec<Span> {
+    let mut names = name_spans(claim, sentences.iter().take(REPORTED).map(|sentence| &*sentence.title));
+    names.retain(|name| name.of(claim).starts_with(|c: char| !c.is_lowercase()));
+    names
+}
+
+pub struct Retriever<'a> {
+    /// For the ranker.
+    pub(super) stages: &'a Stages,
+    pub(super) corpus: &'a Corpus,
+    pub(super) reach: Reach,
+}
+
+impl Retriever<'_> {
+    pub fn retrieve(&self, query: &Query) -> Result<Retrieval> {
         let is_searched = query.evidence == Evidence::Retrieved;
         let corpus = if is_searched { self.corpus.about(&query.claim)? } else { self.corpus.clone() };
         let mut search = Search::new(corpus, &query.claim)?;
         let mut sentences = match &query.evidence {
             Evidence::Retrieved => self.both_hops(&query.claim, &mut search)?,
             Evidence::Given(passages) => {
-                let numbered =
-                    passages.iter().zip(0..).map(|(passage, at)| (Place(passage.title.clone(), at), passage));
-                let given =
-                    numbered.flat_map(|(place, passage)| windows(place, &passage.title, &passage.text, &Origin::Given));
-                self.ranked(&query.claim, given.map(Candidate::plain).collect())?
+                let given = Retrieval::of_passages(&query.claim, passages).sentences.into_iter();
+                let unread = given.map(|sentence| Candidate::plain(Sentence { status: Status::Missed, ..sentence }));
+                self.ranked(&query.claim, unread.collect())?
             }
             Evidence::Gold(places) => {
                 let gold = self.look_up(places, &mut search.pages)?;
@@ -47,15 +73,11 @@ impl Stages {
         for sentence in &mut sentences {
             sentence.matched = matches(&sentence.text, &query.claim);
         }
-        let mut names = search.names;
-        if !is_searched {
-            names = name_spans(&query.claim, sentences.iter().take(KEPT).map(|sentence| &*sentence.title));
-            names.retain(|name| name.of(&query.claim).starts_with(|c: char| !c.is_lowercase()));
-        }
+        let names = if is_searched { search.names } else { titles_in(&query.claim, &sentences) };
         Ok(Retrieval { pages: search.pages, names, sentences })
     }
 
-    fn both_hops(&mut self, claim: &str, search: &mut Search) -> Result<Vec<Sentence>> {
+    fn both_hops(&self, claim: &str, search: &mut Search) -> Result<Vec<Sentence>> {
         let mut sentences = self.ranked(claim, search.first_hop()?)?;
         for onward in self.ranked(claim, search.second_hop(&sources(&sentences))?)? {
             match sentences.iter_mut().find(|known| (&known.place, known.window) == (&onward.place, onward.window)) {
@@ -70,8 +92,11 @@ impl Stages {
         Ok(sentences)
     }
 
-    fn ranked(&mut self, claim: &str, candidates: Vec<Candidate>) -> Result<Vec<Sentence>> {
-        let scores = self.rank(claim, candidates.iter().map(|candidate| candidate.passage.clone()))?;
+    /// Copies of a sentence count once, so that they neither crowd out the others nor outvote them.
+    fn ranked(&self, claim: &str, mut candidates: Vec<Candidate>) -> Result<Vec<Sentence>> {
+        let mut seen = HashSet::new();
+        candidates.retain(|candidate| seen.insert(squeezed(&candidate.passage)));
+        let scores = self.stages.rank(claim, candidates.iter().map(|candidate| candidate.passage.clone()))?;
         let mut sentences: Vec<_> =
             candidates.into_iter().zip(scores).map(|(found, score)| Sentence { score, ..found.sentence }).collect();
         sentences.sort_by(|a, b| b.score.total_cmp(&a.score));
@@ -79,7 +104,7 @@ impl Stages {
     }
 
     /// Appends the background triples that best link the claim to what would be read, and returns their indices.
-    fn add_background(&mut self, claim: &str, sentences: &mut Vec<Sentence>, retrieved: bool) -> Result<Vec<usize>> {
+    fn add_background(&self, claim: &str, sentences: &mut Vec<Sentence>, retrieved: bool) -> Result<Vec<usize>> {
         let Some(background) = &self.corpus.background else { return Ok(Vec::new()) };
         let mut trial = sentences.clone();
         self.choose(&mut trial, &[], retrieved);
@@ -95,8 +120,10 @@ impl Stages {
 
     /// Models that were trained on a set number of sentences read that many, whatever their scores.
     fn choose(&self, sentences: &mut [Sentence], demanded: &[usize], retrieved: bool) {
+        let by_attention = self.reach.chains == Chains::Attention;
+        let usual = if by_attention && !retrieved { GIVEN_IN_GRAPH } else { REPORTED };
         let count = self.reach.sentences;
-        choose(sentences, demanded, count.unwrap_or(KEPT), retrieved && count.is_none());
+        choose(sentences, demanded, count.unwrap_or(usual), retrieved && count.is_none() && !by_attention);
     }
 
     /// The gold sentences that the corpus has.
@@ -129,7 +156,7 @@ impl Stages {
     }
 
     /// Returns the sentences that edits want read, whatever their scores.
-    fn apply_edits(&mut self, query: &Query, sentences: &mut Vec<Sentence>) -> Result<Vec<usize>> {
+    fn apply_edits(&self, query: &Query, sentences: &mut Vec<Sentence>) -> Result<Vec<usize>> {
         let mut demanded = Vec::new();
         for edit in &query.edits {
             let count = sentences.len();

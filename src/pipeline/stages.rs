@@ -1,4 +1,4 @@
-//! The encoders, a corpus, and the memory between them: all that the stages need short of the two heads.
+//! The encoders, a corpus, and the memory between them: what every stage draws on.
 
 use std::{
     sync::Arc,
@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::Result;
 
-use super::{Checkpoint, Trained, memo::Memo, parse::parse};
+use super::{Checkpoint, Trained, graph::GraphBuilder, memo::Memo, parse::parse, retrieval::Retriever};
 use crate::{
     corpus::Corpus,
     neural::{
@@ -16,21 +16,21 @@ use crate::{
         ranker::Ranker,
         reader::{Extract, Reader, question},
         use_threads,
-        verifier::{Encoded, Verifier},
+        verifier::{Encoded, Entailment},
         writer::Writer,
     },
-    trace::{Probe, Span, Tree, Verifiers},
+    trace::{Probe, Span, Tree},
 };
 
-/// A pass of the verifier takes 3 KB for each token; the other results are tiny.
-const REMEMBERED_PASSES: usize = 128;
+/// A pass of the verifier takes 5 KB for each token; the other results are tiny.
+const REMEMBERED_PASSES: usize = 96;
 const REMEMBERED_RESULTS: usize = 2_048;
 
 pub struct Encoders {
-    ranker: Ranker,
+    pub(super) ranker: Ranker,
     parser: Parser,
-    pub(super) verifier: Verifier,
-    /// Only LOREN needs it.
+    pub(super) verifier: Entailment,
+    /// Only the paper's LOREN and latent decoding need it.
     pub(super) reader: Option<AnyReader>,
 }
 
@@ -42,9 +42,17 @@ pub enum AnyReader {
 /// How much of the evidence the verifiers were trained to take in.
 #[derive(Clone, Copy, Debug)]
 pub struct Reach {
-    /// `None` for those of the best five that score near the best.
+    /// `None` for as many as `chains` usually takes.
     pub sentences: Option<usize>,
-    pub chains: bool,
+    pub chains: Chains,
+}
+
+/// What joins the triples of different sentences.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Chains {
+    Attention,
+    Rules,
+    Nothing,
 }
 
 /// Two texts, in the order that their encoder takes them.
@@ -62,19 +70,18 @@ pub struct Stages {
 
 impl Encoders {
     /// Most of loading runs on one core, so the verifier loads beside the others.
-    pub fn load(checkpoint: &Checkpoint, backend: Backend, verifiers: Verifiers) -> Result<Self> {
+    pub fn load(checkpoint: &Checkpoint, backend: Backend, with_reader: bool) -> Result<Self> {
         fn joined<T>(handle: ScopedJoinHandle<T>) -> T {
             handle.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         }
         thread::scope(|scope| {
             let verifier = scope.spawn(|| {
                 use_threads(1);
-                checkpoint.load(Trained::Entailment, backend, Verifier::new)
+                checkpoint.load(Trained::Entailment, backend, Entailment::new)
             });
             let others = scope.spawn(|| -> Result<_> {
                 use_threads(1);
-                let reader =
-                    (verifiers != Verifiers::Glaf).then(|| checkpoint.load(Trained::Reader, backend, AnyReader::new));
+                let reader = with_reader.then(|| checkpoint.load(Trained::Reader, backend, AnyReader::new));
                 let ranker = checkpoint.load(Trained::Ranker, backend, Ranker::new)?;
                 Ok((ranker, checkpoint.load(Trained::Parser, backend, Parser::new)?, reader.transpose()?))
             });
@@ -87,7 +94,7 @@ impl Encoders {
 impl AnyReader {
     fn new(weights: &Weights) -> Result<Self> {
         Ok(match weights.design.form {
-            Form::Default => Self::Extractive(Reader::new(weights)?.into()),
+            Form::Default | Form::Original => Self::Extractive(Reader::new(weights)?.into()),
             Form::Paper => Self::Generative(Writer::new(weights)?.into()),
         })
     }
@@ -106,18 +113,26 @@ impl Stages {
         }
     }
 
+    pub fn retriever(&self) -> Retriever<'_> {
+        Retriever { stages: self, corpus: &self.corpus, reach: self.reach }
+    }
+
+    pub fn graph_builder(&self) -> GraphBuilder<'_> {
+        GraphBuilder { stages: self, chains: self.reach.chains }
+    }
+
     /// The length of the verifier's vectors.
     pub fn width(&self) -> i64 {
         self.encoders.verifier.width()
     }
 
-    pub(super) fn rank(&mut self, claim: &str, passages: impl Iterator<Item = String>) -> Result<Vec<f32>> {
+    pub(super) fn rank(&self, claim: &str, passages: impl Iterator<Item = String>) -> Result<Vec<f32>> {
         let pairs: Vec<_> = passages.map(|passage| (claim.to_owned(), passage)).collect();
         self.scores.get(&pairs, |pairs| self.encoders.ranker.score(&borrowed(pairs)))
     }
 
     /// Each text comes with the spans of it that are known to be names.
-    pub fn parse(&mut self, texts: &[(String, Vec<Span>)]) -> Result<Vec<Tree>> {
+    pub fn parse(&self, texts: &[(String, Vec<Span>)]) -> Result<Vec<Tree>> {
         self.trees.get(texts, |texts| {
             parse(
                 &self.encoders.parser,
@@ -126,22 +141,22 @@ impl Stages {
         })
     }
 
-    pub(super) fn read(&mut self, claim: &str, premises: impl Iterator<Item = String>) -> Result<Vec<Arc<Encoded>>> {
+    pub(super) fn read(&self, claim: &str, premises: impl Iterator<Item = String>) -> Result<Vec<Arc<Encoded>>> {
         let pairs: Vec<_> = premises.map(|premise| (premise, claim.to_owned())).collect();
         self.passes
             .get(&pairs, |pairs| Ok(self.encoders.verifier.read(&borrowed(pairs))?.into_iter().map(Arc::new).collect()))
     }
 
-    pub(super) fn ask(&mut self, reader: &Reader, probes: &[&Probe], evidence: &str) -> Result<Vec<Option<Extract>>> {
+    pub(super) fn ask(&self, reader: &Reader, probes: &[&Probe], evidence: &str) -> Result<Vec<Option<Extract>>> {
         let pairs: Vec<_> = probes.iter().map(|probe| (question(probe), evidence.to_owned())).collect();
         self.answers.get(&pairs, |pairs| reader.read(&borrowed(pairs)))
     }
 }
 
-/// A clone shares the encoders and has a memory of its own, for another thread.
+/// A clone shares the encoders and the trees, so that a source is parsed once. The rest of its memory is its own, for another thread.
 impl Clone for Stages {
     fn clone(&self) -> Self {
-        Self::new(self.encoders.clone(), self.corpus.clone(), self.reach)
+        Self { trees: self.trees.clone(), ..Self::new(self.encoders.clone(), self.corpus.clone(), self.reach) }
     }
 }
 

@@ -1,73 +1,103 @@
-//! The two verifiers of a checkpoint, each in the form that it was trained in.
+//! What a verifier is, and those of a checkpoint, each in the form that it was trained in.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
-use super::{Checkpoint, Reach, Trained};
+use super::{Chains, Checkpoint, Found, Reach, Stages, Trained, glaf::AttentionGlaf};
 use crate::{
     neural::{
-        Backend, Form, Pretrained,
-        glaf::{GlafHead, PaperGlaf},
-        loren::{LorenHead, PaperLoren},
+        Backend, Design, Form, Pretrained, Weights,
+        glaf::{PaperGlaf, RuleGlaf, attention::GraphAttention},
+        loren::{LatentLoren, PaperLoren, pointer::Pointer},
     },
-    trace::Verifiers,
+    trace::{Calibration, Opinion, Query, Verifiers},
 };
 
-pub enum Either<Head, Paper> {
-    Head(Head),
-    Paper(Paper),
+/// Turns a claim and its evidence into three probabilities, and the steps that led to them.
+pub trait Verifier: Send + Sync {
+    /// `stages` has the shared encoders, which remember their passes, so two verifiers that read one text pay for it once.
+    fn verify(&self, stages: &Stages, case: &Case) -> Result<Opinion>;
 }
 
-pub type AnyGlaf = Either<GlafHead, PaperGlaf>;
-pub type AnyLoren = Either<LorenHead, PaperLoren>;
+/// What every verifier is given.
+pub struct Case<'a> {
+    pub query: &'a Query,
+    pub found: &'a Found,
+    pub calibration: Calibration,
+    /// Whether a refuted claim is also corrected, which takes another pass.
+    pub corrects: bool,
+}
 
 pub struct Models {
-    glaf: Option<AnyGlaf>,
-    loren: Option<AnyLoren>,
+    /// Each with the choice that runs it alone.
+    pub verifiers: Vec<(Verifiers, Box<dyn Verifier>)>,
+    /// Chooses the texts for both, if GLAF has its default form.
+    pub attention: Option<GraphAttention>,
     /// They share their evidence, so it is what the more demanding one wants.
     pub reach: Reach,
     /// Their encoders' names, for the header.
     pub encoders: String,
+    /// One of them has its default form. The others have their calibration in their weights.
+    pub takes_calibration: bool,
 }
 
 impl Models {
     /// `width` is that of the checkpoint's shared encoder.
-    pub fn load(checkpoint: &Checkpoint, backend: Backend, verifiers: Verifiers, width: i64) -> Result<Self> {
-        let mut reach = Reach { sentences: None, chains: true };
-        let (shared, mut names) = (checkpoint.hash(&[Trained::Entailment]), Vec::new());
-        let mut form_of = |model: Trained| -> Result<_> {
-            let design = checkpoint.design(model)?;
-            let encoder = design.encoder.unwrap_or(Pretrained::VERIFIER);
-            ensure!(
-                design.entailment.is_none_or(|own| own == shared),
-                "GLAF and LOREN have not learned from the entailment weights in {0}: run `hopscope train verifiers` with --out {0}",
-                checkpoint.name
-            );
-            reach.sentences = reach.sentences.max(design.sentences);
-            reach.chains &= design.glaf.chains;
-            let name = if encoder == Pretrained::VERIFIER { "deberta-base" } else { encoder.short_name() };
-            let name = name.rsplit('/').next().unwrap_or(name);
-            names.push(if design.form == Form::Paper { format!("{name} (paper)") } else { name.to_owned() });
-            Ok(design.form)
+    pub fn load(checkpoint: &Checkpoint, backend: Backend, wanted: Verifiers, width: i64) -> Result<Self> {
+        let glaf = checkpoint.design(Trained::Glaf)?;
+        let chains = match glaf.form {
+            Form::Default => Chains::Attention,
+            _ if glaf.glaf.chains => Chains::Rules,
+            _ => Chains::Nothing,
         };
-        let glaf = (verifiers != Verifiers::Loren).then(|| match form_of(Trained::Glaf)? {
-            Form::Default => checkpoint.load(Trained::Glaf, backend, |own| GlafHead::new(own, width)).map(Either::Head),
-            Form::Paper => checkpoint.load(Trained::Glaf, backend, PaperGlaf::new).map(Either::Paper),
-        });
-        let loren = (verifiers != Verifiers::Glaf).then(|| match form_of(Trained::Loren)? {
-            Form::Default => {
-                checkpoint.load(Trained::Loren, backend, |own| LorenHead::new(own, width)).map(Either::Head)
+        let attention =
+            (chains == Chains::Attention).then(|| checkpoint.load(Trained::Glaf, backend, GraphAttention::new));
+        let (mut verifiers, mut designs) = (Vec::new(), Vec::new());
+        for (alone, model) in [(Verifiers::Glaf, Trained::Glaf), (Verifiers::Loren, Trained::Loren)] {
+            if wanted.includes(alone) {
+                designs.push(design_of(checkpoint, model)?);
+                verifiers.push((alone, checkpoint.load(model, backend, |weights| verifier(model, weights, width))?));
             }
-            Form::Paper => checkpoint.load(Trained::Loren, backend, PaperLoren::new).map(Either::Paper),
-        });
+        }
+        let mut names: Vec<_> = designs.iter().map(encoder_name).collect();
         names.dedup();
-        Ok(Self { glaf: glaf.transpose()?, loren: loren.transpose()?, reach, encoders: names.join(" + ") })
+        Ok(Self {
+            verifiers,
+            attention: attention.transpose()?,
+            reach: Reach { sentences: designs.iter().filter_map(|design| design.sentences).max(), chains },
+            encoders: names.join(" + "),
+            takes_calibration: designs.iter().any(|design| design.form == Form::Default),
+        })
     }
+}
 
-    pub fn glaf(&self) -> Result<&AnyGlaf> {
-        self.glaf.as_ref().context("these models were loaded for LOREN alone")
-    }
+fn verifier(model: Trained, weights: &Weights, width: i64) -> Result<Box<dyn Verifier>> {
+    Ok(match (model, weights.design.form) {
+        (Trained::Glaf, Form::Default) => Box::new(AttentionGlaf),
+        (Trained::Glaf, Form::Original) => Box::new(RuleGlaf::new(weights, width)?),
+        (Trained::Glaf, Form::Paper) => Box::new(PaperGlaf::new(weights)?),
+        (_, Form::Default) => Box::new(Pointer::new(weights, width)?),
+        (_, Form::Original) => Box::new(LatentLoren::new(weights, width)?),
+        (_, Form::Paper) => Box::new(PaperLoren::new(weights)?),
+    })
+}
 
-    pub fn loren(&self) -> Result<&AnyLoren> {
-        self.loren.as_ref().context("these models were loaded for GLAF alone")
+/// With the encoder that it reads by. Refuses a head that has learned from the vectors of another.
+fn design_of(checkpoint: &Checkpoint, model: Trained) -> Result<Design> {
+    let mut design = checkpoint.design(model)?;
+    ensure!(
+        design.entailment.as_ref().is_none_or(|hash| *hash == checkpoint.hash(&[Trained::Entailment])),
+        "GLAF and LOREN have not learned from the entailment weights in {0}: run `hopscope train verifiers` with --out {0}",
+        checkpoint.name
+    );
+    if design.form != Form::Paper {
+        design.encoder = checkpoint.design(Trained::Entailment)?.encoder;
     }
+    Ok(design)
+}
+
+fn encoder_name(design: &Design) -> String {
+    let encoder = design.encoder.as_ref().filter(|encoder| **encoder != Pretrained::VERIFIER);
+    let name = encoder.map_or("deberta-base", Pretrained::short_name);
+    let name = name.rsplit('/').next().unwrap_or(name);
+    if design.form == Form::Paper { format!("{name} (paper)") } else { name.to_owned() }
 }

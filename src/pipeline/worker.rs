@@ -7,7 +7,7 @@ use std::{ops::ControlFlow, path::Path, sync::Arc};
 use anyhow::{Context, Result, ensure};
 pub use queue::{Channels, Step, serve};
 
-use super::{Checkpoint, Engine, Sources, Trained};
+use super::{Checkpoint, Engine, NamedCalibration, Sources, Trained};
 use crate::{
     corpus::Library,
     net::show_waits,
@@ -24,6 +24,7 @@ struct Worker {
     sources: Option<Arc<Sources>>,
     open_sources: Option<Arc<Sources>>,
     choose_backend: Box<dyn Fn() -> Result<Backend> + Send>,
+    calibration: NamedCalibration,
     threads: usize,
     engine: Option<Engine>,
 }
@@ -33,10 +34,12 @@ pub fn spawn(
     library: Library,
     sources: Option<Sources>,
     choose_backend: impl Fn() -> Result<Backend> + Send + 'static,
+    calibration: NamedCalibration,
     threads: usize,
 ) -> Result<Channels> {
     let (sources, choose_backend) = (sources.map(Arc::new), Box::new(choose_backend));
-    let mut worker = Worker { library, sources, open_sources: None, choose_backend, threads, engine: None };
+    let mut worker =
+        Worker { library, sources, open_sources: None, choose_backend, calibration, threads, engine: None };
     serve(move |step| worker.take(step))
 }
 
@@ -115,7 +118,8 @@ impl Worker {
 
     /// Keeps the loaded models if the weights are the same. A folder may have been trained into since it was loaded.
     fn open(&mut self, corpus: &str, folder: Option<&Path>, cancel: &Cancel) -> Result<()> {
-        let (corpus, checkpoint) = (self.library.open(corpus)?, Checkpoint::open(folder)?);
+        let (corpus, checkpoint) =
+            (self.library.open(corpus)?, Checkpoint::open(folder)?.calibrated(self.calibration.clone()));
         let is_loaded = |engine: &&mut Engine| {
             engine.setup().checkpoint == checkpoint.name && engine.setup().weights == checkpoint.hash(&Trained::ALL)
         };

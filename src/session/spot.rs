@@ -28,8 +28,8 @@ impl View {
         match self {
             Self::Pages | Self::Sentences => trace.retrieval.is_some(),
             Self::Triples => trace.graph.is_some(),
-            Self::Hops => trace.glaf.is_some(),
-            Self::Phrases => trace.loren.is_some(),
+            Self::Hops => trace.glaf().is_some(),
+            Self::Phrases => trace.loren().is_some(),
             Self::Verdict | Self::Compare => trace.verdict.is_some(),
         }
     }
@@ -72,6 +72,7 @@ impl fmt::Display for Spot {
         let Step { clause, round, phase } = self.step;
         let clause = if clause > 0 { format!("clause {} ", clause + 1) } else { String::new() };
         let name = match (self.view, phase) {
+            (View::Hops, Phase::Chain) => format!("{clause}chain"),
             (View::Hops, Phase::Vote) => format!("{clause}vote"),
             (View::Hops, _) => format!("{clause}round {} {phase:?}", round + 1),
             (view, _) => format!("{view:?}"),
@@ -87,7 +88,7 @@ impl FromStr for Spot {
         let fault = || {
             format!(
                 "{text:?} is no place in a trace: use pages, sentences, triples, phrases, verdict, compare, \
-                 or a step such as \"round 1 fission\", \"vote\" or \"clause 2 round 1 pooling\""
+                 or a step such as \"chain\", \"round 1 fission\", \"vote\" or \"clause 2 round 1 pooling\""
             )
         };
         let index =
@@ -100,6 +101,7 @@ impl FromStr for Spot {
         };
         let is_named = |thing: &dyn fmt::Debug, name: &str| format!("{thing:?}").eq_ignore_ascii_case(name);
         match rest {
+            ["chain"] => Ok(Self::in_hops(Step { clause, ..Step::default() })),
             ["vote"] => Ok(Self::in_hops(Step { clause, ..Step::LAST })),
             ["round", number, name] => {
                 let phase = [Phase::Fission, Phase::Aggregation, Phase::Pooling]
@@ -140,6 +142,7 @@ mod tests {
     fn spots_read_back_as_written_and_sort_in_the_order_of_the_steps() {
         let names = [
             "pages",
+            "chain",
             "round 1 pooling",
             "round 2 fission",
             "vote",

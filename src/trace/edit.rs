@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Label, MAX_CLAIM_CHARS, NodeId, Passage, TripleId};
+use super::{Label, MAX_CHAIN, MAX_CLAIM_CHARS, NodeId, Passage, TripleId};
 
 pub const MAX_ROUNDS: usize = 8;
 
@@ -16,8 +16,10 @@ add TITLE | TEXT            add a sentence; the title is optional
 reword 2 TEXT               reword sentence 2
 drop 2.1                    drop triple 1 of sentence 2, and mask its words
 reword 2.1 S | R | O        reword that triple
-pin 2.1                     keep that node through pooling
-cut 2.1 3.2                 cut the attention between two nodes
+pin 2.1                     keep that node through pooling, to count as much as the best
+cut 2.1 3.2                 cut that edge, so that no chain holds both nodes' sentences
+link 2.1 3.2                have the two nodes read together
+flatten LAYER               make fission, aggregation or pooling weigh all nodes alike
 pool 10 5 3                 one round for each number, keeping that many nodes
 answer 2 TEXT               set the reader's answer for phrase 2; with no text, it abstains
 force 2 LABEL               force the verdict on phrase 2";
@@ -35,9 +37,28 @@ pub enum Edit {
     Pin(NodeId),
     /// Both ways, in fission and in aggregation. No chain crosses a cut.
     Cut(NodeId, NodeId),
+    Link(NodeId, NodeId),
+    Flatten(Layer),
     Pool(Vec<usize>),
     Answer(usize, Option<String>),
     Force(usize, Label),
+}
+
+/// One of the three parts of a GLAF round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Layer {
+    Fission,
+    Aggregation,
+    Pooling,
+}
+
+impl Layer {
+    pub const ALL: [Self; 3] = [Self::Fission, Self::Aggregation, Self::Pooling];
+
+    pub fn name(self) -> &'static str {
+        ["fission", "aggregation", "pooling"][self as usize]
+    }
 }
 
 impl FromStr for Edit {
@@ -71,6 +92,11 @@ impl FromStr for Edit {
             "reword" => Self::RewordSentence(index(target)?, text(rest)?),
             "pin" => Self::Pin(arguments.parse()?),
             "cut" => Self::Cut(target.parse()?, rest.parse()?),
+            "link" => Self::Link(target.parse()?, rest.parse()?),
+            "flatten" => {
+                let layer = Layer::ALL.into_iter().find(|layer| layer.name().eq_ignore_ascii_case(arguments));
+                Self::Flatten(layer.ok_or("flatten takes fission, aggregation or pooling")?)
+            }
             "pool" => {
                 let sizes = arguments.split([' ', ',']).filter(|size| !size.is_empty());
                 let sizes = sizes.map(|size| Ok(index(size)? + 1)).collect::<Result<Vec<_>, String>>()?;
@@ -85,7 +111,7 @@ impl FromStr for Edit {
             "force" => Self::Force(index(target)?, rest.parse()?),
             _ => {
                 return Err(format!(
-                    "{verb:?} is not an edit: use drop, read, add, reword, pin, cut, pool, answer or force"
+                    "{verb:?} is not an edit: use drop, read, add, reword, pin, cut, link, flatten, pool, answer or force"
                 ));
             }
         })
@@ -106,6 +132,8 @@ impl fmt::Display for Edit {
             Self::RewordTriple(triple, parts) => write!(f, "reword {triple} {}", parts.join(" | ")),
             Self::Pin(node) => write!(f, "pin {node}"),
             Self::Cut(a, b) => write!(f, "cut {a} {b}"),
+            Self::Link(a, b) => write!(f, "link {a} {b}"),
+            Self::Flatten(layer) => write!(f, "flatten {}", layer.name()),
             Self::Pool(sizes) => write!(f, "pool{}", sizes.iter().map(|size| format!(" {size}")).collect::<String>()),
             Self::Answer(phrase, Some(text)) => write!(f, "answer {} {text}", phrase + 1),
             Self::Answer(phrase, None) => write!(f, "answer {}", phrase + 1),
@@ -127,10 +155,8 @@ impl FromStr for NodeId {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        Ok(match text.split_once('+') {
-            Some((first, second)) => Self { first: first.parse()?, second: Some(second.parse()?) },
-            None => Self { first: text.parse()?, second: None },
-        })
+        let triples = text.split('+').map(str::parse).collect::<Result<Vec<_>, _>>()?;
+        Self::of(&triples).ok_or(format!("{text:?} is too long: a chain has {MAX_CHAIN} triples at most"))
     }
 }
 
@@ -151,7 +177,8 @@ mod tests {
     #[test]
     fn commands_read_back_as_written() {
         let commands = "drop 2;read 7;add Paris | It is big.;add It is big.;reword 2 It is small.;drop 2.1;\
-            reword 2.1 A | is | B;pin 2.1+3.2;cut 2.1 3.2;pool 10 5 3;answer 2 in May;answer 2;force 1 NOT ENOUGH INFO";
+            reword 2.1 A | is | B;pin 2.1+3.2+1.1+4.1;cut 2.1 3.2;link 2.1+1.1 3.2;flatten fission;\
+            pool 10 5 3;answer 2 in May;answer 2;force 1 NOT ENOUGH INFO";
         for command in commands.split(';') {
             assert_eq!(command.parse::<Edit>().unwrap().to_string(), command);
         }
@@ -167,6 +194,8 @@ mod tests {
             ("add Paris |", "lacks its text"),
             ("pool", "1 to 8 rounds"),
             ("force 1 maybe", "not a label"),
+            ("pin 1.1+2.1+3.1+4.1+5.1", "4 triples at most"),
+            ("flatten votes", "fission, aggregation or pooling"),
             ("zap 1", "not an edit"),
         ];
         for (command, fault) in cases {

@@ -162,9 +162,9 @@ pub struct Sentence {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
-    /// It made the cut, and the verifiers read it.
+    /// It made the cut, and its triples are in the graph.
     Read,
-    /// It made the cut, but scored so far below the best sentence that the verifiers skipped it.
+    /// It made the cut, but scored so far below the best sentence that the original heads skipped it.
     Kept,
     /// It missed the cut.
     Missed,
@@ -185,11 +185,6 @@ impl Sentence {
 
     pub fn is_background(&self) -> bool {
         matches!(self.origin, Origin::Background { .. })
-    }
-
-    /// Someone chose it for this claim. The others are whatever looked most like the claim in a search.
-    pub fn is_chosen(&self) -> bool {
-        matches!(self.origin, Origin::Given | Origin::Gold | Origin::Added)
     }
 
     pub fn is_in_corpus(&self) -> bool {

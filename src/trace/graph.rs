@@ -65,14 +65,18 @@ pub struct TripleId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct NodeId {
     pub first: TripleId,
-    /// Set for a chain: the triple of another sentence whose subject is `first`'s object.
+    /// Set for a chain: the triple by which it entered its second sentence, and so on.
     pub second: Option<TripleId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub third: Option<TripleId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fourth: Option<TripleId>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Graph {
     pub claim_tree: Tree,
-    /// One for each of the claim's predicates.
+    /// The whole claim. The paper's GLAF and chains by rule have one for each of its predicates.
     pub clauses: Vec<Clause>,
     /// One for each sentence that was read.
     pub parses: Vec<Parse>,
@@ -102,15 +106,40 @@ pub struct Parse {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Node {
     pub id: NodeId,
-    /// A chain has the first triple's subject and the second's object, and no spans of its own.
+    /// A chain has its first triple's subject and its last one's object, and no spans of its own.
     /// A triple that an edit reworded has none either.
     pub triple: Triple,
     /// Indices into `Graph::entities`.
     pub subject: usize,
     pub object: usize,
-    /// For a chain: the entity at which its two triples meet.
+    /// For a chain: the entity at which its first two triples meet, if they do.
     pub bridge: Option<usize>,
     pub reworded: bool,
+    /// For a chain that GLAF's attention made: the edge to each sentence after its first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub joins: Vec<Join>,
+}
+
+/// An edge that brought a sentence into a chain.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Join {
+    pub by: Joiner,
+    /// A triple of a sentence that the chain had already.
+    pub from: TripleId,
+    pub to: TripleId,
+    /// The attention on all the triples of `to`'s sentence.
+    pub weight: f32,
+    /// Counted from 0.
+    pub round: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Joiner {
+    Fission,
+    Aggregation,
+    /// An edit.
+    Link,
 }
 
 impl Triple {
@@ -120,12 +149,22 @@ impl Triple {
 }
 
 impl NodeId {
+    /// `None` for no triples, or more than `MAX_CHAIN`.
+    pub fn of(triples: &[TripleId]) -> Option<Self> {
+        let [first, second, third, fourth]: [_; MAX_CHAIN] = std::array::from_fn(|at| triples.get(at).copied());
+        Some(Self { first: first?, second, third, fourth }).filter(|_| triples.len() <= MAX_CHAIN)
+    }
+
+    pub fn sentences(self) -> impl Iterator<Item = usize> {
+        self.triples().map(|triple| triple.sentence)
+    }
+
     pub fn is_chain(self) -> bool {
         self.second.is_some()
     }
 
     pub fn holds(self, triple: TripleId) -> bool {
-        self.first == triple || self.second == Some(triple)
+        self.triples().any(|member| member == triple)
     }
 
     /// The node's one triple, unless it is a chain.
@@ -134,7 +173,7 @@ impl NodeId {
     }
 
     pub fn triples(self) -> impl Iterator<Item = TripleId> {
-        [self.first].into_iter().chain(self.second)
+        [Some(self.first), self.second, self.third, self.fourth].into_iter().flatten()
     }
 }
 
@@ -161,7 +200,7 @@ impl Graph {
 
 impl From<TripleId> for NodeId {
     fn from(first: TripleId) -> Self {
-        Self { first, second: None }
+        Self { first, second: None, third: None, fourth: None }
     }
 }
 
@@ -173,10 +212,17 @@ impl fmt::Display for TripleId {
 
 impl fmt::Display for NodeId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.second {
-            Some(second) => f.pad(&format!("{}+{second}", self.first)),
-            None => f.pad(&self.first.to_string()),
-        }
+        f.pad(&self.triples().map(|triple| triple.to_string()).collect::<Vec<_>>().join("+"))
+    }
+}
+
+impl fmt::Display for Joiner {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Fission => "fission",
+            Self::Aggregation => "aggregation",
+            Self::Link => "your link",
+        })
     }
 }
 

@@ -1,6 +1,8 @@
 //! Plain data: a claim, each stage's result, edits and verdicts. Nothing here runs a model.
 
 pub mod answer;
+mod calibration;
+mod consequences;
 mod edit;
 mod evidence;
 mod graph;
@@ -8,30 +10,38 @@ mod hops;
 mod logic;
 pub mod messages;
 mod moments;
+mod opinions;
 mod outline;
 mod phrases;
 mod query;
 mod soundness;
 pub mod spelling;
 mod text;
+mod worth;
 
+pub use calibration::*;
+pub use consequences::consequences;
 pub use edit::*;
 pub use evidence::*;
 pub use graph::*;
 pub use hops::*;
 pub use logic::*;
 pub use moments::*;
+pub use opinions::*;
 pub use outline::*;
 pub use phrases::*;
 pub use query::*;
 pub use soundness::refuse_newer;
 pub use spelling::base_title;
 pub use text::*;
+pub use worth::distinct;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub const TRACE_FORMAT: u32 = 1;
+pub const TRACE_FORMAT: u32 = 2;
+/// As many sentences as FEVER scores.
+pub const REPORTED: usize = 5;
 pub const BUILT_IN: &str = "built-in";
 pub const WIKIPEDIA: &str = "wikipedia";
 
@@ -43,8 +53,8 @@ pub struct Trace {
     pub setup: Setup,
     pub retrieval: Option<Retrieval>,
     pub graph: Option<Graph>,
-    pub glaf: Option<Glaf>,
-    pub loren: Option<Loren>,
+    #[serde(flatten)]
+    pub opinions: Opinions,
     pub verdict: Option<Verdict>,
     pub milliseconds: Timings,
 }
@@ -57,23 +67,29 @@ impl Trace {
             setup,
             retrieval: None,
             graph: None,
-            glaf: None,
-            loren: None,
+            opinions: Opinions::default(),
             verdict: None,
             milliseconds: Timings::default(),
         }
     }
 
-    /// GLAF's verdict and LOREN's, of those that have run.
-    pub fn opinions(&self) -> [Option<Probs>; 2] {
-        [self.glaf.as_ref().map(|glaf| glaf.probs), self.loren.as_ref().map(|loren| loren.probs)]
-    }
-
-    /// What the verdict is a mix of: each verifier's name, weight and opinion.
-    pub fn mix(&self) -> impl Iterator<Item = (&'static str, f32, Probs)> {
-        let weights =
-            self.verdict.into_iter().flat_map(|own| [("GLAF", own.glaf_weight), ("LOREN", 1.0 - own.glaf_weight)]);
-        weights.zip(self.opinions()).filter_map(|((name, weight), probs)| Some((name, weight, probs?)))
+    /// The sentences to report, with those first that the votes came from.
+    pub fn evidence(&self) -> Vec<&Sentence> {
+        let mut all: Vec<_> = self.retrieval.iter().flat_map(Retrieval::evidence).collect();
+        let Some(hops) = self.glaf().into_iter().flat_map(|glaf| &glaf.clauses).find(|hops| hops.is_by_attention())
+        else {
+            return all.into_iter().map(|(_, sentence)| sentence).collect();
+        };
+        let share = |at: usize| {
+            let readings = hops.readings.iter().zip(&hops.votes).filter(|(reading, _)| reading.sentences.contains(&at));
+            readings.map(|(_, vote)| vote.share).sum::<f32>()
+        };
+        all.sort_by(|(a, _), (b, _)| share(*b).total_cmp(&share(*a)));
+        all.into_iter()
+            .map(|(_, sentence)| sentence)
+            .filter(|sentence| !sentence.is_background())
+            .take(REPORTED)
+            .collect()
     }
 }
 
@@ -95,6 +111,9 @@ pub struct Setup {
     pub checkpoint: String,
     /// A short hash of the trained weights.
     pub weights: String,
+    /// "plain", "fever" or a file's name, and its numbers. `None` for verifiers that bring their own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub calibration: Option<(String, Calibration)>,
     /// The nodes that GLAF was trained to keep in each round, unless those are the usual 10, 5 and 3.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pool_sizes: Option<Vec<usize>>,
@@ -134,27 +153,5 @@ impl Timings {
 
     pub fn total(&self) -> f32 {
         self.named().iter().map(|(_, time)| time).sum()
-    }
-}
-
-/// The headline verdict.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Verdict {
-    pub probs: Probs,
-    /// GLAF's weight in the mix; LOREN has the rest. It is 1 or 0 when one verifier ran alone.
-    pub glaf_weight: f32,
-}
-
-impl Verdict {
-    /// Mixes the verifiers that ran.
-    pub fn mix(glaf: Option<Probs>, loren: Option<Probs>, glaf_weight: f32) -> Option<Self> {
-        match (glaf, loren) {
-            (Some(glaf), Some(loren)) => {
-                Some(Self { probs: Probs::mixture([(glaf_weight, glaf), (1.0 - glaf_weight, loren)]), glaf_weight })
-            }
-            (Some(probs), None) => Some(Self { probs, glaf_weight: 1.0 }),
-            (None, Some(probs)) => Some(Self { probs, glaf_weight: 0.0 }),
-            (None, None) => None,
-        }
     }
 }

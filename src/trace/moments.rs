@@ -1,6 +1,6 @@
 //! GLAF's reasoning as a row of steps, and what is true at each.
 
-use super::{Attention, Graph, Hops, Node, NodeId, Pooled, Round, Trace};
+use super::{Attention, Graph, Hops, Joiner, Layer, Node, NodeId, Pooled, Round, Trace};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Step {
@@ -12,7 +12,9 @@ pub struct Step {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Phase {
+    /// Before the rounds: the chains that they will lead to, and what the encoder read.
     #[default]
+    Chain,
     Fission,
     Aggregation,
     Pooling,
@@ -34,10 +36,11 @@ pub struct Moment<'a> {
 impl<'a> Moment<'a> {
     /// Every step of every claim triple, in order.
     pub fn all(trace: &'a Trace) -> Vec<Self> {
-        let (Some(graph), Some(glaf)) = (&trace.graph, &trace.glaf) else { return Vec::new() };
+        let (Some(graph), Some(glaf)) = (&trace.graph, trace.glaf()) else { return Vec::new() };
         let mut moments = Vec::new();
         for (clause, hops) in glaf.clauses.iter().enumerate() {
             let at = |round, phase| Self { graph, hops, step: Step { clause, round, phase } };
+            moments.extend(hops.is_by_attention().then(|| at(0, Phase::Chain)));
             for round in 0..hops.rounds.len() {
                 moments.extend([Phase::Fission, Phase::Aggregation, Phase::Pooling].map(|phase| at(round, phase)));
             }
@@ -48,7 +51,7 @@ impl<'a> Moment<'a> {
 
     /// The vote of the claim triple that decides GLAF's label.
     pub fn deciding(trace: &'a Trace) -> Option<Self> {
-        let label = trace.glaf.as_ref()?.probs.label();
+        let label = trace.glaf()?.probs.label();
         let votes = Self::all(trace).into_iter().filter(|moment| moment.step.phase == Phase::Vote);
         votes.max_by(|a, b| a.hops.probs.of(label).total_cmp(&b.hops.probs.of(label)))
     }
@@ -58,37 +61,73 @@ impl<'a> Moment<'a> {
         let (Step { clause, round, phase }, clauses) = (self.step, self.graph.clauses.len());
         let clause = if clauses > 1 { format!("claim triple {} of {clauses} · ", clause + 1) } else { String::new() };
         match phase {
+            Phase::Chain => format!("{clause}what was read"),
             Phase::Vote => format!("{clause}the vote"),
             _ => format!("{clause}round {} of {} · {phase:?}", round + 1, self.hops.rounds.len()).to_lowercase(),
         }
     }
 
     pub fn round(self) -> Option<&'a Round> {
-        self.hops.rounds.get(self.step.round)
+        self.hops.rounds.get(self.step.round).filter(|_| self.step.phase != Phase::Chain)
     }
 
     pub fn attention(self) -> Option<&'a Attention> {
         match self.step.phase {
             Phase::Fission => Some(&self.round()?.fission),
             Phase::Aggregation => Some(&self.round()?.aggregation),
-            Phase::Pooling | Phase::Vote => None,
+            Phase::Chain | Phase::Pooling | Phase::Vote => None,
         }
     }
 
-    /// The nodes in play, in the order of the round's or the vote's own numbers.
-    pub fn in_play(self) -> Vec<&'a Node> {
-        let node = |index: usize| &self.graph.nodes[index];
-        match self.round() {
-            Some(round) => round.nodes.iter().copied().map(node).collect(),
-            None => self.hops.votes.iter().map(|vote| node(vote.node)).collect(),
+    pub fn layer(self) -> Option<Layer> {
+        match self.step.phase {
+            Phase::Fission => Some(Layer::Fission),
+            Phase::Aggregation => Some(Layer::Aggregation),
+            Phase::Pooling => Some(Layer::Pooling),
+            Phase::Chain | Phase::Vote => None,
         }
+    }
+
+    /// The nodes in play, in the order of the heat map's rows, or of pooling's or the vote's own numbers.
+    pub fn in_play(self) -> Vec<&'a Node> {
+        match (self.round(), self.attention()) {
+            (Some(round), Some(attention)) => self.nodes(attention.axes_among(&round.nodes).0),
+            (Some(round), None) => self.nodes(&round.nodes),
+            (None, _) => self.hops.votes.iter().map(|vote| &self.graph.nodes[vote.node]).collect(),
+        }
+    }
+
+    /// The heat map's, if this step has one.
+    pub fn columns(self) -> Vec<&'a Node> {
+        let map = self.round().zip(self.attention());
+        map.map_or(Vec::new(), |(round, attention)| self.nodes(attention.axes_among(&round.nodes).1))
+    }
+
+    /// Attention that makes chains has no edges within a sentence, which is always read whole.
+    pub fn has_edge(self, from: NodeId, to: NodeId) -> bool {
+        from != to && !(self.hops.is_by_attention() && from.sentences().any(|sentence| sentence == to.first.sentence))
+    }
+
+    fn nodes(self, indices: &[usize]) -> Vec<&'a Node> {
+        indices.iter().map(|&index| &self.graph.nodes[index]).collect()
+    }
+
+    /// The chains that this step's attention made, each with the node that it grew from.
+    pub fn made(self) -> Vec<(NodeId, &'a Node)> {
+        let by = if self.step.phase == Phase::Fission { Joiner::Fission } else { Joiner::Aggregation };
+        let grown = |chain: &'a Node| {
+            chain.joins.last().filter(|join| (join.round, join.by) == (self.step.round, by))?;
+            let triples: Vec<_> = chain.id.triples().collect();
+            Some((NodeId::of(&triples[..triples.len() - 1])?, chain))
+        };
+        self.graph.chains().filter(|_| self.attention().is_some()).filter_map(grown).collect()
     }
 
     /// Positions in `in_play`, in the order to list them: as they are in a heat map, and else the best first.
     pub fn order(self) -> Vec<usize> {
         let merit = |position: &usize| match (self.step.phase, self.round()) {
-            (Phase::Pooling, Some(round)) => round.pooling[*position].cosine,
-            (Phase::Vote, _) => self.hops.votes[*position].share,
+            (Phase::Pooling, Some(round)) => round.pooling[*position].score,
+            (Phase::Chain | Phase::Vote, _) => self.hops.votes[*position].share,
             _ => 0.0,
         };
         let mut order: Vec<_> = (0..self.in_play().len()).collect();
@@ -103,7 +142,7 @@ impl<'a> Moment<'a> {
             let lost = round.nodes.iter().zip(&round.pooling).filter(|(_, pooled)| !pooled.kept);
             dropped.extend(lost.map(|(node, pooled)| (&self.graph.nodes[*node], number, *pooled)));
         }
-        dropped.sort_by(|a, b| b.1.cmp(&a.1).then(b.2.cosine.total_cmp(&a.2.cosine)));
+        dropped.sort_by(|a, b| b.1.cmp(&a.1).then(b.2.score.total_cmp(&a.2.score)));
         dropped
     }
 
@@ -123,11 +162,14 @@ impl<'a> Moment<'a> {
         self.by_importance().first().copied()
     }
 
-    /// The node to watch: the best one, or during fission the triple at which it starts.
+    /// The node to watch: the best one, or as much of it as there is so far.
     pub fn protagonist(self) -> Option<NodeId> {
         let best = self.best()?.id;
-        let start = NodeId::from(best.first);
-        Some(if self.step.phase == Phase::Fission && self.position(start).is_some() { start } else { best })
+        let triples: Vec<_> = best.triples().collect();
+        let mut starts = (1..=triples.len()).filter_map(|length| NodeId::of(&triples[..length]));
+        let is_in_play = |start: &NodeId| self.position(*start).is_some();
+        if self.step.phase == Phase::Fission { starts.find(is_in_play) } else { starts.rfind(is_in_play) }
+            .or(Some(best))
     }
 
     pub fn position(self, id: NodeId) -> Option<usize> {

@@ -12,18 +12,28 @@ pub const BLANK: &str = "____";
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Loren {
     pub phrases: Vec<Phrase>,
-    /// The readings of the whole claim, each with its share in their pooled vector.
+    /// The texts that the phrases were judged on, each with its share.
     pub readings: Vec<(Reading, f32)>,
+    /// Only latent decoding and the paper's form have rounds.
     pub rounds: Vec<Decoding>,
     /// The soft-logic conjunction of the phrases.
     pub logic: Probs,
-    /// The claim's verdict in the last round.
+    /// That same conjunction. Where there are rounds, it is the claim's verdict in the last.
     pub probs: Probs,
-    /// The claim with each refuted phrase replaced by the reader's answer, if that changes it.
+    /// The claim with each refuted phrase replaced by the reader's answer, if that changes it and the evidence then supports it.
     pub corrected: Option<String>,
 }
 
 impl Loren {
+    /// The verdict is the phrases' soft logic, and nothing else.
+    pub fn of_phrases(phrases: Vec<Phrase>, readings: Vec<(Reading, f32)>) -> Self {
+        let logic = match phrases.is_empty() {
+            true => Probs::certain(Label::NotEnoughInfo),
+            false => Probs::conjunction(phrases.iter().map(|phrase| phrase.probs)),
+        };
+        Self { phrases, readings, rounds: Vec::new(), logic, probs: logic, corrected: None }
+    }
+
     /// The refuted phrases.
     pub fn culprits(&self) -> impl Iterator<Item = &Phrase> {
         self.phrases.iter().filter(|phrase| phrase.probs.label() == Label::Refutes)
@@ -39,6 +49,7 @@ pub struct Probe {
     /// A negation that no phrase holds governs this one, so its fault falls here.
     pub negated: bool,
     pub cloze: String,
+    /// Empty unless a reader was asked it.
     pub question: String,
 }
 
@@ -59,11 +70,14 @@ pub struct Phrase {
     pub probe: Probe,
     /// `None` where the reader abstains.
     pub answer: Option<Answer>,
+    /// Where it abstains: the answer that it found likeliest, too unlikely to give.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub guess: Option<Answer>,
     /// The claim with the answer in the phrase's place.
     pub premise: String,
-    /// The pretrained encoder's verdict on the claim, given that premise alone. `None` with no evidence.
+    /// The verdict if that answer, or the guess, is the right one. `None` with neither, or with no evidence.
     pub premise_probs: Option<Probs>,
-    /// This phrase's share of the culprit attention.
+    /// This phrase's share of the culprit attention. It is 0 where there are no rounds.
     pub attention: f32,
     pub probs: Probs,
     /// An edit set `probs`.
@@ -102,8 +116,21 @@ pub struct Decoding {
     pub claim: Probs,
 }
 
+impl Phrase {
+    /// The verdict on an answer that is there with this `confidence`. With none, there is not enough information.
+    pub fn verdict(confidence: f32, if_right: Probs) -> Probs {
+        Probs::mixture([(confidence, if_right), (1.0 - confidence, Probs::certain(Label::NotEnoughInfo))])
+    }
+}
+
+impl Answer {
+    pub fn edited(text: String) -> Self {
+        Self { text, confidence: 1.0, source: AnswerSource::Edit }
+    }
+}
+
 impl Probe {
-    /// A lone "not" or "only". No span of the evidence could take its place, so the reader is not asked.
+    /// A lone "not" or "only". No span of the evidence could take its place.
     pub fn is_operator(&self) -> bool {
         matches!(self.kind, PhraseKind::Negation | PhraseKind::Quantifier) && !self.text.trim().contains(' ')
     }

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Edit, Place, Span, TripleId};
+use super::{Edit, Layer, Place, Span, TripleId};
 
 pub const MAX_CLAIM_CHARS: usize = 2_000;
 pub const MAX_GIVEN_SENTENCES: usize = 1_000;
@@ -49,13 +49,18 @@ pub enum Verifiers {
     Loren,
 }
 
-/// Something to leave out of a rerun, to see what it is worth.
+/// Something to leave out of a rerun, or a step to undo in it, to see what it is worth.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Removal {
     Sentence(usize),
     Triple(TripleId),
     AllEvidence,
+    /// Its weights are flat.
+    Layer(Layer),
+    Edge(TripleId, TripleId),
+    /// The reader abstains on this phrase.
+    Answer(usize),
 }
 
 impl Query {
@@ -68,6 +73,9 @@ impl Query {
         match removal {
             Removal::Sentence(sentence) => query.edits.push(Edit::DropSentence(sentence)),
             Removal::Triple(triple) => query.edits.push(Edit::DropTriple(triple)),
+            Removal::Layer(layer) => query.edits.push(Edit::Flatten(layer)),
+            Removal::Edge(from, to) => query.edits.push(Edit::Cut(from.into(), to.into())),
+            Removal::Answer(phrase) => query.edits.push(Edit::Answer(phrase, None)),
             Removal::AllEvidence => query = Query { evidence: Evidence::Given(Vec::new()), edits: Vec::new(), ..query },
         }
         query
@@ -97,6 +105,26 @@ impl Query {
             );
         }
         Ok(())
+    }
+}
+
+impl Verifiers {
+    pub fn includes(self, one: Self) -> bool {
+        self == Self::Both || self == one
+    }
+}
+
+impl Removal {
+    /// For a table's row.
+    pub fn name(self) -> String {
+        match self {
+            Self::Sentence(index) => format!("sentence {}", index + 1),
+            Self::Triple(id) => format!("triple {id}"),
+            Self::AllEvidence => "all evidence".to_owned(),
+            Self::Layer(layer) => layer.name().to_owned(),
+            Self::Edge(from, to) => format!("edge {from} to {to}"),
+            Self::Answer(phrase) => format!("answer {}", phrase + 1),
+        }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::{
     analysis::claims::read_labelled,
     neural::{
         Pretrained, Weights,
-        verifier::{Labelled, Verifier},
+        verifier::{Entailment, Labelled},
     },
     pipeline::Trained,
     trace::{Label, MAX_CHAIN},
@@ -35,10 +35,10 @@ pub fn train(job: &Job) -> Result<()> {
             .load(Trained::Entailment, job.shop.backend, |parent| Ok(job.weights().starting_from(parent)))?,
         false => job.weights(),
     };
-    let verifier = Verifier::new(&weights)?;
+    let verifier = Entailment::new(&weights)?;
     let tagger = verifier.tagger(&weights)?;
     job.fit("entailment", &weights, &examples, |batch, _| {
-        let verdicts: Vec<_> = batch.iter().map(|pair| |span| pair.verdict_on(span).map(|(label, _)| label)).collect();
+        let verdicts: Vec<_> = batch.iter().map(|pair| |span| pair.verdict_on(span)).collect();
         let labelled = batch.iter().zip(&verdicts).map(|(pair, verdict_on)| Labelled {
             premise: pair.premise(),
             claim: &pair.claim,
@@ -56,7 +56,7 @@ pub fn train(job: &Job) -> Result<()> {
 }
 
 fn scores(job: &Job, weights: &Weights, count: usize) -> Result<serde_json::Value> {
-    let (verifier, held_out) = (Verifier::new(weights)?, read_labelled(job.held_out()?)?);
+    let (verifier, held_out) = (Entailment::new(weights)?, read_labelled(job.held_out()?)?);
     let (held_out, corpus, mut random): (Vec<_>, _, _) = (held_out.iter().collect(), &job.shop.corpus, job.random(2));
     let labels = || Label::ALL.into_iter().cycle().take(count);
     let made: Vec<_> = labels().map(|label| details(label, Facts::HeldOut, &mut random)).collect();
@@ -70,7 +70,7 @@ fn scores(job: &Job, weights: &Weights, count: usize) -> Result<serde_json::Valu
     sets.into_iter().map(|(name, pairs)| Ok((name, accuracy(&verifier, &pairs)?))).collect()
 }
 
-fn accuracy(verifier: &Verifier, pairs: &[Pair]) -> Result<serde_json::Value> {
+fn accuracy(verifier: &Entailment, pairs: &[Pair]) -> Result<serde_json::Value> {
     let mut right = 0;
     for pair in pairs {
         right += usize::from(verifier.read(&[(&pair.premise(), &pair.claim)])?[0].gist.probs().label() == pair.label);

@@ -5,10 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::{
-    Job, Recipe, Workshop,
-    verifiers::{HELD_OUT_SETS, Scores, name_of},
-};
+use super::{Job, Recipe, Workshop, heads::HELD_OUT_SETS, scores::Scores};
 use crate::{
     analysis::{
         report::{Cell, Table},
@@ -24,7 +21,7 @@ pub fn run(shop: &Workshop, rows: Vec<(String, Recipe)>, out: &Path) -> Result<T
     for (name, recipe) in rows {
         let words: String = name.chars().map(|c| if c.is_alphanumeric() { c } else { '-' }).collect();
         let job = Job::new(shop, recipe, out.join(format!("{:02}-{words:.60}", results.len() + 1)))?;
-        let card = name_of(job.recipe.model());
+        let card = job.recipe.model().name();
         if job.recorded_scores(&card).is_none() {
             job.note(format!("Row {} of {count}: {name}", results.len() + 1));
             job.run().with_context(|| format!("the row {name:?}"))?;
@@ -32,7 +29,7 @@ pub fn run(shop: &Workshop, rows: Vec<(String, Recipe)>, out: &Path) -> Result<T
         results.push((name, job.recorded_scores(&card).context("a card has changed while the grid ran")?));
     }
 
-    let [held_out, _, chains] = HELD_OUT_SETS.map(str::to_owned);
+    let [held_out, chains] = HELD_OUT_SETS.map(str::to_owned);
     let mut sets: Vec<_> = shop.tests.iter().map(|path| file_name(path)).collect();
     sets.extend(sets.is_empty().then_some(held_out));
     sets.push(chains);

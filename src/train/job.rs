@@ -76,10 +76,23 @@ impl<'a> Job<'a> {
 
     /// `usual` is the model's encoder unless the recipe names another.
     pub(super) fn write_card(&self, name: &str, usual: Pretrained, notes: &str, scores: Value) -> Result<()> {
+        self.write_card_with(json!({}), name, usual, notes, scores)
+    }
+
+    /// After the fields that `card` has already.
+    pub(super) fn write_card_with(
+        &self,
+        mut card: Value,
+        name: &str,
+        usual: Pretrained,
+        notes: &str,
+        scores: Value,
+    ) -> Result<()> {
         self.note(format!("{name}: {scores}"));
         let base = self.design.encoder.as_ref().unwrap_or(&usual).short_name();
-        let mut card = json!({"base_model": base, "command": self.shop.command, "notes": notes, "scores": scores});
-        self.origin.as_object().into_iter().flatten().for_each(|(key, value)| card[key] = value.clone());
+        let facts = json!({"base_model": base, "command": self.shop.command, "notes": notes, "scores": scores});
+        let fields = [&facts, &self.origin].into_iter().filter_map(Value::as_object).flatten();
+        fields.for_each(|(key, value)| card[key] = value.clone());
         // No part of the origin, since a run that is started again finds its parent copied into `out`.
         card["parent"]["name"] = file_name(Path::new(&self.shop.parent.name)).into();
         write_atomically(&self.card(name), format!("{card:#}\n").as_bytes())

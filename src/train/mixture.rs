@@ -37,6 +37,8 @@ pub enum Source {
     OffSubject,
     Joined,
     Details,
+    /// The claim with one blank filled otherwise, as an edit fills it.
+    Answers,
     Chains,
     PartChains,
 }
@@ -100,6 +102,12 @@ impl Source {
             }
             Self::Joined => joined(corpus, claims, count, random)?,
             Self::Details => labels.map(|label| details(label, Facts::Training, random)).collect(),
+            Self::Answers => {
+                let real =
+                    contrasts(corpus, claims)?.into_iter().rev().filter_map(|pair| pair.answered()).take(count / 3);
+                let made = std::iter::repeat_with(|| details(Label::Refutes, Facts::Training, random));
+                real.chain(made.filter_map(|pair| pair.answered())).take(count).collect()
+            }
             Self::Chains => labels.map(&mut made_chain).map(|(chain, mut random)| chain.as_read(&mut random)).collect(),
             Self::PartChains => {
                 labels.map(&mut made_chain).map(|(chain, mut random)| chain.in_part(&mut random)).collect()

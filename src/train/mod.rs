@@ -1,16 +1,22 @@
 //! Makes every weight that hopscope ships: recipes, examples, the training loop and model cards.
 
+mod attention;
+mod cache;
+mod calibration;
 mod entailment;
 mod fit;
 pub mod grid;
+mod heads;
 mod job;
 mod made;
 mod mixture;
 mod pairs;
 mod parser;
+mod pointer;
 mod ranker;
 mod reader;
 mod recipe;
+mod scores;
 mod variations;
 mod verifiers;
 mod workshop;
@@ -33,10 +39,12 @@ impl Job<'_> {
         match (self.recipe.model(), self.recipe.form) {
             (Model::Parser, _) => parser::train(self),
             (Model::Ranker, _) => ranker::train(self),
-            (Model::Reader, Form::Default) => reader::train(self),
+            (Model::Reader, Form::Default | Form::Original) => reader::train(self),
             (Model::Reader, Form::Paper) => writer::train(self),
             (Model::Entailment, _) => entailment::train(self),
-            _ => verifiers::train(self),
+            (Model::Calibration, _) => calibration::train(self),
+            (Model::Verifiers | Model::Glaf | Model::Loren, Form::Default) => verifiers::train(self),
+            _ => heads::train(self),
         }?;
         // A short run has none.
         fs::remove_dir_all(self.states()).ok();

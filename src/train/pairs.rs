@@ -195,18 +195,33 @@ impl Pair {
         })
     }
 
+    /// With the claim as its own evidence, but for the filler of its first refuted detail.
+    pub fn answered(&self) -> Option<Self> {
+        let detail = self.details.as_ref()?.iter().find(|detail| detail.label == Some(Label::Refutes))?;
+        let evidence =
+            vec![Passage { title: String::new(), text: detail.span.replaced(&self.claim, detail.filler.as_ref()?) }];
+        Some(Self { evidence, claim: self.claim.clone(), label: Label::Refutes, details: Some(vec![detail.clone()]) })
+    }
+
+    /// What the evidence has in the place of some words of the claim, if those hold a detail that it has anything for.
+    pub fn answer_for(&self, span: Span) -> Option<String> {
+        let detail =
+            self.details.iter().flatten().find(|detail| detail.span.overlaps(span) && detail.filler.is_some())?;
+        let [before, after] = [Span::new(span.start, detail.span.start), Span::new(detail.span.end, span.end)]
+            .map(|rest| rest.of(&self.claim));
+        Some(format!("{before}{}{after}", detail.filler.as_ref()?))
+    }
+
     pub fn negated(&self) -> Option<Self> {
         negated(&self.claim, self.label).map(|(claim, label)| Self::new(self.evidence.clone(), claim, label))
     }
 
     /// The verdict on some words of the claim, which is that on the worst detail among them. `None` where it is unknown.
-    pub fn verdict_on(&self, span: Span) -> Option<(Label, Option<&str>)> {
+    pub fn verdict_on(&self, span: Span) -> Option<Label> {
         let within = || self.details.iter().flatten().filter(|detail| detail.span.overlaps(span));
-        let with =
-            |label| within().find(|detail| detail.label == Some(label)).map(|detail| (label, detail.filler.as_deref()));
-        let is_known = self.details.is_some() && within().all(|detail| detail.label.is_some());
-        let fault = with(Label::Refutes).or(with(Label::NotEnoughInfo));
-        fault.or(with(Label::Supports)).or(is_known.then_some((Label::Supports, None)))
+        let worst = [Label::Refutes, Label::NotEnoughInfo, Label::Supports];
+        let worst = worst.into_iter().find(|label| within().any(|detail| detail.label == Some(*label)));
+        worst.or((self.details.is_some() && within().next().is_none()).then_some(Label::Supports))
     }
 
     /// A supported claim with its last words masked in the evidence, as dropping a triple does.

@@ -1,14 +1,17 @@
 //! What to train, and how: a preset, with a file's settings and the command line's laid over it.
 
-use std::{path::Path, sync::LazyLock};
+use std::{collections::BTreeMap, path::Path, sync::LazyLock};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use super::mixture::{Mixture, Source};
+use super::{
+    attention::GraphSource,
+    mixture::{Mixture, Source},
+};
 use crate::{
-    files::{parse_toml, read_text},
+    files::{file_name, parse_toml, read_text},
     neural::{Design, Form, GlafSwitches, LorenSwitches, Pretrained, Tuning},
 };
 
@@ -30,6 +33,12 @@ pub struct Recipe {
     pub made_examples: bool,
     /// The shares of the kinds of example, for the entailment encoder and LOREN.
     mixture: Mixture,
+    /// The graphs of each kind that GLAF's attention learns from, for each hundred of `limit`.
+    pub(super) graphs: BTreeMap<GraphSource, f64>,
+    /// The most claims of each held-out set that GLAF and LOREN are scored on.
+    pub scored: usize,
+    /// An inference model. A calibration leaves out the NOT ENOUGH INFO claims whose evidence it finds decisive.
+    pub teacher: Option<String>,
     /// Whether the entailment encoder starts from the checkpoint's adapters.
     pub warm_start: bool,
     pub epochs: usize,
@@ -55,7 +64,8 @@ pub enum Model {
     Ranker,
     Reader,
     Entailment,
-    /// GLAF and LOREN, which share their encoded examples.
+    Calibration,
+    /// GLAF and LOREN.
     Verifiers,
     Glaf,
     Loren,
@@ -66,9 +76,14 @@ pub enum Model {
 }
 
 impl Model {
+    /// The name of the weights' file, and of the card's.
+    pub fn name(self) -> String {
+        serde_json::json!(self).as_str().unwrap_or_default().to_owned()
+    }
+
     /// It gives a verdict. The others make its input.
     fn verifies(self) -> bool {
-        !matches!(self, Self::Parser | Self::Ranker | Self::Reader | Self::Entailment)
+        !matches!(self, Self::Parser | Self::Ranker | Self::Reader | Self::Entailment | Self::Calibration)
     }
 }
 
@@ -123,7 +138,7 @@ impl Recipe {
 
     /// It is a small head on the checkpoint's frozen encoder.
     pub fn is_head(&self) -> bool {
-        self.form == Form::Default && self.model().verifies()
+        self.form != Form::Paper && self.model().verifies()
     }
 
     /// Fetches the encoders that it names.
@@ -140,6 +155,9 @@ impl Recipe {
         Self {
             encoder: short(&self.encoder, &design.encoder),
             questioner: short(&self.questioner, &design.questioner),
+            teacher: self.teacher.as_ref().map(|teacher| {
+                if Path::new(teacher).exists() { file_name(Path::new(teacher)) } else { teacher.clone() }
+            }),
             ..self.clone()
         }
     }
@@ -184,7 +202,13 @@ impl Recipe {
         let are_shares = shares().all(|share| (0.0..=f64::MAX).contains(share)) && shares().sum::<f64>() > 0.0;
         ensure!(self.mixture.is_empty() || are_shares, "the mixture needs shares from 0 up, and one above 0");
         let has_paper_form = matches!(self.model(), Model::Glaf | Model::Loren | Model::Reader);
-        ensure!(self.form == Form::Default || has_paper_form, "only glaf, loren and reader have the form \"paper\"");
+        ensure!(self.form != Form::Paper || has_paper_form, "only glaf, loren and reader have the form \"paper\"");
+        let is_pointer = self.form == Form::Default && matches!(self.model(), Model::Loren | Model::Verifiers);
+        ensure!(
+            !is_pointer || self.loren.prior == LorenSwitches::default().prior,
+            "LOREN's default form learns from phrase labels, and has no prior: the preset loren-latent takes loren.prior"
+        );
+        ensure!(self.graphs.values().all(|share| (0.0..=f64::MAX).contains(share)), "graphs needs shares from 0 up");
         ensure!(
             !self.is_head() || self.encoder.is_none() && self.tuning.is_none(),
             "this head takes its encoder from --checkpoint: train the preset entailment with that encoder and tuning first"
@@ -203,6 +227,9 @@ impl Default for Recipe {
             limit: None,
             made_examples: true,
             mixture: Mixture::new(),
+            graphs: BTreeMap::new(),
+            scored: 300,
+            teacher: None,
             warm_start: false,
             epochs: 1,
             batch: 16,

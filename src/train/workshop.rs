@@ -17,7 +17,6 @@ use crate::{
     home::Home,
     neural::{Backend, Fared},
     pipeline::{Checkpoint, Encoders, Reach, Stages, Trained},
-    trace::Verifiers,
 };
 
 const PAGES_LOOKED_UP: usize = 2_000;
@@ -25,6 +24,8 @@ const PAGES_LOOKED_UP: usize = 2_000;
 pub struct Workshop {
     pub data: PathBuf,
     pub held_out: Option<PathBuf>,
+    /// Claims that bring their sentences and say which they need, for GLAF's attention.
+    pub multi_hop: Option<PathBuf>,
     /// Claims that are only scored.
     pub tests: Vec<PathBuf>,
     pub corpus: Corpus,
@@ -74,7 +75,7 @@ impl Workshop {
     }
 
     pub(super) fn data_hashes(&self) -> Result<&Value> {
-        let files = [&self.data].into_iter().chain(&self.held_out).chain(&self.tests);
+        let files = [&self.data].into_iter().chain(&self.held_out).chain(&self.multi_hop).chain(&self.tests);
         once(&self.known.data_hashes, || files.map(|path| hashed(path)).collect())
     }
 
@@ -94,8 +95,7 @@ impl Workshop {
 
     /// The parent's stages, with the reader only if asked.
     pub(super) fn stages(&self, with_reader: bool, reach: Reach) -> Result<Stages> {
-        let verifiers = if with_reader { Verifiers::Both } else { Verifiers::Glaf };
-        let load = || Encoders::load(&self.parent, self.backend, verifiers).map(Arc::new);
+        let load = || Encoders::load(&self.parent, self.backend, with_reader).map(Arc::new);
         let [without, with] = &self.known.encoders;
         let encoders = once(if with_reader || with.get().is_some() { with } else { without }, load)?;
         Ok(Stages::new(encoders.clone(), self.corpus.clone(), reach))

@@ -11,7 +11,7 @@ use crate::{
     corpus::coverage,
     language::probes,
     neural::{Pretrained, writer::Writer},
-    pipeline::Reach,
+    pipeline::{Chains, Reach},
     trace::{Label, Probe, Sentence},
 };
 
@@ -22,8 +22,8 @@ pub fn train(job: &Job) -> Result<()> {
     let weights = job.weights();
     let writer = Writer::new(&weights)?;
 
-    let reach = Reach { sentences: job.design.sentences.or(Some(SENTENCES)), chains: false };
-    let (mut stages, mut random) = (job.shop.stages(false, reach)?, job.random(0));
+    let reach = Reach { sentences: job.design.sentences.or(Some(SENTENCES)), chains: Chains::Nothing };
+    let (stages, mut random) = (job.shop.stages(false, reach)?, job.random(0));
     let mut claims = job.claims()?;
     claims.retain(|(_, gold)| gold.label == Some(Label::Supports));
     claims.truncate(job.limit() + HELD_OUT);
@@ -32,7 +32,7 @@ pub fn train(job: &Job) -> Result<()> {
         (job.shop.watch)(Progress::Prepared { done, total: claims.len() });
         let start = asked.len();
         for (claim, _) in some {
-            let retrieval = stages.retrieve(&claim.query)?;
+            let retrieval = stages.retriever().retrieve(&claim.query)?;
             let tree = stages.parse(&[(claim.query.claim.clone(), retrieval.names.clone())])?.remove(0);
             let probes: Vec<_> =
                 probes(&claim.query.claim, &tree, None).into_iter().filter(|own| !own.is_operator()).collect();

@@ -1,6 +1,6 @@
 //! Each edit changes what the models are given, and the verdict follows.
 
-use hopscope::trace::{AnswerSource, Label, Query, Status, Trace};
+use hopscope::trace::{Label, Query, Status, Trace};
 
 use crate::{RODNEY_KING, check, engine, given};
 
@@ -36,7 +36,7 @@ fn edits_to_the_evidence_change_the_verdict() {
 #[test]
 fn a_dropped_triples_words_reach_no_model() {
     let trace = check(&query(&["drop 1.2"]));
-    let (glaf, loren) = (trace.glaf.unwrap(), trace.loren.unwrap());
+    let (glaf, loren) = (trace.glaf().unwrap().clone(), trace.loren().unwrap().clone());
     for reading in glaf.clauses[0].readings.iter().chain(loren.readings.iter().map(|(reading, _)| reading)) {
         assert!(
             reading.premise.contains("built by Edith Crane") && !reading.premise.contains("1804"),
@@ -54,30 +54,19 @@ fn dropping_a_sentence_promotes_the_next() {
 }
 
 #[test]
-fn pooling_obeys_sizes_pins_and_cuts() {
-    let hops = |edits| check(&query(edits)).glaf.unwrap().clauses.remove(0);
-    let pooled = hops(&["pool 1"]);
-    assert_eq!((pooled.rounds.len(), pooled.votes.len()), (1, 1));
-    assert_eq!(hops(&["pool 1", "pin 1.1", "pin 1.2"]).votes.len(), 2);
-    let cut = hops(&["cut 1.1 1.2"]).rounds.remove(0);
-    assert_eq!([cut.fission.weights, cut.aggregation.weights], [[[1.0, 0.0], [0.0, 1.0]]; 2]);
-}
-
-#[test]
-fn loren_takes_a_given_answer_and_follows_a_forced_phrase() {
-    let phrase = check(&query(&["answer 3 1920"])).loren.unwrap().phrases.remove(2);
-    assert_eq!(
-        (&*phrase.premise, phrase.answer.unwrap().source),
-        ("Harlow Mill was built in 1920.", AnswerSource::Edit)
-    );
-    let loren = check(&query(&["force 3 refutes"])).loren.unwrap();
-    assert_eq!((loren.logic.refutes, loren.probs.label()), (1.0, Label::Refutes));
-}
-
-#[test]
 fn an_edit_of_what_is_not_there_is_refused() {
-    for edit in ["drop 2", "drop 1.9", "pin 4.1", "cut 1.1 1.7", "force 9 refutes", "answer 9 x"] {
+    for edit in
+        ["drop 2", "drop 1.9", "pin 4.1", "cut 1.1 1.7", "force 9 refutes", "answer 9 x", "cut 1.1 1.2", "link 1.1 1.2"]
+    {
         let error = engine().check(&query(&[edit])).unwrap_err().to_string();
         assert!(error.to_lowercase().contains(edit), "{error}");
+    }
+}
+
+#[test]
+fn an_edit_of_a_sentence_outside_the_graph_is_refused() {
+    for edit in ["cut 9.9 8.8", "pin 9.1", "drop 9.1", "link 1.1 9.1"] {
+        let error = engine().check(&Query { edits: query(&[edit]).edits, ..Query::new(RODNEY_KING) }).unwrap_err();
+        assert!(error.to_string().contains("sentence 9 is not in the graph"), "{error}");
     }
 }

@@ -6,7 +6,7 @@ use hopscope::{
     neural::{
         Backend, Design, Pretrained, Weights,
         encoder::{Encoder, Tuner},
-        verifier::Verifier,
+        verifier::Entailment,
     },
     trace::{Label, Probs},
 };
@@ -57,8 +57,8 @@ fn each_family_matches_hugging_face_in_fp32_and_nearly_on_the_tuned_path() {
 fn the_verifier_gives_hugging_faces_verdicts_whatever_else_is_in_the_batch() {
     // Adapters change nothing until they are trained.
     let untrained = Weights::for_training(backend(), 1, Design::default());
-    Verifier::new(&untrained).unwrap();
-    let verifier = Verifier::new(&Weights::read(&untrained.to_bytes().unwrap(), backend()).unwrap()).unwrap();
+    Entailment::new(&untrained).unwrap();
+    let verifier = Entailment::new(&Weights::read(&untrained.to_bytes().unwrap(), backend()).unwrap()).unwrap();
     let reference = Reference::read();
     let pairs = reference.pairs();
     for ((pair, batched), wanted) in pairs.iter().zip(verifier.read(&pairs).unwrap()).zip(&reference.verdicts) {

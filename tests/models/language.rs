@@ -64,7 +64,7 @@ fn a_claim_has_a_clause_for_each_predicate() {
 #[test]
 fn negations_and_quantifiers_are_phrases() {
     use PhraseKind::*;
-    let phrases = check(&given("Tom did not visit only the old towns in 1999.", &[])).loren.unwrap().phrases;
+    let phrases = check(&given("Tom did not visit only the old towns in 1999.", &[])).loren().unwrap().clone().phrases;
     let found: Vec<_> = phrases.iter().map(|phrase| (&*phrase.probe.text, phrase.probe.kind)).collect();
     let wanted = [
         ("Tom", Entity),

@@ -5,6 +5,7 @@
 mod edits;
 mod encoder;
 mod explanations;
+mod interventions;
 mod language;
 mod verdicts;
 

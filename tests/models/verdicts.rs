@@ -14,10 +14,10 @@ fn label(trace: &Trace) -> Label {
 fn the_second_hop_finds_the_county_and_a_chain_decides() {
     let trace = check(&Query::new(RODNEY_KING));
     assert_eq!(label(&trace), Label::Supports);
-    let (retrieval, graph) = (trace.retrieval.unwrap(), trace.graph.unwrap());
+    let (retrieval, graph) = (trace.retrieval.clone().unwrap(), trace.graph.clone().unwrap());
     let (_, county) = retrieval.read().find(|(_, sentence)| sentence.title == "Los Angeles County").unwrap();
     assert!(matches!(&county.origin, Origin::SecondHop { from, .. } if from.0 == "1992_Los_Angeles_riots"));
-    let votes = &trace.glaf.unwrap().clauses[0].votes;
+    let votes = &trace.glaf().unwrap().clone().clauses[0].votes;
     let best = votes.iter().max_by(|a, b| a.share.total_cmp(&b.share)).unwrap();
     assert_eq!(graph.entities[graph.nodes[best.node].bridge.unwrap()], "Los Angeles County");
 }
@@ -45,7 +45,7 @@ fn the_culprit_is_named_and_corrected() {
     for (claim, culprit) in cases {
         let trace = check(&given(claim, &[MILL]));
         assert_eq!(label(&trace), Label::Refutes);
-        let loren = trace.loren.unwrap();
+        let loren = trace.loren().unwrap().clone();
         assert_eq!(loren.culprits().map(|phrase| &*phrase.probe.text).collect::<Vec<_>>(), [culprit]);
         assert_eq!(loren.corrected.unwrap(), "Harlow Mill was built by Edith Crane in 1804.");
     }
@@ -54,7 +54,10 @@ fn the_culprit_is_named_and_corrected() {
 #[test]
 fn given_phrases_keep_their_order_and_take_a_negations_fault() {
     let phrases = Some(vec![Span::new(29, 40), Span::new(0, 11)]);
-    let loren = check(&Query { phrases, ..given("Harlow Mill was not built by Edith Crane.", &[MILL]) }).loren.unwrap();
+    let loren = check(&Query { phrases, ..given("Harlow Mill was not built by Edith Crane.", &[MILL]) })
+        .loren()
+        .unwrap()
+        .clone();
     let found: Vec<_> = loren.phrases.iter().map(|phrase| (&*phrase.probe.text, phrase.probs.label())).collect();
     assert_eq!(found, [("Edith Crane", Label::Refutes), ("Harlow Mill", Label::Supports)]);
 }
@@ -75,7 +78,7 @@ fn a_long_sentence_is_read_in_marked_windows() {
         format!("{} Harlow Mill was built in 1804.", "Rain fell on the hills and the road and the river, ".repeat(40));
     let trace = check(&Query { verifiers: Verifiers::Glaf, ..given("Harlow Mill was built in 1804.", &[&long]) });
     assert_eq!(label(&trace), Label::Supports);
-    assert!(trace.retrieval.unwrap().sentences.iter().all(|sentence| sentence.window.is_some()));
+    assert!(trace.retrieval.clone().unwrap().sentences.iter().all(|sentence| sentence.window.is_some()));
 }
 
 #[test]
@@ -139,7 +142,7 @@ fn sentences_meet_at_a_name_however_they_spell_or_place_it() {
     ];
     for (claim, sentences) in cases {
         let trace = check(&given(claim, &sentences));
-        assert_eq!(trace.graph.unwrap().chains().count(), 1, "{claim}");
-        assert_eq!(trace.glaf.unwrap().probs.label(), Label::Supports, "{claim}");
+        assert_eq!(trace.graph.clone().unwrap().chains().count(), 1, "{claim}");
+        assert_eq!(trace.glaf().unwrap().clone().probs.label(), Label::Supports, "{claim}");
     }
 }

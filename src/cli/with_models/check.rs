@@ -150,7 +150,7 @@ fn check_claim(claim: &str, asking: &Asking, json: bool, args: &EngineArgs) -> R
     } else {
         let unedited =
             (!query.edits.is_empty()).then(|| engine.check(&Query { edits: Vec::new(), ..query })).transpose()?;
-        summary(&trace, unedited.and_then(|trace| trace.verdict)).into_iter().try_for_each(print)?;
+        summary(&trace, unedited.as_ref()).into_iter().try_for_each(print)?;
     }
     Ok(trace.verdict.iter().map(|verdict| verdict.probs.label()).collect())
 }

@@ -9,8 +9,8 @@ use crate::{
     corpus::{Corpus, Library},
     home::Home,
     neural::{Backend, Device, Precision},
-    pipeline::{Checkpoint, Engine},
-    trace::{BUILT_IN, Verifiers},
+    pipeline::{Checkpoint, Engine, NamedCalibration, open_calibration},
+    trace::{BUILT_IN, PLAIN, Verifiers},
 };
 
 #[derive(Clone, clap::Args)]
@@ -28,6 +28,9 @@ pub struct ModelArgs {
     /// A folder from `hopscope train`, whose weights replace the built-in ones
     #[arg(long, value_name = "FOLDER")]
     pub checkpoint: Option<PathBuf>,
+    /// How readings become labels: plain, fever for the habits of FEVER's annotators, or a file from `hopscope train calibration` [default: plain]
+    #[arg(long, value_name = "NAME")]
+    pub calibration: Option<String>,
     /// Triples that may link a claim to its evidence: a table of subject, relation and object, or ConceptNet's assertions
     #[arg(long, value_name = "FILE")]
     background: Option<PathBuf>,
@@ -81,7 +84,11 @@ impl ModelArgs {
     }
 
     pub fn checkpoint(&self) -> Result<Checkpoint> {
-        Checkpoint::open(self.checkpoint.as_deref())
+        Ok(Checkpoint::open(self.checkpoint.as_deref())?.calibrated(self.calibration()?))
+    }
+
+    pub fn calibration(&self) -> Result<NamedCalibration> {
+        open_calibration(self.calibration.as_deref().unwrap_or(PLAIN))
     }
 
     pub fn as_arguments(&self) -> Result<Vec<String>> {
@@ -91,6 +98,7 @@ impl ModelArgs {
             format!("--precision={}", backend.precision_name()),
             format!("--threads={}", self.threads()),
         ];
+        arguments.extend(self.calibration.iter().map(|name| format!("--calibration={name}")));
         for (name, path) in [("checkpoint", &self.checkpoint), ("background", &self.background)] {
             let path = path.as_ref().map(std::path::absolute).transpose()?;
             arguments.extend(path.map(|path| format!("--{name}={}", path.display())));

@@ -63,7 +63,13 @@ impl RerunArgs {
         }
         be_patient();
         let verifiers = recorded.map_or(Verifiers::Both, |manifest| manifest.verifiers);
-        let engine = Engine::load(&self.models.checkpoint()?, self.models.backend()?, verifiers, corpus)?;
+        let mut checkpoint = self.models.checkpoint()?;
+        let calibration = recorded.and_then(|manifest| manifest.setup.calibration.clone());
+        if let Some((name, calibration)) = calibration.filter(|_| self.models.calibration.is_none()) {
+            ensure!(calibration.is_sound(), "the run's record has a damaged calibration: name one with --calibration");
+            checkpoint = checkpoint.calibrated((name, calibration));
+        }
+        let engine = Engine::load(&checkpoint, self.models.backend()?, verifiers, corpus)?;
         Ok(Rerun { engine, verifiers, threads: self.models.lanes()? })
     }
 }

@@ -19,7 +19,7 @@ use crate::{
 #[derive(clap::Args)]
 #[command(after_help = format!(
     "Presets:\n  {}\n\nExamples:\n  hopscope train ranker train.jsonl --corpus fever --out my-weights\n  \
-     hopscope train loren train.jsonl --held-out dev.jsonl --corpus fever --set loren.prior=nli --out my-weights",
+     hopscope train loren train.jsonl --held-out dev.jsonl --corpus fever --set loren.lambda=0.7 --out my-weights",
     Recipe::presets().join(", ")
 ))]
 pub struct Args {
@@ -33,9 +33,12 @@ pub struct Args {
 pub struct DataArgs {
     /// A CoNLL-U treebank for the parser, and labelled claims for the others
     data: PathBuf,
-    /// Data of the same kind, on which a model is scored, and the verifiers are calibrated
+    /// Data of the same kind, on which a model is scored, and the original heads are calibrated
     #[arg(long, value_name = "FILE")]
     held_out: Option<PathBuf>,
+    /// Claims that bring their sentences and mark those that they need, from which GLAF also learns its edges
+    #[arg(long, value_name = "FILE")]
+    multi_hop: Option<PathBuf>,
     /// Labelled claims on which a verifier is only scored. Repeat it for more
     #[arg(long = "test", value_name = "FILE")]
     tests: Vec<PathBuf>,
@@ -63,12 +66,13 @@ impl DataArgs {
         Ok(Workshop {
             data: self.data.clone(),
             held_out: self.held_out.clone(),
+            multi_hop: self.multi_hop.clone(),
             tests: self.tests.clone(),
             corpus: self.models.library()?.open(&self.corpus)?,
             parent: if self.models.checkpoint.is_some() {
                 self.models.checkpoint()?
             } else {
-                Checkpoint::in_or_built_in(&self.out)?
+                Checkpoint::in_or_built_in(&self.out)?.calibrated(self.models.calibration()?)
             },
             backend: self.models.backend()?,
             threads: self.models.threads(),

@@ -1,20 +1,21 @@
-//! The triple graph: entities are its vertices and triples its edges. Chains join the sentences that meet in it.
+//! The triple graph: entities are its vertices and triples its edges.
 
+mod chains;
 mod links;
 mod names;
 
 use std::collections::HashMap;
 
+pub use chains::sentences_of;
+pub use names::is_name;
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 
 use self::{
-    links::{Link, links},
-    names::{find, is_name, is_preposition, key, overlap, pieces},
+    chains::add_chains,
+    links::links,
+    names::{find, is_preposition, key, pieces},
 };
-use crate::trace::{Node, NodeId, Part, Role, Triple, TripleId, base_title};
-
-/// Each chain costs a pass of the encoder over its sentences.
-const MAX_CHAINS: usize = 2;
+use crate::trace::{Join, Node, NodeId, Part, Role, Triple, TripleId, base_title};
 
 /// A triple, and the title of its sentence's page.
 pub struct Fact<'a> {
@@ -30,8 +31,11 @@ pub struct Fact<'a> {
     pub background: bool,
 }
 
-/// The entities' names, and the nodes: one for each fact, then one for each chain. `is_cut` forbids a chain.
-pub fn connect(facts: &[Fact], claim: &str, is_cut: impl Fn(TripleId, TripleId) -> bool) -> (Vec<String>, Vec<Node>) {
+/// Forbids a chain of two triples.
+pub type IsCut<'a> = &'a dyn Fn(TripleId, TripleId) -> bool;
+
+/// The entities' names, and a node for each fact. With `by_rule`, the chains that the joining rules make follow those.
+pub fn connect(facts: &[Fact], claim: &str, by_rule: Option<IsCut>) -> (Vec<String>, Vec<Node>) {
     let mut graph = DiGraph::<String, usize>::new();
     let mut vertices: HashMap<Vec<String>, NodeIndex> = HashMap::new();
     let mut vertex = |name: &str, graph: &mut DiGraph<String, usize>| {
@@ -64,61 +68,43 @@ pub fn connect(facts: &[Fact], claim: &str, is_cut: impl Fn(TripleId, TripleId) 
     let mut nodes: Vec<_> = (0..facts.len())
         .map(|index| {
             let (Fact { id, triple, reworded, .. }, (subject, object)) = (&facts[index], ends(index));
-            Node { id: (*id).into(), triple: triple.clone(), subject, object, bridge: None, reworded: *reworded }
+            Node {
+                id: (*id).into(),
+                triple: triple.clone(),
+                subject,
+                object,
+                bridge: None,
+                reworded: *reworded,
+                joins: Vec::new(),
+            }
         })
         .collect();
 
-    let claim = pieces(claim);
-    let links = links(facts, &nodes, &names, &graph.node_weights().collect::<Vec<_>>(), &claim);
-    let mut joined: Vec<[usize; 2]> = Vec::new();
-    for Link { first, bridge, second, .. } in links {
-        let (a, b) = (facts[first].id, facts[second].id);
-        let pair = [a.sentence.min(b.sentence), a.sentence.max(b.sentence)];
-        if joined.contains(&pair)
-            || nodes.len() == facts.len() + MAX_CHAINS
-            || overlap(&facts[first].triple.to_string(), &claim) == 0 && !extends(&nodes, a)
-        {
-            continue;
-        }
-        // A cut uses up the pair of sentences, or they would meet again by their next best triples.
-        joined.push(pair);
-        if !is_cut(a, b) {
-            nodes.push(chain(&nodes[first], bridge, &nodes[second]));
-        }
+    if let Some(is_cut) = by_rule {
+        let claim = pieces(claim);
+        let links = links(facts, &nodes, &names, &graph.node_weights().collect::<Vec<_>>(), &claim);
+        add_chains(&mut nodes, facts, links, &claim, is_cut);
     }
     (graph.into_nodes_edges().0.into_iter().map(|vertex| vertex.weight).collect(), nodes)
 }
 
-/// The sentences that a node is read from: its own, or a chain's two after those of a chain that leads into it.
-pub fn sentences_of(node: &Node, nodes: &[Node]) -> Vec<usize> {
-    let Some(second) = node.id.second else { return vec![node.id.first.sentence] };
-    let leads_in = |other: &&Node| other.id.second.is_some_and(|end| end.sentence == node.id.first.sentence);
-    let before = nodes.iter().find(leads_in).map(|other| other.id.first.sentence);
-    before.into_iter().chain([node.id.first.sentence, second.sentence]).collect()
-}
-
-/// Whether a chain already ends in the sentence of `triple`.
-fn extends(nodes: &[Node], triple: TripleId) -> bool {
-    nodes.iter().any(|node| node.id.second.is_some_and(|end| end.sentence == triple.sentence))
-}
-
-fn chain(first: &Node, bridge: usize, second: &Node) -> Node {
+/// The node for a chain that GLAF's attention has made of `members`, which are single triples.
+pub fn joined(members: &[&Node], id: NodeId, joins: Vec<Join>) -> Node {
     let plain = |text: &str| Part { text: text.to_owned(), ..Part::default() };
-    let link = match bridge {
-        _ if second.subject != bridge => format!("and {}", second.triple.subject.text),
-        _ if first.subject == bridge => "and".to_owned(),
-        _ => "which".to_owned(),
-    };
-    let relation =
-        format!("{} {}, {link} {}", first.triple.relation.text, first.triple.object.text, second.triple.relation.text);
+    let (first, last) = (members[0], members[members.len() - 1]);
+    let mut relation = first.triple.relation.text.clone();
+    for pair in members.windows(2) {
+        let [before, next] = [&pair[0].triple, &pair[1].triple];
+        relation += &format!(" {} → {} {}", before.object.text, next.subject.text, next.relation.text);
+    }
     let triple = Triple {
         subject: plain(&first.triple.subject.text),
-        relation: plain(relation.trim()),
-        object: plain(&second.triple.object.text),
+        relation: plain(&relation),
+        object: plain(&last.triple.object.text),
         role: Role::Predicate,
     };
-    let id = NodeId { first: first.id.first, second: Some(second.id.first) };
-    Node { id, triple, subject: first.subject, object: second.object, bridge: Some(bridge), reworded: false }
+    let bridge = Some(members[1].subject).filter(|&subject| subject == first.object);
+    Node { id, triple, subject: first.subject, object: last.object, bridge, reworded: false, joins }
 }
 
 /// "Edgar Howard Wright" and "Wright", on the page "Edgar Wright", go by the title.

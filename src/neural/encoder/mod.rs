@@ -37,7 +37,7 @@ use crate::trace::messages::Cancel;
 pub const WINDOW: usize = 512;
 
 /// In quarters of the layers. The middle ones know best which words match, and the last what follows from that.
-pub(super) const DEPTHS: [usize; 3] = [2, 3, 4];
+pub(in crate::neural) const DEPTHS: [usize; 3] = [2, 3, 4];
 
 /// oneDNN compiles a kernel for each shape that it meets, so filler rows keep the shapes few.
 const ROW_MULTIPLE: usize = 8;

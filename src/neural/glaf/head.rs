@@ -1,4 +1,4 @@
-//! GLAF's default form: a small head on the frozen verifier's passes.
+//! GLAF with chains by rule: a small head that corrects the frozen encoder's verdict on every node.
 //!
 //! Every round has the same weights, so an edit may add rounds.
 
@@ -21,7 +21,7 @@ use crate::{
     trace::{Hops, Reading},
 };
 
-pub struct GlafHead {
+pub struct RuleGlaf {
     pub(super) switches: GlafSwitches,
     gist: GistLayer,
     parts: [Projection; 3],
@@ -48,10 +48,9 @@ pub(super) struct Start {
     claim_object: Tensor,
     gist: Tensor,
     logits: Tensor,
-    is_chosen: Tensor,
 }
 
-impl GlafHead {
+impl RuleGlaf {
     /// `inputs` is the length of the verifier's vectors.
     pub fn new(weights: &Weights, inputs: i64) -> Result<Self> {
         let three = |name: &str| -> Result<_> {
@@ -125,19 +124,18 @@ impl GlafHead {
             claim_object: of_own_pass(claim[2].shallow_clone()),
             gist,
             logits: of_own_pass(logits),
-            is_chosen: flags(|own| own.is_chosen),
         }
     }
 
     /// Equation 17, as a correction to the encoder's own verdict on the node's pass.
     pub(super) fn votes(&self, start: &Start, step: &Step, training: bool) -> Tensor {
         let correction = self.vote.of(&[&step.state, &start.claim_object, &start.gist], training);
-        self.calibration.of(&(correction + &start.logits * self.trust.get()), &start.is_chosen).softmax(-1, None)
+        self.calibration.of(&(correction + &start.logits * self.trust.get())).softmax(-1, None)
     }
 }
 
 /// Each update is added to the node, so that nodes stay apart.
-impl Equations for GlafHead {
+impl Equations for RuleGlaf {
     fn scales(&self) -> [Tensor; 3] {
         [&self.fission_scale, &self.aggregation_scale, &self.pooling_scale].map(Scale::get)
     }

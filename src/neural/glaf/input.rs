@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::neural::verifier::{Gist, Vector};
+use crate::{
+    neural::verifier::{Gist, Vector},
+    trace::Layer,
+};
 
 /// It has one node at least.
 #[derive(Clone, Serialize, Deserialize)]
@@ -54,8 +57,6 @@ pub struct PremiseSigns {
     pub has_subject: f32,
     /// A sentence of it has no title, so its "it" may well be the claim's subject.
     pub is_untitled: bool,
-    /// Someone chose it for this claim, and no search found it.
-    pub is_chosen: bool,
     pub is_chain: bool,
     /// It holds several sentences, chained or not.
     pub is_joined: bool,
@@ -70,16 +71,16 @@ pub struct Controls {
     pub pool_sizes: Option<Vec<usize>>,
     pub pinned: Vec<usize>,
     pub cuts: Vec<(usize, usize)>,
+    pub flat: Vec<Layer>,
 }
 
 impl PremiseSigns {
     pub(in crate::neural) const COUNT: i64 = 9;
 
     pub(in crate::neural) fn values(self) -> impl Iterator<Item = f32> {
-        let flags = [self.is_untitled, self.is_chosen, self.is_chain, self.is_joined, self.any_chain].map(f32::from);
-        // These say whether a search found the right sentence. Of a chosen one, they would only count against a paraphrase.
-        let fit = if self.is_chosen { [0.0; 3] } else { [self.relevance, self.lag, self.has_claim] };
-        fit.into_iter().chain([self.has_subject]).chain(flags)
+        // Weights of format 1 have a column, the second of these, that is never set.
+        let flags = [self.is_untitled, false, self.is_chain, self.is_joined, self.any_chain].map(f32::from);
+        [self.relevance, self.lag, self.has_claim, self.has_subject].into_iter().chain(flags)
     }
 }
 

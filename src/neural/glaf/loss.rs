@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tch::{Kind, Tensor};
 
-use super::{Controls, GlafHead, Scene, rounds::rounds};
+use super::{Controls, RuleGlaf, Scene, rounds::rounds};
 use crate::{
     neural::{
         Loss,
@@ -30,7 +30,7 @@ pub struct Lesson {
     pub ends: Vec<(usize, usize)>,
 }
 
-impl GlafHead {
+impl RuleGlaf {
     /// With `calibrating`, it is equation 19 alone and without dropout.
     pub fn loss(&self, batch: &[(&Lesson, Label)], calibrating: bool) -> Loss {
         let start = self.start(&batch.iter().map(|(lesson, _)| &lesson.scene).collect::<Vec<_>>(), !calibrating);

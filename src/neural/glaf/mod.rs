@@ -1,5 +1,6 @@
 //! GLAF: rounds of fission, aggregation and pooling over a graph's nodes, and the votes of those that are left.
 
+pub mod attention;
 mod head;
 mod input;
 mod loss;
@@ -7,7 +8,7 @@ mod paper;
 mod report;
 mod rounds;
 
-pub use head::GlafHead;
+pub use head::RuleGlaf;
 pub use input::*;
 pub use loss::Lesson;
 pub use paper::{Clues, PaperGlaf};

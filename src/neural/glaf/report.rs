@@ -20,7 +20,10 @@ pub(super) fn report(
 ) -> Hops {
     let votes = steps.last().map_or(Vec::new(), |last| {
         let (shares, probs) = (floats(&last.kept_shares), probs(&vote(last)));
-        chosen(&last.kept).into_iter().map(|node| Vote { node, share: shares[node], probs: probs[node] }).collect()
+        chosen(&last.kept)
+            .into_iter()
+            .map(|node| Vote { node, share: shares[node], probs: probs[node], pooled: None })
+            .collect()
     });
     let probs = Probs::mixture(votes.iter().map(|vote| (vote.share, vote.probs)));
     Hops { readings, rounds: steps.iter().map(|step| round(step, controls)).collect(), votes, probs }
@@ -31,26 +34,38 @@ fn round(step: &Step, controls: &Controls) -> Round {
     let picks = indices(nodes.iter().copied());
     let square = |matrix: &Tensor| rows(&matrix.get(0).index_select(0, &picks).index_select(1, &picks));
     let attention = |attended: &Attended| Attention {
-        cosines: square(&attended.cosines),
+        scores: square(&attended.cosines),
         scale: floats(&attended.scale)[0],
         weights: square(&attended.weights),
+        axes: None,
     };
 
     let (cosines, shares) = (floats(&step.cosines), floats(&step.shares));
-    let best_dropped = nodes.iter().filter(|node| !kept.contains(node)).map(|&node| cosines[node]).reduce(f32::max);
-    let earned = kept.iter().map(|&node| cosines[node]).filter(|&cosine| Some(cosine) >= best_dropped);
-    let worst_kept = earned.reduce(f32::min);
-    let pooled = |node: &usize| {
-        let (cosine, kept) = (cosines[*node], kept.contains(node));
-        let margin = if kept { best_dropped } else { worst_kept }.map(|rival| cosine - rival);
-        Pooled { cosine, share: shares[*node], margin, kept, pinned: controls.pinned.contains(node) }
+    let scores: Vec<_> = nodes.iter().map(|&node| (cosines[node], kept.contains(&node))).collect();
+    let pooled = |(node, margin): (&usize, Option<f32>)| Pooled {
+        score: cosines[*node],
+        share: shares[*node],
+        margin,
+        kept: kept.contains(node),
+        pinned: controls.pinned.contains(node),
     };
     Round {
         fission: attention(&step.fission),
         aggregation: attention(&step.aggregation),
-        pooling: nodes.iter().map(pooled).collect(),
+        pooling: nodes.iter().zip(margins(&scores)).map(pooled).collect(),
         nodes,
     }
+}
+
+/// For each score and whether its node is kept: how far it lies from the nearest rival on the other side.
+pub(super) fn margins(scores: &[(f32, bool)]) -> Vec<Option<f32>> {
+    let those = |are_kept: bool| scores.iter().filter(move |(_, kept)| *kept == are_kept).map(|(score, _)| *score);
+    let best_dropped = those(false).reduce(f32::max);
+    let worst_kept = those(true).filter(|&score| Some(score) >= best_dropped).reduce(f32::min);
+    scores
+        .iter()
+        .map(|&(score, kept)| if kept { best_dropped } else { worst_kept }.map(|rival| score - rival))
+        .collect()
 }
 
 fn chosen(mask: &Tensor) -> Vec<usize> {

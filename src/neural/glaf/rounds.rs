@@ -1,11 +1,14 @@
-//! The rounds of fission, aggregation and pooling, which both forms of GLAF share. Equation numbers are the paper's.
+//! The rounds of fission, aggregation and pooling, as the paper's GLAF and the one with chains by rule have them. Equation numbers are the paper's.
 
 use tch::Tensor;
 
 use super::Controls;
-use crate::neural::{
-    GlafSwitches,
-    tensors::{mixed, only, unit},
+use crate::{
+    neural::{
+        GlafSwitches,
+        tensors::{mixed, only, unit},
+    },
+    trace::Layer,
 };
 
 /// Where the forms differ. Each tensor is `[scenes, nodes, ..]`, and the parts are subject, relation and object.
@@ -54,7 +57,9 @@ pub(super) fn rounds(form: &impl Equations, nodes: &Nodes, switches: &GlafSwitch
     let count = nodes.real.size()[1];
     let (pinned, uncut) = controls.masks(count as usize);
     let itself = Tensor::eye(count, (tch::Kind::Bool, tch::Device::Cpu));
-    let [fission_scale, aggregation_scale, pooling_scale] = form.scales();
+    let scales = form.scales();
+    let [fission_scale, aggregation_scale, pooling_scale] =
+        Layer::ALL.map(|layer| &scales[layer as usize] * f64::from(!controls.flat.contains(&layer)));
     let (mut parts, mut alive) = (nodes.parts.shallow_clone(), nodes.real.shallow_clone());
     let mut steps: Vec<Step> = Vec::new();
     for (round, size) in controls.pool_sizes.clone().unwrap_or_else(|| switches.pool_sizes()).into_iter().enumerate() {

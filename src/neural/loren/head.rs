@@ -1,4 +1,4 @@
-//! LOREN's default form: a small head on the frozen verifier's passes.
+//! LOREN with latent decoding: a small head that corrects the frozen encoder's verdict, and decodes the phrases from that.
 
 use anyhow::Result;
 use tch::Tensor;
@@ -22,7 +22,7 @@ const SHARPNESS: f64 = 4.0;
 /// The phrases' verdicts under the two wrong labels are trained too, since decoding may reach those.
 const WRONG_LABEL_WEIGHT: f64 = 0.2;
 
-pub struct LorenHead {
+pub struct LatentLoren {
     switches: LorenSwitches,
     gist: GistLayer,
     premise_signs: Dense,
@@ -46,10 +46,9 @@ struct Start {
     /// `[claims, label, phrases, verdict]`.
     phrases: Tensor,
     logits: Tensor,
-    is_chosen: Tensor,
 }
 
-impl LorenHead {
+impl LatentLoren {
     /// `inputs` is the length of the verifier's vectors.
     pub fn new(weights: &Weights, inputs: i64) -> Result<Self> {
         Ok(Self {
@@ -141,7 +140,6 @@ impl LorenHead {
         Start {
             phrases: (phrases * 3.0).unflatten(2, [3, 3]).transpose(1, 2).softmax(-1, None),
             logits: self.claim.of(&[&global, &culprit], training) + logits * self.trust.get(),
-            is_chosen: matrix(dossiers.iter().map(|dossier| dossier.readings[0].1.is_chosen.into()), 1),
             reading_shares,
             attention,
             real,
@@ -155,7 +153,7 @@ impl LorenHead {
         for _ in 0..ROUNDS {
             let phrases = (phrases_by_label * given.view([-1, 3, 1, 1])).sum_dim_intlist(1, false, None);
             let logic = conjunction(&phrases, &start.real).clamp_min(1e-20).log();
-            let logits = self.calibration.of(&start.logits, &start.is_chosen) + logic * LOGIC_POWER;
+            let logits = self.calibration.of(&start.logits) + logic * LOGIC_POWER;
             given = (logits.detach() * SHARPNESS).softmax(-1, None);
             rounds.push((phrases, logits.softmax(-1, None)));
         }

@@ -1,11 +1,13 @@
-//! LOREN: a latent verdict for each phrase, q(z | y, x), and the claim's verdict, p(y | z, x).
+//! LOREN: a verdict for each phrase. By default the claim's is their soft logic (`pointer`). The other two forms decode
+//! latent ones, q(z | y, x), in turn with the claim's, p(y | z, x).
 
 mod head;
 mod input;
 mod paper;
+pub mod pointer;
 mod prior;
 
-pub use head::LorenHead;
+pub use head::LatentLoren;
 pub use input::*;
 pub use paper::{PaperLoren, SLOTS, Testimony};
 use tch::Tensor;

@@ -158,7 +158,7 @@ impl Case {
     /// The query on other evidence, less the edits that name something by its number.
     pub fn with_evidence(&self, evidence: Evidence) -> Query {
         let mut query = Query { evidence, ..self.query.clone() };
-        query.edits.retain(|edit| matches!(edit, Edit::AddSentence(_) | Edit::Pool(_)));
+        query.edits.retain(|edit| matches!(edit, Edit::AddSentence(_) | Edit::Pool(_) | Edit::Flatten(_)));
         query
     }
 

@@ -1,7 +1,7 @@
 //! What goes to the clipboard.
 
 use super::{App, Effect};
-use crate::trace::{Evidence, Place, Verifiers, printable, shell_word};
+use crate::trace::{Evidence, PLAIN, Place, Verifiers, printable, shell_word};
 
 impl App {
     pub(super) fn copy_selection(&mut self) {
@@ -29,6 +29,8 @@ impl App {
         let query = Some(self.case.query()).filter(|query| query.phrases.is_none())?;
         let option = |name: &str, value: &str| format!("--{name}={}", shell_word(value));
         let mut words = vec!["hopscope check".to_owned(), option("corpus", &self.worker.corpus)];
+        let calibration = self.setup().and_then(|setup| setup.calibration.as_ref()).filter(|(name, _)| name != PLAIN);
+        words.extend(calibration.map(|(name, _)| option("calibration", name)));
         words.extend(self.worker.checkpoint.iter().map(|folder| option("checkpoint", &folder.to_string_lossy())));
         words.extend(
             self.worker.setup.iter().flat_map(|setup| &setup.background).map(|file| option("background", file)),

@@ -1,6 +1,6 @@
 //! What-if: from an action and the selection to an edit.
 
-use super::{App, Case, Item, Mode, Picker, Prompt, picker::Choice};
+use super::{App, Case, Item, Mode, Picker, Prompt, View, picker::Choice};
 use crate::{
     documents::Document,
     trace::answer::{Statement, introduced},
@@ -32,7 +32,9 @@ impl App {
             Action::Drop => "Select a sentence or a single triple to drop.",
             Action::Read => "Select a sentence that the verifiers have not read.",
             Action::Pin => "Select a node in the Triples or Hops view.",
-            Action::Cut => "Select a cell between two nodes in a heat map of the Hops view.",
+            Action::Cut => "Select a chain, or a heat map's cell between two sentences, in the Hops view.",
+            Action::Link => "Select a cell between two sentences in a heat map of the Hops view.",
+            Action::Flatten => "Go to a step of fission, aggregation or pooling in the Hops view.",
             Action::Force => "Select a phrase in the Phrases view.",
             _ => "Select a sentence, a single triple or a phrase to edit.",
         })
@@ -53,11 +55,20 @@ impl App {
                 let unread = trace.retrieval.as_ref()?.sentences[index].status != Status::Read;
                 Toggle(Some(Edit::ReadSentence(index)).filter(|edit| unread || edits.contains(edit))?)
             }
-            (Action::Cut, _) => {
-                let (row, column) = self.cell().filter(|(row, column)| row != column)?;
-                let nodes = self.moment()?.in_play();
-                let (from, to) = (nodes[row].id, nodes[column].id);
+            (Action::Cut, Item::Node(node)) => {
+                let last_edge = || {
+                    trace.graph.as_ref()?.node_named(node)?.joins.last().map(|join| (join.from.into(), join.to.into()))
+                };
+                let (from, to) = if self.cell().is_some() { self.edge()? } else { last_edge()? };
                 Toggle(if edits.contains(&Edit::Cut(to, from)) { Edit::Cut(to, from) } else { Edit::Cut(from, to) })
+            }
+            (Action::Link, _) => {
+                let (from, to) =
+                    self.edge().filter(|_| self.moment().is_some_and(|moment| moment.hops.is_by_attention()))?;
+                Toggle(Edit::Link(from, to))
+            }
+            (Action::Flatten, _) => {
+                Toggle(Edit::Flatten(self.moment().filter(|_| self.cursor.view == View::Hops)?.layer()?))
             }
             (Action::Edit, Item::Sentence(index)) => {
                 let text = &trace.retrieval.as_ref()?.sentences[index].text;
@@ -73,9 +84,9 @@ impl App {
                 Ask(Prompt::edit(format!("reword {node}"), &parts, "SUBJECT | RELATION | OBJECT"))
             }
             (Action::Edit, Item::Phrase(index)) => {
-                let phrase = &trace.loren.as_ref()?.phrases[index];
+                let phrase = &trace.loren()?.phrases[index];
                 let answer = phrase.answer.as_ref().map_or("", |answer| &answer.text);
-                let help = format!("{} With no text, the reader abstains.", phrase.probe.question);
+                let help = format!("{} With no text, the reader abstains.", phrase.probe.cloze);
                 Ask(Prompt::edit(format!("answer {}", index + 1), answer, &help))
             }
             _ => return None,
@@ -85,7 +96,7 @@ impl App {
     pub(super) fn edit_selection(&mut self, action: Action) {
         let Ok(proposal) = self.proposal(action) else { return };
         // The edit may change what matters most, and the selection should not move with that.
-        self.cursor.column = self.cell().zip(self.moment()).map(|((_, column), now)| now.in_play()[column].id);
+        self.cursor.column = self.cell().zip(self.moment()).map(|((_, column), now)| now.columns()[column].id);
         self.selected().into_iter().for_each(|item| self.cursor.choose(item));
         match proposal {
             Proposal::Toggle(edit) if self.case.query().edits.contains(&edit) => {

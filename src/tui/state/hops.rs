@@ -9,15 +9,15 @@ pub enum Values {
     #[default]
     Weights,
     Ratios,
-    Cosines,
+    Scores,
 }
 
 impl Values {
     pub fn next(self) -> Self {
         match self {
             Self::Weights => Self::Ratios,
-            Self::Ratios => Self::Cosines,
-            Self::Cosines => Self::Weights,
+            Self::Ratios => Self::Scores,
+            Self::Scores => Self::Weights,
         }
     }
 }
@@ -25,7 +25,7 @@ impl Values {
 impl App {
     /// Where the Hops view stands. If an edit has removed that step, it stands at the one before.
     pub fn moment(&self) -> Option<Moment<'_>> {
-        let moments = Moment::all(self.case.latest(|trace| trace.glaf.is_some())?);
+        let moments = Moment::all(self.case.latest(|trace| trace.glaf().is_some())?);
         moments.iter().rfind(|moment| moment.step <= self.cursor.step).or(moments.first()).copied()
     }
 
@@ -35,11 +35,24 @@ impl App {
         let moment = self.moment().filter(|_| self.cursor.view == super::View::Hops)?;
         let node = self.selected_node()?;
         let row = moment.position(node)?;
-        let best = moment.best()?.id;
-        let onward = best.second.filter(|_| node == best.first.into()).map(NodeId::from);
-        let weights = &moment.attention()?.weights[row];
-        let strongest =
-            (0..weights.len()).filter(|&other| other != row).max_by(|a, b| weights[*a].total_cmp(&weights[*b]));
-        Some((row, self.cursor.column.or(onward).and_then(|id| moment.position(id)).or(strongest).unwrap_or(row)))
+        let (weights, columns) = (&moment.attention()?.weights[row], moment.columns());
+        let best: Vec<_> = moment.best()?.id.triples().collect();
+        let length = node.triples().count();
+        let onward = best
+            .get(length)
+            .filter(|_| node.triples().eq(best[..length].iter().copied()))
+            .map(|&next| NodeId::from(next));
+        let chosen = self.cursor.column.or(onward).and_then(|id| columns.iter().position(|column| column.id == id));
+        let strongest = (0..weights.len())
+            .filter(|&other| columns[other].id != node)
+            .max_by(|a, b| weights[*a].total_cmp(&weights[*b]));
+        Some((row, chosen.or(strongest).unwrap_or(0)))
+    }
+
+    /// The nodes of the selected cell, if there can be an edge between them.
+    pub(super) fn edge(&self) -> Option<(NodeId, NodeId)> {
+        let (moment, (row, column)) = (self.moment()?, self.cell()?);
+        let (from, to) = (moment.in_play()[row].id, moment.columns()[column].id);
+        moment.has_edge(from, to).then_some((from, to))
     }
 }

@@ -27,8 +27,8 @@ impl Retrieval {
 impl App {
     /// What the current view lists, from top to bottom.
     pub fn items(&self) -> Vec<Item> {
-        let Some(Trace { retrieval: Some(retrieval), graph, loren, .. }) = self.shown() else { return Vec::new() };
-        match (self.cursor.view, graph, loren) {
+        let Some(trace @ Trace { retrieval: Some(retrieval), graph, .. }) = self.shown() else { return Vec::new() };
+        match (self.cursor.view, graph, trace.loren()) {
             (View::Pages, ..) => (0..retrieval.pages.len()).map(Item::Page).collect(),
             (View::Sentences, ..) => retrieval.listed().into_iter().map(Item::Sentence).collect(),
             (View::Triples, Some(graph), _) => {
@@ -54,7 +54,7 @@ impl App {
                 let best = Moment::deciding(trace).and_then(Moment::best).map(|node| Item::Node(node.id.first.into()));
                 best.or_else(|| items.iter().copied().find(|item| matches!(item, Item::Node(_))))
             }
-            View::Phrases => trace.loren.as_ref().and_then(|loren| {
+            View::Phrases => trace.loren().and_then(|loren| {
                 let support = |index: &usize| loren.phrases[*index].probs.supports;
                 (0..loren.phrases.len()).min_by(|a, b| support(a).total_cmp(&support(b))).map(Item::Phrase)
             }),
@@ -90,7 +90,7 @@ impl App {
             Item::Sentence(index) => trace.retrieval.as_ref()?.sentences[index].titled(),
             Item::Clause(clause) => trace.graph.as_ref()?.clauses[clause].triple.to_string(),
             Item::Node(node) => format!("{node} {}", trace.graph.as_ref()?.triple_named(node)?),
-            Item::Phrase(phrase) => trace.loren.as_ref()?.phrases[phrase].probe.text.clone(),
+            Item::Phrase(phrase) => trace.loren()?.phrases[phrase].probe.text.clone(),
         })
     }
 }

@@ -85,7 +85,7 @@ impl App {
 
     pub(super) fn move_column(&mut self, by: isize) {
         if let (Some(moment), Some((_, column))) = (self.moment(), self.cell()) {
-            let nodes = moment.in_play();
+            let nodes = moment.columns();
             self.cursor.column = Some(nodes[clamped(column, by, nodes.len())].id);
         }
     }

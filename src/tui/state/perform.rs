@@ -40,7 +40,14 @@ impl App {
             Action::NextPane => self.move_focus(1),
             Action::LastPane => self.move_focus(-1),
 
-            Action::Drop | Action::Edit | Action::Read | Action::Pin | Action::Cut | Action::Force => {
+            Action::Drop
+            | Action::Edit
+            | Action::Read
+            | Action::Pin
+            | Action::Cut
+            | Action::Link
+            | Action::Flatten
+            | Action::Force => {
                 self.edit_selection(action);
             }
             Action::Pool => self.ask_for_pool_sizes(),
@@ -123,7 +130,7 @@ impl App {
             _ if self.case.is_empty() && matches!(group, Group::Move | Group::WhatIf | Group::Look) => {
                 (action == Undo && self.case.can_undo(), "Check a claim first.")
             }
-            Drop | Edit | Read | Pin | Cut | Force => return self.proposal(action).map(drop),
+            Drop | Edit | Read | Pin | Cut | Link | Flatten | Force => return self.proposal(action).map(drop),
             Compare => (self.baseline().is_some(), "Pin a trace or make an edit first: there is nothing to compare."),
             NextColumn | LastColumn | Values => (self.cell().is_some(), "That works in a heat map of the Hops view."),
             NextClause => (

@@ -4,14 +4,14 @@ use std::{collections::HashMap, mem::discriminant, path::PathBuf};
 
 use super::{App, Effect, Outcome, Progress, Removal, View};
 use crate::trace::{
-    NodeId, Page, Setup, Trace, is_remote,
+    Node, Page, Phase, Setup, Trace, distinct, is_remote,
     messages::{Cancel, Event, Job, Reply, Request},
     same_page,
 };
 use crate::tui::actions::Action;
 
-/// Each triple costs a pass of the encoder, so in a large graph only this many are tried unasked.
-const TRIPLES_TRIED: usize = 16;
+/// Each node may cost a pass of the encoder, so in a large graph only this many are tried unasked.
+const NODES_TRIED: usize = 16;
 
 #[derive(Default)]
 pub struct Worker {
@@ -139,17 +139,15 @@ impl App {
 
     /// The reruns that the current view shows.
     fn removals_shown(&self) -> Vec<Removal> {
-        let Some(retrieval) = self.case.finished().and_then(|trace| trace.retrieval.as_ref()) else { return vec![] };
-        let sentences = retrieval.read().map(|(index, _)| Removal::Sentence(index));
+        let Some(trace) = self.case.finished() else { return Vec::new() };
         match (self.cursor.view, self.moment()) {
-            (View::Sentences | View::Verdict, _) => sentences.chain([Removal::AllEvidence]).collect(),
+            (View::Sentences | View::Verdict, _) => trace.sentence_removals(),
+            (View::Phrases, _) => trace.answer_removals(),
+            (View::Hops, Some(moment)) if moment.step.phase == Phase::Chain => distinct(moment.edge_removals()),
             (View::Hops, Some(moment)) => {
-                let likeliest = moment.by_importance().into_iter().map(|node| node.id).take(TRIPLES_TRIED);
-                let triples = self.selected_node().into_iter().chain(likeliest).filter_map(NodeId::triple);
-                triples.map(Removal::Triple).fold(Vec::new(), |mut removals, removal| {
-                    removals.extend((!removals.contains(&removal)).then_some(removal));
-                    removals
-                })
+                let selected = self.selected_node().and_then(|node| moment.graph.node_named(node));
+                let nodes = selected.into_iter().chain(moment.by_importance().into_iter().take(NODES_TRIED));
+                distinct(moment.layer().map(Removal::Layer).into_iter().chain(nodes.filter_map(Node::removal)))
             }
             _ => Vec::new(),
         }

@@ -41,7 +41,7 @@ fn the_heat_map_shows_the_traces_numbers_and_shades_them_by_weight() {
     let mut session = Session::on(RODNEY_KING);
     let (row, column) = session.keys("4").shows("They meet at “Los Angeles County”").app.cell().unwrap();
     let attention = session.app.moment().unwrap().attention().unwrap().clone();
-    let (weights, cosine) = (&attention.weights[row], attention.cosines[row][column]);
+    let (weights, cosine) = (&attention.weights[row], attention.scores[row][column]);
     let (x, y) = session.find(&format!("[{}]", number(weights[column])));
     let weakest = (0..weights.len()).min_by(|a, b| weights[*a].total_cmp(&weights[*b])).unwrap();
     let at_weakest = (x + 5 * weakest as u16 - 5 * column as u16 + 1, y);

@@ -9,7 +9,7 @@ use super::{
     session::{Session, recorded},
 };
 use crate::{
-    trace::{Attention, Line, Node, NodeId, Page, Pooled, Round, Trace, TripleId, Vote, printable},
+    trace::{Attention, Line, Node, NodeId, Opinion, Page, Pooled, Round, Trace, TripleId, Vote, printable},
     tui::actions::COMMANDS,
 };
 
@@ -27,7 +27,7 @@ const PIECES: [&str; 12] = [
     " ",
     "word ",
 ];
-const SCREENS: [&str; 11] = ["1", "2", "3t", "4", "  ", "5<backspace>", "5", "6", "x7", ":", "<esc>?"];
+const SCREENS: [&str; 12] = ["1", "2", "3t", "4", " ", "  ", "5<backspace>", "5", "6", "x7", ":", "<esc>?"];
 
 fn hostile_text(random: &mut Rng) -> String {
     (0..random.usize(..8)).map(|_| random.choice(PIECES).unwrap()).collect()
@@ -40,7 +40,7 @@ fn hostile_trace(random: &mut Rng) -> Trace {
             Value::Object(fields) => fields.iter_mut().for_each(|(name, value)| spoil(name, value, random)),
             Value::Array(values) => values.iter_mut().for_each(|value| spoil(name, value, random)),
             Value::String(_)
-                if ["status", "origin", "role", "kind", "source", "evidence", "verifiers"].contains(&name) => {}
+                if ["status", "origin", "role", "kind", "source", "evidence", "verifiers", "by"].contains(&name) => {}
             Value::String(text) => *text = hostile_text(random),
             _ => {}
         }
@@ -63,7 +63,8 @@ pub fn pages(trace: &Trace) -> Vec<Page> {
 /// A real trace whose graph has 200 triples among 60 entities, with loops and cycles.
 fn crowded_trace(random: &mut Rng) -> Trace {
     let mut trace = recorded(RODNEY_KING);
-    let (graph, hops) = (trace.graph.as_mut().unwrap(), &mut trace.glaf.as_mut().unwrap().clauses[0]);
+    let Opinion::Glaf(glaf) = &mut trace.opinions.0[0] else { panic!("GLAF runs first") };
+    let (graph, hops) = (trace.graph.as_mut().unwrap(), &mut glaf.clauses[0]);
     graph.entities = (0..60).map(|entity| format!("entity {entity}")).collect();
     let model = graph.nodes[0].clone();
     let node = |triple| {
@@ -73,13 +74,13 @@ fn crowded_trace(random: &mut Rng) -> Trace {
     graph.nodes = (0..200).map(node).collect();
     let round = |(count, kept): (usize, usize)| {
         let square = vec![vec![1.0 / count as f32; count]; count];
-        let attention = Attention { cosines: square.clone(), scale: 1.0, weights: square };
+        let attention = Attention { scores: square.clone(), scale: 1.0, weights: square, axes: None };
         let pooled = |node| Pooled { kept: node < kept, margin: Some(0.0), ..hops.rounds[0].pooling[0] };
         let (nodes, pooling) = ((0..count).collect(), (0..count).map(pooled).collect());
         Round { nodes, fission: attention.clone(), aggregation: attention, pooling }
     };
     hops.rounds = [(200, 10), (10, 5), (5, 3)].map(round).into();
-    hops.votes = (0..3).map(|node| Vote { node, ..hops.votes[0] }).collect();
+    hops.votes = (0..3).map(|node| Vote { node, pooled: None, ..hops.votes[0] }).collect();
     trace
 }
 

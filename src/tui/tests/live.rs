@@ -39,7 +39,7 @@ fn typing_marks_the_old_result_stale_and_cancels_outdated_work() {
 fn each_stage_shows_as_soon_as_it_comes_and_esc_stops_the_rest() {
     let mut session = Session::new();
     let request = last_check(session.keys_alone(&format!("{RODNEY_KING}<enter>")));
-    let retrieved = Trace { graph: None, glaf: None, loren: None, verdict: None, ..recorded(RODNEY_KING) };
+    let retrieved = Trace { graph: None, opinions: Default::default(), verdict: None, ..recorded(RODNEY_KING) };
     session.reply(&request, [Event::Trace(retrieved.into())]);
     session.shows("1992 Los Angeles riots").shows("parsing…").keys_alone("3").shows("Working…");
     session.keys_alone("<esc>").shows("Stopped.");

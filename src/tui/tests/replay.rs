@@ -50,8 +50,9 @@ fn a_rerun_shows_what_has_changed_and_keeps_the_recording() {
     let mut session = explored();
     let trace = std::sync::Arc::make_mut(&mut session.records[2].trace);
     trace.setup.weights = "01dfa5e".to_owned();
-    trace.loren.as_mut().unwrap().phrases[0].answer = None;
-    trace.loren.as_mut().unwrap().phrases[0].probe.text = "Older".to_owned();
+    let crate::trace::Opinion::Loren(loren) = &mut trace.opinions.0[1] else { panic!("LOREN runs second") };
+    loren.phrases[0].answer = None;
+    loren.phrases[0].probe.text = "Older".to_owned();
     let mut explorer = reopened(session.clone(), false, false);
     explorer.keys("R").lacks("replay").shows("They first differ at Phrases");
     assert_eq!(explorer.saved.as_ref().unwrap().records[..3], session.records);

@@ -32,7 +32,7 @@ fn finding(scene: &Scene, has_evidence: bool) -> Option<Text> {
         Label::Refutes => "The evidence refutes the claim",
         Label::NotEnoughInfo => "The evidence does not settle the claim",
     };
-    let [glaf, loren] = trace.opinions().map(|own| own.map(Probs::label));
+    let [glaf, loren] = trace.verdicts().map(|own| own.map(Probs::label));
     let agreement = glaf.zip(loren).map(|labels| match labels {
         (glaf, loren) if glaf == loren => text![" GLAF and LOREN agree."],
         (glaf, loren) => text![" GLAF says ", theme.named(glaf), ", but LOREN says ", theme.named(loren), "."],
@@ -49,7 +49,7 @@ fn graph_reason(scene: &Scene) -> Option<Text> {
     let Moment { graph, hops, .. } = Moment::deciding(scene.trace)?;
     let vote = hops.votes.iter().max_by(|a, b| a.share.total_cmp(&b.share))?;
     let node = &graph.nodes[vote.node];
-    let kind = if node.bridge.is_some() { "the chain" } else { "triple" };
+    let kind = if node.id.is_chain() { "the chain" } else { "triple" };
     Some(text![
         format!("GLAF leans most ({}) on {kind} {}: ", number(vote.share), node.id),
         scene.path(graph, node),
@@ -58,7 +58,7 @@ fn graph_reason(scene: &Scene) -> Option<Text> {
 }
 
 fn phrase_reason(scene: &Scene) -> Option<Text> {
-    let (theme, loren) = (scene.theme, scene.trace.loren.as_ref()?);
+    let (theme, loren) = (scene.theme, scene.trace.loren()?);
     let quoted = |phrase: &Phrase| theme.label(phrase.probs.label()).paint(format!("“{}”", phrase.probe.text));
     let fault = |phrase: &Phrase| {
         let other = phrase.answer.as_ref().filter(|answer| answer.text != phrase.probe.text);
@@ -73,7 +73,7 @@ fn phrase_reason(scene: &Scene) -> Option<Text> {
         (true, true) => (text!["LOREN faults no phrase"], Label::Supports),
     };
     let label = loren.probs.label();
-    let overruled = (label != implied).then(|| text![", yet on the claim as a whole it says ", theme.named(label)]);
+    let overruled = (label != implied).then(|| text![", yet all in all it says ", theme.named(label)]);
     let corrected = loren.corrected.as_ref().map(|claim| format!(" Corrected: “{claim}”"));
     Some(text![finding, overruled, ".", corrected])
 }

@@ -6,7 +6,7 @@ use ratatui::layout::Rect;
 
 use super::{Canvas, cells};
 use crate::{
-    trace::Evidence,
+    trace::{Evidence, PLAIN},
     tui::{
         actions::{Action, COMMANDS, Group},
         sheet::Target,
@@ -30,6 +30,8 @@ pub fn header(app: &App, width: usize) -> Text {
         let device = format!("{} {}", setup.device, setup.precision);
         let date = setup.corpus_date.as_ref().map(|date| theme.muted.paint(format!(" of {date}")));
         facts.insert(0, text![cut(setup.corpus.split("://").last(), width / 5), date]);
+        let calibration = setup.calibration.as_ref().filter(|(name, _)| name != PLAIN);
+        facts.extend(calibration.map(|(name, _)| theme.found.paint(format!("{name} calibration"))));
         facts.extend(setup.background.as_ref().map(|_| theme.found.paint("background triples")));
         facts.extend([&weights, &device, &setup.encoder].map(|fact| theme.muted.paint(fact)));
     }

@@ -20,9 +20,11 @@ pub fn sheet(scene: &Scene, moment: Moment, width: usize, room: usize) -> Option
         false => Look::Grey,
     };
 
-    let stops = [Some(best.subject), best.bridge, Some(best.object)].into_iter().flatten();
-    let stops: Vec<_> = stops.map(|entity| &*graph.entities[entity]).filter(|name| !name.is_empty()).collect();
-    let kind = if best.bridge.is_some() { "chain" } else { "triple" };
+    let members: Vec<_> = best.id.triples().filter_map(|id| graph.node_named(id.into())).collect();
+    let mut stops: Vec<_> = members.iter().flat_map(|member| [member.subject, member.object]).collect();
+    stops.dedup();
+    let stops: Vec<_> = stops.iter().map(|&entity| &*graph.entities[entity]).filter(|name| !name.is_empty()).collect();
+    let kind = if best.id.is_chain() { "chain" } else { "triple" };
     let mut sheet = Sheet::new(format!("Best {kind} {}: {}", best.id, stops.join(" → ")), width);
     scene.draw_graph(&mut sheet, &edges, room, &look);
     Some(sheet.without_items())

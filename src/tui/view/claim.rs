@@ -36,7 +36,7 @@ impl Laid {
     pub fn new(app: &App, screen: Rect) -> Self {
         let marks = marks(app);
         let mut styles: Vec<_> = marks.iter().map(|mark| (mark.span, mark.style)).collect();
-        if app.case.fresh().is_none_or(|trace| trace.loren.is_none()) {
+        if app.case.fresh().is_none_or(|trace| trace.loren().is_none()) {
             styles.clear();
         }
         if let Some(Item::Phrase(phrase)) = app.selected().filter(|_| !app.is_typing()) {
@@ -119,7 +119,8 @@ fn plain(text: Text) -> Text {
 
 /// The newest phrase verdicts. Stale ones are greyed, and stay under the words that have not changed.
 fn marks(app: &App) -> Vec<Mark> {
-    let Some(trace @ Trace { loren: Some(loren), .. }) = app.case.latest(|trace| trace.loren.is_some()) else {
+    let latest = app.case.latest(|trace| trace.loren().is_some());
+    let Some((trace, loren)) = latest.zip(latest.and_then(Trace::loren)) else {
         return Vec::new();
     };
     let [old, new] = [&trace.query.claim, &app.case.query().claim].map(|claim| claim.chars().collect::<Vec<_>>());
@@ -143,7 +144,7 @@ fn marks(app: &App) -> Vec<Mark> {
 fn headline(app: &App) -> Option<Text> {
     let theme = &app.theme;
     if let Some(trace @ Trace { verdict: Some(verdict), .. }) = app.case.fresh() {
-        let [glaf, loren] = trace.opinions();
+        let [glaf, loren] = trace.verdicts();
         let part = |name, probs: Option<Probs>| probs.map(|probs| text![theme.muted.paint(name), theme.brief(probs)]);
         let disagree = glaf.zip(loren).is_some_and(|(glaf, loren)| glaf.label() != loren.label());
         return Some(text![
@@ -162,8 +163,8 @@ fn headline(app: &App) -> Option<Text> {
             theme.accent.paint(format!("{} sends it to the wiki", app.keymap.name(Action::Submit)))
         }
         _ if app.worker.is_loading() => theme.accent.paint("waiting for the models…"),
-        (_, Some(Trace { glaf: Some(_), .. })) => theme.accent.paint("judging the phrases…"),
-        (_, Some(Trace { graph: Some(_), .. })) => theme.accent.paint("reasoning over the graph…"),
+        (_, Some(trace)) if trace.glaf().is_some() => theme.accent.paint("judging the phrases…"),
+        (_, Some(Trace { graph: Some(_), .. })) => theme.accent.paint("reading the chains…"),
         (_, Some(_)) => theme.accent.paint("parsing…"),
         (_, None) => theme.accent.paint("searching…"),
     };

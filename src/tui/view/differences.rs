@@ -57,7 +57,7 @@ fn numbers(moment: Moment) -> Vec<f32> {
     match (moment.step.phase, moment.round()) {
         (Phase::Fission, Some(round)) => round.fission.weights.concat(),
         (Phase::Aggregation, Some(round)) => round.aggregation.weights.concat(),
-        (_, Some(round)) => round.pooling.iter().flat_map(|pooled| [pooled.cosine, pooled.kept.into()]).collect(),
+        (_, Some(round)) => round.pooling.iter().flat_map(|pooled| [pooled.score, pooled.kept.into()]).collect(),
         (_, None) => {
             moment.hops.votes.iter().flat_map(|vote| [vote.share, vote.probs.supports, vote.probs.refutes]).collect()
         }
@@ -86,8 +86,8 @@ fn summary(trace: &Trace, stage: View) -> Vec<String> {
             lines.extend(graph.clauses.iter().map(|clause| format!("claim {}", clause.triple)));
             lines.extend(graph.nodes.iter().map(|node| node.triple.to_string()));
         }
-        (View::Hops, Trace { graph: Some(graph), glaf: Some(glaf), .. }) => {
-            for hops in &glaf.clauses {
+        (View::Hops, Trace { graph: Some(graph), .. }) => {
+            for hops in trace.glaf().into_iter().flat_map(|glaf| &glaf.clauses) {
                 let sizes = hops.rounds.iter().map(|round| round.nodes.len()).chain([hops.votes.len()]);
                 let sizes: Vec<_> = sizes.map(|size| size.to_string()).collect();
                 lines.push(format!("{} from {} nodes", brief(hops.probs), sizes.join(" → ")));
@@ -96,13 +96,13 @@ fn summary(trace: &Trace, stage: View) -> Vec<String> {
                 }));
             }
         }
-        (View::Phrases, Trace { loren: Some(loren), .. }) => lines.extend(loren.phrases.iter().map(|phrase| {
+        (View::Phrases, _) => lines.extend(trace.loren().into_iter().flat_map(|loren| &loren.phrases).map(|phrase| {
             let answer = phrase.answer.as_ref().map_or("no answer", |answer| &answer.text);
             format!("{} {} → {answer}", brief(phrase.probs), phrase.probe.text)
         })),
-        (View::Verdict, Trace { glaf, loren, verdict, .. }) => {
-            lines.extend(glaf.iter().map(|glaf| format!("GLAF says {}", brief(glaf.probs))));
-            lines.extend(loren.iter().map(|loren| format!("LOREN says {}", brief(loren.probs))));
+        (View::Verdict, Trace { opinions, verdict, .. }) => {
+            lines
+                .extend(opinions.0.iter().map(|opinion| format!("{} says {}", opinion.name(), brief(opinion.probs()))));
             lines.extend(verdict.iter().map(|verdict| format!("their mix {}", brief(verdict.probs))));
         }
         _ => {}

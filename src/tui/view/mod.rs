@@ -10,6 +10,7 @@ mod differences;
 pub mod field;
 pub mod figures;
 mod graph;
+mod growth;
 mod heat;
 mod help;
 mod hops;

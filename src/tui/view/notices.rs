@@ -1,7 +1,7 @@
 //! What must be said whichever view is open: the last change and its effect, and a subject that the corpus lacks.
 
 use crate::{
-    trace::{Evidence, Trace, Word},
+    trace::{Evidence, Trace, Word, consequences},
     tui::{
         actions::Action,
         state::{App, Progress},
@@ -14,7 +14,7 @@ pub fn above_the_view(app: &App, width: usize) -> Vec<Text> {
         (!app.worker.is_remote()).then(|| format!(" {} searches Wikipedia.", app.keymap.name(Action::Wikipedia)));
     let unknown = app.case.fresh().and_then(unknown_subject);
     let unknown = unknown.map(|text| cut(text![app.theme.warning.paint(text), app.theme.muted.paint(offer)], width));
-    change(app, width).into_iter().chain(unknown).collect()
+    change(app, width).into_iter().chain(side_effects(app, width)).chain(unknown).collect()
 }
 
 /// The session's note on this step, in `most_rows` rows beneath a rule.
@@ -56,6 +56,14 @@ fn change(app: &App, width: usize) -> Option<Text> {
     });
     (!changes.is_empty())
         .then(|| spread(text![theme.accent.paint(" ✎ "), changes.join(" · ")], text![effect, " "], width))
+}
+
+/// "no longer read: sentences 1 + 2 · now read: sentence 1 · chains gone: 1.1+2.1"
+fn side_effects(app: &App, width: usize) -> Option<Text> {
+    let (before, after) = (app.case.before()?, app.case.finished()?);
+    let is_comparable = before.query.evidence == after.query.evidence && before.setup.numbers_like(&after.setup);
+    let all = Some(consequences(before, after)).filter(|all| is_comparable && !all.is_empty())?;
+    Some(cut(app.theme.muted.paint(format!("   {}", all.join(" · "))), width))
 }
 
 /// The proper nouns of the claim's subject are in no title that it names, and in none of the evidence.

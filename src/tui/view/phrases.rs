@@ -2,14 +2,14 @@
 
 use super::{
     Plan, Scene,
-    figures::{PROBS_WIDTH, counted, number},
+    figures::{IF_REMOVED_WIDTH, PROBS_WIDTH, counted, number},
     layout::Slot,
 };
 use crate::{
     trace::{Answer, AnswerSource, Label, Loren, Phrase, Sentence, Span},
     tui::{
         sheet::Sheet,
-        state::Item,
+        state::{Item, Removal},
         text::{Paint, Text, concat, cut, fit, join, lit, right},
     },
 };
@@ -28,25 +28,35 @@ pub const PLAN: Plan = Plan {
 };
 
 fn caption(scene: &Scene) -> Option<Text> {
-    Some(match &scene.trace.loren.as_ref()?.corrected {
+    Some(match &scene.trace.loren()?.corrected {
         Some(corrected) => text![scene.theme.muted.paint("Corrected: "), corrected],
         None => text!["Each phrase is blanked out, answered from the evidence, and judged."],
     })
 }
 
-pub fn list(scene: &Scene, width: usize) -> Option<Sheet> {
-    let (theme, loren) = (scene.theme, scene.trace.loren.as_ref()?);
+fn list(scene: &Scene, width: usize) -> Option<Sheet> {
+    table(scene, width, true)
+}
+
+/// `with_worth` adds the rerun in which each answer is withheld.
+pub fn table(scene: &Scene, width: usize, with_worth: bool) -> Option<Sheet> {
+    let (theme, loren) = (scene.theme, scene.trace.loren()?);
     let culprits = Some(loren.culprits().count()).filter(|count| *count > 0);
     let culprits = culprits.map(|count| format!(", {}", counted(count, "culprit"))).unwrap_or_default();
     let mut sheet = Sheet::new(counted(loren.phrases.len(), "phrase") + &culprits, width);
     let longest = loren.phrases.iter().map(|phrase| text![&phrase.probe.text].width()).max().unwrap_or(0);
-    let phrase_width = longest.clamp(6, (width / 3).max(6));
+    let phrase_width = longest.clamp(6, (width / 4).max(6));
     let note_width = if culprits.is_empty() && loren.phrases.iter().all(|phrase| !phrase.forced) { 0 } else { 9 };
-    let row = |number: &str, phrase: Text, probs: Text, note: Text, answer: Text| {
+    let worth_width = if with_worth { IF_REMOVED_WIDTH + 2 } else { 0 };
+    let longest = loren.phrases.iter().flat_map(|phrase| &phrase.answer).map(|answer| text![&answer.text].width());
+    let room = width.saturating_sub(3 + phrase_width + 2 + PROBS_WIDTH + 2 + note_width + worth_width);
+    let answer_width = longest.fold("not asked".len(), usize::max).min(room);
+    let row = |number: &str, phrase: Text, probs: Text, note: Text, answer: Text, worth: Text| {
         let (phrase, probs) = (fit(phrase, phrase_width + 2), fit(probs, PROBS_WIDTH + 2));
-        text![right(number, 2), " ", phrase, probs, fit(note, note_width), answer]
+        let worth = with_worth.then(|| text!["  ", worth]);
+        text![right(number, 2), " ", phrase, probs, fit(note, note_width), fit(answer, answer_width), worth]
     };
-    sheet.head.push(row("", text!["phrase"], text!["probabilities"], text![""], text!["answer"]));
+    sheet.head.push(row("", text!["phrase"], text!["probabilities"], text![""], text!["answer"], text!["if removed"]));
     for (index, phrase) in loren.phrases.iter().enumerate() {
         let style = theme.label(phrase.probs.label());
         let note = match phrase.probs.label() {
@@ -56,7 +66,11 @@ pub fn list(scene: &Scene, width: usize) -> Option<Sheet> {
         };
         let answer = match &phrase.answer {
             Some(answer) => text![&answer.text],
-            None => theme.muted.paint(if phrase.probe.is_operator() { "not asked" } else { "abstains" }),
+            None => theme.muted.paint(if phrase.probe.is_operator() && phrase.guess.is_none() {
+                "not asked"
+            } else {
+                "abstains"
+            }),
         };
         let line = row(
             &(index + 1).to_string(),
@@ -64,6 +78,7 @@ pub fn list(scene: &Scene, width: usize) -> Option<Sheet> {
             theme.probs(phrase.probs),
             note,
             answer,
+            scene.if_removed(Removal::Answer(index)),
         );
         sheet.item(Item::Phrase(index), line);
     }
@@ -73,12 +88,16 @@ pub fn list(scene: &Scene, width: usize) -> Option<Sheet> {
 fn detail(scene: &Scene, width: usize) -> Option<Sheet> {
     let Item::Phrase(index) = scene.selected? else { return None };
     let theme = scene.theme;
-    let Phrase { probe, answer, premise, premise_probs, attention, .. } = &scene.trace.loren.as_ref()?.phrases[index];
+    let loren = scene.trace.loren()?;
+    let Phrase { probe, answer, guess, premise, premise_probs, attention, .. } = &loren.phrases[index];
     let kind = format!("{:?}{}", probe.kind, if probe.negated { ", negated" } else { "" }).to_lowercase();
     let mut sheet = Sheet::new(format!("Phrase {}: {} ({kind})", index + 1, probe.text), width);
     let mut fact = |label: &str, text: Text| sheet.labelled(theme.muted.paint(label), text);
     let note = |text: &str| theme.muted.paint(text);
-    fact("question", text![&probe.question]);
+    if !probe.question.is_empty() {
+        fact("question", text![&probe.question]);
+    }
+    fact("cloze", text![&probe.cloze]);
     fact(
         "answer",
         match answer {
@@ -89,8 +108,13 @@ fn detail(scene: &Scene, width: usize) -> Option<Sheet> {
                 let how = if *source == AnswerSource::Generated { "  generated, confidence " } else { "  confidence " };
                 text![theme.found.paint(text), note(how), note(&number(*confidence))]
             }
-            None if probe.is_operator() => text!["none: no words of the evidence could take its place"],
-            None => text!["none: the reader abstains"],
+            None => match guess {
+                Some(Answer { text, confidence, .. }) => {
+                    text!["none", note(&format!("  its best guess, “{text}”, has confidence {}", number(*confidence)))]
+                }
+                None if probe.is_operator() => text!["none: no words of the evidence could take its place"],
+                None => text!["none: the reader abstains"],
+            },
         },
     );
     if let Some(
@@ -104,17 +128,25 @@ fn detail(scene: &Scene, width: usize) -> Option<Sheet> {
         };
         fact(&format!("sentence {}", sentence + 1), words);
     }
-    fact("cloze", text![&probe.cloze]);
-    fact("premise", text![premise]);
-    if let Some(probs) = premise_probs {
-        fact("encoder", text![theme.probs(*probs), theme.muted.paint("  on that premise alone")]);
+    let is_decoded = !loren.rounds.is_empty();
+    if is_decoded || answer.is_some() {
+        fact("premise", text![premise]);
     }
-    fact("attention", text![theme.meter(*attention, theme.accent, PROBS_WIDTH), theme.muted.paint("  as the culprit")]);
+    match premise_probs {
+        Some(probs) if is_decoded => fact("encoder", text![theme.probs(*probs), note("  on that premise alone")]),
+        Some(probs) => {
+            fact("judged", text![theme.probs(*probs), note("  if that is the answer; with none, it is open")])
+        }
+        None => {}
+    }
+    if is_decoded {
+        fact("attention", text![theme.meter(*attention, theme.accent, PROBS_WIDTH), note("  as the culprit")]);
+    }
     Some(sheet)
 }
 
 fn soft_logic(scene: &Scene, width: usize) -> Option<Sheet> {
-    let (theme, Loren { phrases, logic, probs, corrected, .. }) = (scene.theme, scene.trace.loren.as_ref()?);
+    let (theme, Loren { phrases, logic, probs, corrected, rounds, .. }) = (scene.theme, scene.trace.loren()?);
     let mut sheet = Sheet::new(format!("Soft logic: {}", theme.probs(*logic)), width);
     let product = |factor: fn(&Phrase) -> f32| join(phrases.iter().map(|phrase| text![number(factor(phrase))]), " × ");
     let workings = [
@@ -126,8 +158,12 @@ fn soft_logic(scene: &Scene, width: usize) -> Option<Sheet> {
         let lead = text![theme.chance(*logic, label), "  ", theme.muted.paint(fit(meaning, 20))];
         sheet.hanging(None, lead, working);
     }
-    sheet
-        .paragraph(text![theme.muted.paint("LOREN, having weighed the whole claim too, says "), theme.verdict(*probs)]);
+    let how = if rounds.is_empty() {
+        "That is LOREN's verdict: "
+    } else {
+        "LOREN, having weighed the whole claim too, says "
+    };
+    sheet.paragraph(text![theme.muted.paint(how), theme.verdict(*probs)]);
     if let Some(corrected) = corrected {
         sheet.labelled(theme.muted.paint("corrected"), theme.strong.paint(corrected));
     }
@@ -135,7 +171,7 @@ fn soft_logic(scene: &Scene, width: usize) -> Option<Sheet> {
 }
 
 fn decoding(scene: &Scene, width: usize) -> Option<Sheet> {
-    let (theme, loren) = (scene.theme, scene.trace.loren.as_ref().filter(|loren| !loren.rounds.is_empty())?);
+    let (theme, loren) = (scene.theme, scene.trace.loren().filter(|loren| !loren.rounds.is_empty())?);
     let mut sheet = Sheet::new("Decoding rounds", width);
     let row = |round: &str, claim: Text, phrases: Vec<Text>| {
         text![fit(round, 7), fit(claim, PROBS_WIDTH + 3), concat(phrases.into_iter().map(|phrase| fit(phrase, 7)))]
@@ -153,7 +189,7 @@ fn decoding(scene: &Scene, width: usize) -> Option<Sheet> {
 }
 
 fn answers(scene: &Scene, width: usize) -> Option<Sheet> {
-    let answers: Vec<_> = scene.trace.loren.as_ref()?.phrases.iter().flat_map(|phrase| &phrase.answer).collect();
+    let answers: Vec<_> = scene.trace.loren()?.phrases.iter().flat_map(|phrase| &phrase.answer).collect();
     scene.evidence("Every answer, in the evidence", width, |index, found| with_answers(scene, index, found, &answers))
 }
 
@@ -172,7 +208,7 @@ fn with_answers(scene: &Scene, index: usize, found: &Sentence, answers: &[&Answe
 }
 
 fn premises(scene: &Scene, width: usize) -> Option<Sheet> {
-    let (theme, loren) = (scene.theme, scene.trace.loren.as_ref()?);
+    let (theme, loren) = (scene.theme, scene.trace.loren().filter(|loren| !loren.rounds.is_empty())?);
     let mut sheet = Sheet::new("Local premises, and what the encoder says of the claim on each", width);
     for (index, phrase) in loren.phrases.iter().enumerate() {
         let lead = text![right((index + 1).to_string(), 2), " ", theme.probs(phrase.premise_probs?), "  "];
@@ -182,8 +218,8 @@ fn premises(scene: &Scene, width: usize) -> Option<Sheet> {
 }
 
 fn readings(scene: &Scene, width: usize) -> Option<Sheet> {
-    let mut sheet = Sheet::new("The whole claim, read against the evidence", width);
-    for (reading, share) in &scene.trace.loren.as_ref()?.readings {
+    let mut sheet = Sheet::new("The texts that were read, and the encoder's own verdict on each", width);
+    for (reading, share) in &scene.trace.loren()?.readings {
         scene.add_reading(&mut sheet, reading, Some(*share));
     }
     (!sheet.rows.is_empty()).then_some(sheet)

@@ -87,7 +87,8 @@ impl Scene<'_> {
     /// Adds the sentences that some nodes came from, each once, with the nodes' words lit.
     pub(super) fn quote_nodes(&self, sheet: &mut Sheet, graph: &Graph, nodes: &[NodeId]) {
         let mut triples: Vec<_> = nodes.iter().flat_map(|node| node.triples()).collect();
-        triples.sort_by_key(|triple| (triple.sentence != nodes[0].first.sentence, triple.sentence));
+        let order: Vec<_> = triples.iter().map(|triple| triple.sentence).collect();
+        triples.sort_by_key(|triple| order.iter().position(|sentence| *sentence == triple.sentence));
         for triples in triples.chunk_by(|a, b| a.sentence == b.sentence) {
             let found = triples.iter().filter_map(|id| graph.triple_named((*id).into()));
             let (index, marks) = (triples[0].sentence, found.flat_map(|triple| self.marks(triple)).collect::<Marks>());
@@ -97,10 +98,8 @@ impl Scene<'_> {
 
     /// Adds a pass of the encoder: its sentences, its own verdict, and the words exactly as it got them.
     pub(super) fn add_reading(&self, sheet: &mut Sheet, reading: &Reading, share: Option<f32>) {
-        let numbers: Vec<_> = reading.sentences.iter().map(|sentence| (sentence + 1).to_string()).collect();
-        let name = format!("sentence{} {}", if numbers.len() > 1 { "s" } else { "" }, numbers.join(" + "));
         let share = share.map(|share| format!("  share {}", number(share)));
-        sheet.line(text![self.theme.probs(reading.probs), "  ", self.theme.accent.paint(name), share]);
+        sheet.line(text![self.theme.probs(reading.probs), "  ", self.theme.accent.paint(reading.name()), share]);
         sheet.hanging(None, text!["  "], self.theme.muted.paint(&reading.premise));
     }
 

@@ -18,7 +18,7 @@ use crate::{
 };
 
 pub const PLAN: Plan = Plan {
-    caption: |_| Some(text!["The ranker scores each sentence, and the verifiers read the best ones."]),
+    caption: |_| Some(text!["The ranker scores each sentence, and the best ones go into the graph."]),
     panes: &[Slot::left(ranking), Slot::right(detail), Slot::right(gold), Slot::right(whole_page)],
 };
 

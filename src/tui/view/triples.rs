@@ -29,7 +29,7 @@ pub const PLAN: Plan = Plan {
 const LARGE_GRAPH: usize = 30;
 
 impl Scene<'_> {
-    /// The selected triple's own edge, or a chain's two.
+    /// The selected triple's own edge, or a chain's.
     fn is_selected(&self, edge: &Node) -> bool {
         matches!(self.selected, Some(Item::Node(node)) if node.holds(edge.id.first))
     }
@@ -54,7 +54,7 @@ fn graph(scene: &Scene, width: usize) -> Option<Sheet> {
     scene.draw_graph(&mut sheet, &edges, scene.height.saturating_sub(other_rows), &|edge| scene.look(edge));
 
     for chain in graph.chains() {
-        let id = theme.muted.paint(fit(chain.id.to_string(), 10));
+        let id = theme.muted.paint(format!("{:<9} ", chain.id));
         sheet.hanging(Some(Item::Node(chain.id)), text![lead("chain"), id], scene.path(graph, chain));
     }
     for (id, triple) in &graph.dropped {
@@ -84,7 +84,7 @@ fn words(scene: &Scene, width: usize) -> Option<Sheet> {
     scene.quote_nodes(&mut sheet, graph, &[id]);
     let mut note = |text: String| sheet.paragraph(theme.muted.paint(text));
     if let Some(bridge) = node.and_then(|node| node.bridge) {
-        note(format!("The two triples meet at “{}”.", graph.entities[bridge]));
+        note(format!("Its first two triples meet at “{}”.", graph.entities[bridge]));
     } else if node.is_some_and(|node| node.reworded) {
         note(format!("You reworded it as {triple}, which is read as a sentence of its own."));
     } else if triple.role == Role::Sentence {

@@ -16,7 +16,7 @@ use crate::{
 };
 
 pub const PLAN: Plan = Plan {
-    caption: |_| Some(text!["The two verifiers are mixed. “If removed” is a real rerun without the words."]),
+    caption: |_| Some(text!["The verdict weighs GLAF and LOREN. “If removed” is a real rerun."]),
     panes: &[
         Slot::left(account::sheet),
         Slot::left(worth),
@@ -63,7 +63,7 @@ fn best_chain(scene: &Scene, width: usize) -> Option<Sheet> {
 }
 
 fn phrase_verdicts(scene: &Scene, width: usize) -> Option<Sheet> {
-    let sheet = phrases::list(scene, width)?.without_items();
+    let sheet = phrases::table(scene, width, false)?.without_items();
     Some(Sheet { title: format!("LOREN's {}", sheet.title), ..sheet })
 }
 
@@ -74,7 +74,7 @@ fn timings(scene: &Scene, width: usize) -> Option<Sheet> {
 }
 
 fn shares(scene: &Scene, width: usize) -> Option<Sheet> {
-    let (theme, graph, glaf) = (scene.theme, scene.trace.graph.as_ref()?, scene.trace.glaf.as_ref()?);
+    let (theme, graph, glaf) = (scene.theme, scene.trace.graph.as_ref()?, scene.trace.glaf()?);
     let mut sheet = Sheet::new("Each node's share in GLAF", width);
     for (clause, hops) in graph.clauses.iter().zip(&glaf.clauses) {
         sheet.hanging(None, text![fit(theme.probs(hops.probs), PROBS_WIDTH + 2)], scene.in_words(&clause.triple));

@@ -36,7 +36,6 @@ enum Twist {
     IfOpen,
     /// Only sentences that do not name the claim's subject are left, as when a corpus has no page on it.
     OffSubject,
-    /// Phrases as a user may give them: no negation is one, and a quantifier joins its neighbour.
     PlainPhrases,
 }
 
@@ -53,7 +52,7 @@ pub fn balanced<'a>(claims: &[&'a (Claim, Gold)]) -> impl Iterator<Item = Exampl
 }
 
 /// Claims with a sentence or two that were chosen for them: their gold, or else the likeliest.
-pub fn chosen(corpus: &Corpus, claims: &[&(Claim, Gold)], count: usize, random: &mut Rng) -> Result<Vec<Example>> {
+fn chosen(corpus: &Corpus, claims: &[&(Claim, Gold)], count: usize, random: &mut Rng) -> Result<Vec<Example>> {
     let example = |pair: Pair| {
         let twist = if pair.label == Label::NotEnoughInfo { Twist::IfOpen } else { Twist::None };
         Example { twist, ..pasted(pair, random) }
@@ -105,8 +104,7 @@ fn pasted(mut pair: Pair, random: &mut Rng) -> Example {
     if random.bool() {
         pair.untitle();
     }
-    let query = Query { evidence: Evidence::Given(pair.evidence), ..Query::new(pair.claim) };
-    Example { query, label: pair.label, gold: Vec::new(), twist: Twist::None }
+    Example::of_pair(pair)
 }
 
 pub fn generated(index: usize, held_out: bool, random: &mut Rng) -> Example {
@@ -120,27 +118,32 @@ fn negated(mut example: Example) -> Option<Example> {
 }
 
 impl Example {
+    pub fn of_pair(pair: Pair) -> Self {
+        let query = Query { evidence: Evidence::Given(pair.evidence), ..Query::new(pair.claim) };
+        Self { query, label: pair.label, gold: Vec::new(), twist: Twist::None }
+    }
+
     pub fn new((claim, gold): &(Claim, Gold), label: Label) -> Self {
         Self { query: claim.query.clone(), label, gold: gold.evidence.concat(), twist: Twist::None }
     }
 
     /// The query as the verifiers will get it, and its evidence. `None` if the example does not count.
-    pub fn prepare(&self, stages: &mut Stages) -> Result<Option<(Query, Found)>> {
+    pub fn prepare(&self, stages: &Stages) -> Result<Option<(Query, Found)>> {
         let mut query = self.query.clone();
         query.validate()?;
-        let mut retrieval = stages.retrieve(&query)?;
+        let mut retrieval = stages.retriever().retrieve(&query)?;
         if self.twist == Twist::OffSubject {
             let subject = retrieval.names.first().map_or(&*query.claim, |name| name.of(&query.claim));
             let others = retrieval.sentences.iter().filter(|sentence| coverage(subject, &sentence.titled()) < 0.7);
             let passage = |own: &Sentence| Passage { title: own.title.clone(), text: own.text.clone() };
             query.evidence = Evidence::Given(others.take(2).map(passage).collect());
-            retrieval = stages.retrieve(&query)?;
+            retrieval = stages.retriever().retrieve(&query)?;
         }
-        let found = stages.graph(&query, retrieval)?;
+        let found = stages.graph_builder().build(&query, retrieval)?;
         if self.twist == Twist::PlainPhrases {
             query.phrases = Some(plain_phrases(&query.claim, &found));
         }
-        let is_open = |stages: &mut Stages| -> Result<_> {
+        let is_open = |stages: &Stages| -> Result<_> {
             Ok(stages
                 .passes(&query.claim, &found)?
                 .is_some_and(|own| own.joined.0.probs().label() == Label::NotEnoughInfo))
@@ -149,7 +152,8 @@ impl Example {
     }
 }
 
-fn plain_phrases(claim: &str, found: &Found) -> Vec<Span> {
+/// Phrases as a user may give them: no negation is one, and a quantifier joins its neighbour.
+pub fn plain_phrases(claim: &str, found: &Found) -> Vec<Span> {
     let mut spans = Vec::new();
     let mut quantifier = None;
     for probe in probes(claim, &found.graph.claim_tree, None) {

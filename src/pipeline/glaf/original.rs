@@ -1,37 +1,46 @@
-//! The third stage: read each premise of the graph with each clause, and let GLAF reason over the nodes.
+//! GLAF with chains by rule, and the paper's. Each has a verdict on every clause, and those combine by soft logic.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
-use super::{
-    Found, Stages,
-    verifiers::{AnyGlaf, Either},
-};
 use crate::{
     corpus::coverage,
-    neural::glaf::{Clues, Controls, NodeInput, NodeSigns, Pass, Scene},
-    trace::{Clause, Edit, Glaf, Hops, Label, Node, NodeId, Probs, Reading, Triple},
+    neural::glaf::{Clues, Controls, NodeInput, NodeSigns, PaperGlaf, Pass, RuleGlaf, Scene},
+    pipeline::{
+        Found, Stages,
+        verifiers::{Case, Verifier},
+    },
+    trace::{Clause, Edit, Glaf, Hops, Node, NodeId, Opinion, Probs, Reading, Triple},
 };
 
-impl Stages {
-    pub(super) fn glaf(&mut self, model: &AnyGlaf, found: &Found, edits: &[Edit]) -> Result<Glaf> {
-        let controls = controls(edits, &found.graph.nodes);
-        let hops = |clause: &Clause| {
-            let hops = match model {
-                Either::Head(head) => {
-                    self.scene(clause, found)?.map(|(scene, readings)| head.reason(&scene, &controls, readings))
-                }
-                Either::Paper(paper) => found.clues(clause).map(|clues| paper.reason(&clues, &controls)).transpose()?,
-            };
-            let probs = Probs::certain(Label::NotEnoughInfo);
-            Ok(hops.unwrap_or(Hops { readings: Vec::new(), rounds: Vec::new(), votes: Vec::new(), probs }))
-        };
-        let clauses = found.graph.clauses.iter().map(hops).collect::<Result<Vec<_>>>()?;
-        Ok(Glaf { probs: Probs::conjunction(clauses.iter().map(|hops| hops.probs)), clauses })
+impl Verifier for RuleGlaf {
+    fn verify(&self, stages: &Stages, case: &Case) -> Result<Opinion> {
+        by_clauses(case, |clause, controls| {
+            Ok(stages.scene(clause, case.found)?.map(|(scene, readings)| self.reason(&scene, controls, readings)))
+        })
     }
+}
 
+impl Verifier for PaperGlaf {
+    fn verify(&self, _: &Stages, case: &Case) -> Result<Opinion> {
+        by_clauses(case, |clause, controls| {
+            case.found.clues(clause).map(|clues| self.reason(&clues, controls)).transpose()
+        })
+    }
+}
+
+/// `reason` gives `None` where the graph is empty.
+fn by_clauses(case: &Case, mut reason: impl FnMut(&Clause, &Controls) -> Result<Option<Hops>>) -> Result<Opinion> {
+    let graph = &case.found.graph;
+    let controls = controls(&case.query.edits, &graph.nodes)?;
+    let hops = |clause| Ok(reason(clause, &controls)?.unwrap_or_else(|| Hops::of_readings(Vec::new(), Vec::new())));
+    let clauses = graph.clauses.iter().map(hops).collect::<Result<Vec<_>>>()?;
+    Ok(Opinion::Glaf(Glaf { probs: Probs::conjunction(clauses.iter().map(|hops| hops.probs)), clauses }))
+}
+
+impl Stages {
     /// `None` where the graph is empty.
-    pub fn scene(&mut self, clause: &Clause, found: &Found) -> Result<Option<(Scene, Vec<Reading>)>> {
-        let Found { retrieval, graph, sources } = found;
+    pub fn scene(&self, clause: &Clause, found: &Found) -> Result<Option<(Scene, Vec<Reading>)>> {
+        let Found { retrieval, graph, sources, .. } = found;
         let (premises, owners) = sources.of_nodes(&graph.nodes);
         let passes = self.read(&clause.text, premises.iter().map(|premise| premise.text.clone()))?;
         let claimed = clause.triple.parts();
@@ -77,7 +86,7 @@ impl Found {
 }
 
 /// An edit whose node a later edit has removed does nothing.
-fn controls(edits: &[Edit], nodes: &[Node]) -> Controls {
+fn controls(edits: &[Edit], nodes: &[Node]) -> Result<Controls> {
     let index = |id: &NodeId| nodes.iter().position(|node| node.id == *id);
     let mut controls = Controls::default();
     for edit in edits {
@@ -85,8 +94,10 @@ fn controls(edits: &[Edit], nodes: &[Node]) -> Controls {
             Edit::Pool(sizes) => controls.pool_sizes = Some(sizes.clone()),
             Edit::Pin(node) => controls.pinned.extend(index(node)),
             Edit::Cut(a, b) => controls.cuts.extend(index(a).zip(index(b))),
+            Edit::Flatten(layer) => controls.flat.push(*layer),
+            Edit::Link(..) => bail!("\"{edit}\": in this checkpoint's GLAF, attention makes no chains"),
             _ => {}
         }
     }
-    controls
+    Ok(controls)
 }

@@ -1,44 +1,46 @@
-//! Trains GLAF, LOREN and the baselines, calibrates those that are heads, and scores them.
+//! Trains the verifiers that learn from claims' labels alone: the original heads, the papers' models and the baselines.
 
 mod examples;
 mod features;
 mod learners;
-mod scores;
+
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-pub use scores::Scores;
 use serde_json::json;
 
 use self::{
-    examples::{Example, balanced, chosen, generated, masked, varied},
+    examples::{generated, masked, varied},
     features::{Features, Part, encode},
     learners::{Inputs, Learner},
-    scores::Judged,
 };
-use super::{Job, Model, Recipe};
+use super::{
+    Job, Model, Recipe,
+    scores::{Judged, Scores},
+};
 use crate::{
     analysis::claims::{Claim, Gold, read_labelled},
     files::file_name,
     neural::{
         CALIBRATION, Form, Pretrained, Weights,
         baselines::{Baseline, BaselineHead},
-        glaf::{GlafHead, PaperGlaf},
-        loren::{LorenHead, PaperLoren},
+        glaf::{PaperGlaf, RuleGlaf},
+        loren::{LatentLoren, PaperLoren},
     },
-    pipeline::Reach,
+    pipeline::{Chains, Reach},
     trace::{Decoding, Label, Probs},
 };
+pub use examples::{Example, balanced, plain_phrases};
 
-/// The held-out claims with retrieved evidence, those with chosen evidence, and the chains are each this many times fewer
-/// than the examples.
-const RATIOS: [usize; 3] = [6, 10, 45];
+/// The held-out claims and the chains are each this many times fewer than the examples.
+const RATIOS: [usize; 2] = [6, 45];
 /// What a card calls those sets. They follow the training set, and the tests follow them.
-pub const HELD_OUT_SETS: [&str; 3] = ["held_out", "held_out_with_chosen_evidence", "unseen_chains"];
+pub const HELD_OUT_SETS: [&str; 2] = ["held_out", "unseen_chains"];
 /// One example in this many is masked.
 const MASKED_RATIO: usize = 31;
 
-const HEAD_NOTES: &str = "The held-out claims fit a temperature and a bias for each label, once with retrieved evidence and \
-    once with chosen evidence. Unseen chains have relations that training had not. Tests are only scored.";
+const HEAD_NOTES: &str = "The held-out claims fit a temperature and a bias for each label. Unseen chains have relations that \
+    training had not. Tests are only scored.";
 const PAPER_GLAF_NOTES: &str = "Unlike the paper's, its triples and evidence are hopscope's, its labels are trained in equal \
     numbers, and its encoder trains without dropout inside. A part's vector is the mean of its tokens. It is not calibrated.";
 const PAPER_LOREN_NOTES: &str = "Unlike the paper's, its phrases and evidence are hopscope's, its labels are trained in equal \
@@ -50,11 +52,6 @@ struct Course<'a> {
     examples: Vec<Vec<Example>>,
     features: Vec<Vec<Features>>,
     tests: Vec<Vec<(Claim, Gold)>>,
-}
-
-/// The name of the weights' file, and of the card's.
-pub fn name_of(model: Model) -> String {
-    json!(model).as_str().unwrap_or_default().to_owned()
 }
 
 pub fn train(job: &Job) -> Result<()> {
@@ -73,15 +70,16 @@ pub fn train(job: &Job) -> Result<()> {
     let tests: Vec<_> = job.shop.tests.iter().map(|path| read_labelled(path)).collect::<Result<_>>()?;
     let examples = examples(job, &tests)?;
     // A head leaves chains out by itself, and so shares its cache with the heads that have them.
-    let reach = Reach { sentences: job.design.sentences, chains: !is_paper || job.design.glaf.chains };
+    let chains = if !is_paper || job.design.glaf.chains { Chains::Rules } else { Chains::Nothing };
+    let reach = Reach { sentences: job.design.sentences, chains };
     let stages = job.shop.stages(matches!(model, Model::Loren | Model::Verifiers), reach)?;
     let (features, width) = (encode(job, &stages, parts, &examples)?, stages.width());
     drop(stages);
 
     let course = Course { job, examples, features, tests };
     let baseline = |kind, inputs| course.teach(model, inputs, |own| BaselineHead::new(own, width, kind), HEAD_NOTES);
-    let glaf = || course.teach(Model::Glaf, |own| &own.lessons, |own| GlafHead::new(own, width), HEAD_NOTES);
-    let loren = || course.teach(Model::Loren, |own| &own.dossier, |own| LorenHead::new(own, width), HEAD_NOTES);
+    let glaf = || course.teach(Model::Glaf, |own| &own.lessons, |own| RuleGlaf::new(own, width), HEAD_NOTES);
+    let loren = || course.teach(Model::Loren, |own| &own.dossier, |own| LatentLoren::new(own, width), HEAD_NOTES);
     match model {
         Model::Glaf if is_paper => course.teach(model, |own| &own.clues, PaperGlaf::new, PAPER_GLAF_NOTES),
         Model::Loren if is_paper => course.teach(model, |own| &own.testimony, PaperLoren::new, PAPER_LOREN_NOTES),
@@ -108,19 +106,20 @@ fn examples(job: &Job, tests: &[Vec<(Claim, Gold)>]) -> Result<Vec<Vec<Example>>
         }
         false => balanced(&claims).take(job.limit()).collect(),
     };
-    let ([retrieved, given, chains], mut random) = (RATIOS.map(|ratio| training.len().div_ceil(ratio)), job.random(2));
+    let ([retrieved, chains], mut random) = (RATIOS.map(|ratio| training.len().div_ceil(ratio)), job.random(2));
     let retrieved = balanced(&held_out).take(retrieved).collect();
-    held_out.reverse();
-    let given = chosen(corpus, &held_out, if job.recipe.is_head() { given } else { 0 }, &mut job.random(4))?;
     let chains = (0..chains).map(|index| generated(index, true, &mut random)).collect();
-    let mut sets = vec![training, retrieved, given, chains];
+    let mut sets = vec![training, retrieved, chains];
     for (path, claims) in job.shop.tests.iter().zip(tests) {
-        ensure!(!claims.is_empty(), "{} holds no claims", path.display());
-        let unlabelled = |claim: &Claim| format!("{}: claim {} has no label", path.display(), claim.id);
-        let example = |own: &(Claim, Gold)| Ok(Example::new(own, own.1.label.with_context(|| unlabelled(&own.0))?));
-        sets.push(claims.iter().map(example).collect::<Result<_>>()?);
+        sets.push(test_examples(path, claims)?);
     }
     Ok(sets)
+}
+
+pub fn test_examples(path: &Path, claims: &[(Claim, Gold)]) -> Result<Vec<Example>> {
+    ensure!(!claims.is_empty(), "{} holds no claims", path.display());
+    let unlabelled = |claim: &Claim| format!("{}: claim {} has no label", path.display(), claim.id);
+    claims.iter().map(|line| Ok(Example::new(line, line.1.label.with_context(|| unlabelled(&line.0))?))).collect()
 }
 
 impl Course<'_> {
@@ -131,7 +130,7 @@ impl Course<'_> {
         build: impl Fn(&Weights) -> Result<L>,
         notes: &str,
     ) -> Result<()> {
-        let (job, name) = (self.job, name_of(model));
+        let (job, name) = (self.job, model.name());
         // With several clauses, the label does not say which is at fault.
         let labelled = |set: usize| {
             let pairs = self.features[set].iter().map(inputs).zip(&self.examples[set]);
@@ -146,7 +145,7 @@ impl Course<'_> {
         if job.recipe.is_head() {
             let mut schedule = Recipe::default();
             (schedule.epochs, schedule.batch, schedule.rate, schedule.weight_decay) = (8, 128, 4e-3, 0.0);
-            let held_out: Vec<_> = labelled(1).chain(labelled(2)).collect();
+            let held_out: Vec<_> = labelled(1).collect();
             job.fit_part(
                 &format!("{name}-{CALIBRATION}"),
                 &weights,

@@ -1,25 +1,19 @@
-//! Each example as the verifiers take it. It is encoded once and cached, so that another run needs only what it adds.
-
-use std::fs;
+//! Each example as these verifiers take it.
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::examples::Example;
 use crate::{
-    files::write_atomically,
     neural::{
         baselines::Passes,
         glaf::{Clues, Lesson},
         loren::{Dossier, Testimony},
     },
-    pipeline::{Found, Stages, in_order},
+    pipeline::{Found, Stages},
     trace::Clause,
-    train::{Job, Progress},
+    train::Job,
 };
-
-/// A killed run loses at most this many examples' work.
-const CHUNK: usize = 100;
 
 /// Each list has an input for each clause, or one for the claim, or none where there is no evidence.
 #[derive(Default, Serialize, Deserialize)]
@@ -47,36 +41,17 @@ pub enum Part {
 }
 
 pub fn encode(job: &Job, stages: &Stages, parts: &[Part], sets: &[Vec<Example>]) -> Result<Vec<Vec<Features>>> {
-    let source = format!("{} {:?}", job.shop.inputs()?, stages.reach);
-    let (mut done, total) = (0, sets.iter().map(Vec::len).sum());
-    let mut encode_chunk = |chunk: &[Example]| -> Result<_> {
-        let cache = job.scratch("features", &format!("{source} {}", serde_json::to_string(chunk)?));
-        // What cannot be read is encoded again.
-        let known = fs::read(&cache).ok().and_then(|bytes| postcard::from_bytes::<Vec<Features>>(&bytes).ok());
-        let known = known.filter(|known| known.len() == chunk.len());
-        let known = known.unwrap_or_else(|| chunk.iter().map(|_| Features::default()).collect());
-        done += chunk.len();
-        if parts.iter().all(|part| known[0].parts.contains(part)) {
-            return Ok(known);
-        }
-        let mut all = Vec::new();
-        let complete = |stages: &mut Stages, (example, known): (&Example, Features)| {
-            known.with(parts, example, stages).with_context(|| format!("the claim {:?}", example.query.claim))
-        };
-        in_order(stages, job.shop.threads, chunk.iter().zip(known), complete, |own| own.map(|own| all.push(own)))?;
-        write_atomically(&cache, &postcard::to_stdvec(&all)?)?;
-        (job.shop.watch)(Progress::Prepared { done, total });
-        Ok(all)
+    let is_complete = |known: &Features| parts.iter().all(|part| known.parts.contains(part));
+    let complete = |stages: &mut Stages, example: &Example, known: Features| {
+        known.with(parts, example, stages).with_context(|| format!("the claim {:?}", example.query.claim))
     };
-    let encode_set = |set: &Vec<Example>| {
-        let chunks = set.chunks(CHUNK).map(&mut encode_chunk).collect::<Result<Vec<_>>>()?;
-        Ok(chunks.into_iter().flatten().collect())
-    };
-    sets.iter().map(encode_set).collect()
+    sets.iter()
+        .map(|set| job.encode("features", stages, &format!("{:?}", stages.reach), set, is_complete, complete))
+        .collect()
 }
 
 impl Features {
-    fn with(mut self, parts: &[Part], example: &Example, stages: &mut Stages) -> Result<Self> {
+    fn with(mut self, parts: &[Part], example: &Example, stages: &Stages) -> Result<Self> {
         let missing: Vec<_> = parts.iter().copied().filter(|part| !self.parts.contains(part)).collect();
         self.parts.extend(&missing);
         if missing.contains(&Part::ClaimAlone) {
@@ -104,7 +79,7 @@ impl Features {
     }
 }
 
-fn lesson(example: &Example, clause: &Clause, found: &Found, stages: &mut Stages) -> Result<Option<Lesson>> {
+fn lesson(example: &Example, clause: &Clause, found: &Found, stages: &Stages) -> Result<Option<Lesson>> {
     let is_gold = |&at: &usize| example.gold.iter().any(|gold| gold.is_same(&found.retrieval.sentences[at].place));
     Ok(stages.scene(clause, found)?.map(|(scene, readings)| Lesson {
         is_gold: scene.nodes.iter().map(|node| readings[node.pass].sentences.iter().all(is_gold)).collect(),

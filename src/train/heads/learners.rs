@@ -7,8 +7,8 @@ use crate::{
     neural::{
         Loss,
         baselines::{BaselineHead, Passes},
-        glaf::{Clues, Controls, GlafHead, Lesson, PaperGlaf},
-        loren::{Dossier, Judgement, LorenHead, PaperLoren, Testimony},
+        glaf::{Clues, Controls, Lesson, PaperGlaf, RuleGlaf},
+        loren::{Dossier, Judgement, LatentLoren, PaperLoren, Testimony},
     },
     trace::{Decoding, Label, Probs},
 };
@@ -23,7 +23,7 @@ pub trait Learner {
 /// Picks a learner's inputs.
 pub type Inputs<L> = fn(&Features) -> &[<L as Learner>::Input];
 
-impl Learner for GlafHead {
+impl Learner for RuleGlaf {
     type Input = Lesson;
 
     fn loss(&self, batch: &[(&Lesson, Label)], calibrating: bool) -> Result<Loss> {
@@ -47,7 +47,7 @@ impl Learner for PaperGlaf {
     }
 }
 
-impl Learner for LorenHead {
+impl Learner for LatentLoren {
     type Input = Dossier;
 
     fn loss(&self, batch: &[(&Dossier, Label)], calibrating: bool) -> Result<Loss> {

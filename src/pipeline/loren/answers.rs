@@ -1,19 +1,20 @@
-//! What the reader finds in the evidence for each phrase of the claim.
+//! What a separate reader finds in the evidence for each phrase of the claim.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
-use super::{Found, Stages, stages::AnyReader};
+use super::overrides;
 use crate::{
     corpus::coverage,
     language::phrase_around,
     neural::reader::Extract,
+    pipeline::{Found, Stages, stages::AnyReader},
     trace::{Answer, AnswerSource, Edit, Probe},
 };
 
 impl Stages {
     /// For each probe, the reader's answers from the best down, or an edit's in their place.
     /// The paper's reader writes the probes' questions anew.
-    pub(super) fn answer(&mut self, probes: &mut [Probe], edits: &[Edit], found: &Found) -> Result<Vec<Vec<Answer>>> {
+    pub(super) fn answer(&self, probes: &mut [Probe], edits: &[Edit], found: &Found) -> Result<Vec<Vec<Answer>>> {
         let (evidence, encoders) = (found.sources.joined(), self.encoders.clone());
         let reader = encoders.reader.as_ref().context("these models were loaded for GLAF alone")?;
         if let AnyReader::Generative(writer) = reader {
@@ -44,13 +45,9 @@ impl Stages {
         let mut replies = replies.into_iter();
         let mut answers: Vec<_> =
             probes.iter().map(|probe| is_asked(&probe).then(|| replies.next()).flatten().unwrap_or_default()).collect();
-        for edit in edits {
-            if let Edit::Answer(phrase, _) | Edit::Force(phrase, _) = edit {
-                ensure!(*phrase < probes.len(), "\"{edit}\": the claim has {} phrases", probes.len());
-            }
-            if let Edit::Answer(phrase, text) = edit {
-                let answer = |text: &String| Answer { text: text.clone(), confidence: 1.0, source: AnswerSource::Edit };
-                answers[*phrase] = text.iter().map(answer).collect();
+        for (answers, set) in answers.iter_mut().zip(overrides(edits, probes.len())?) {
+            if let Some(text) = set.answer {
+                *answers = text.into_iter().map(Answer::edited).collect();
             }
         }
         Ok(answers)

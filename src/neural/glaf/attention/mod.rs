@@ -1,0 +1,65 @@
+//! GLAF's default form: attention chooses which sentences are read together, and has no say in what they mean.
+//!
+//! A round is a hop. Every round has the same weights.
+
+mod features;
+mod growth;
+mod input;
+mod loss;
+
+use anyhow::Result;
+pub use growth::{Chain, Edge, Edits, Growth};
+pub use input::*;
+pub use loss::GoldChain;
+use tch::Tensor;
+
+use self::features::{AGGREGATION_FEATURES, FISSION_FEATURES, POOLING_FEATURES};
+use crate::neural::{GlafSwitches, Weights, heads::matrix, weights::Dense};
+
+const HIDDEN: i64 = 48;
+/// Scores lie within ±1, and are multiplied by this before the softmax.
+const SCALE: f32 = 10.0;
+
+pub struct GraphAttention {
+    switches: GlafSwitches,
+    fission: Scorer,
+    aggregation: Scorer,
+    pooling: Scorer,
+}
+
+/// A perceptron from features to a score.
+struct Scorer {
+    hidden: [Dense; 2],
+    output: Dense,
+    features: usize,
+}
+
+impl GraphAttention {
+    pub fn new(weights: &Weights) -> Result<Self> {
+        Ok(Self {
+            switches: weights.design.glaf.clone(),
+            fission: Scorer::new(weights, "fission", FISSION_FEATURES)?,
+            aggregation: Scorer::new(weights, "aggregation", AGGREGATION_FEATURES)?,
+            pooling: Scorer::new(weights, "pooling", POOLING_FEATURES)?,
+        })
+    }
+}
+
+impl Scorer {
+    fn new(weights: &Weights, name: &str, features: usize) -> Result<Self> {
+        let layer = |part: &str, inputs, outputs| weights.dense(&format!("{name}.{part}"), inputs, outputs);
+        Ok(Self {
+            hidden: [layer("first", features as i64, HIDDEN)?, layer("second", HIDDEN, HIDDEN)?],
+            output: layer("output", HIDDEN, 1)?,
+            features,
+        })
+    }
+
+    /// `features` has one row after another, and each gets a score.
+    fn of(&self, features: Vec<f32>) -> Tensor {
+        let first = self.hidden[0].of(&matrix(features.into_iter(), self.features as i64)).relu();
+        let second = self.hidden[1].of(&first).relu() + first;
+        // Halved, so that training starts where the tanh is steep.
+        (self.output.of(&second) / 2.0).tanh().squeeze_dim(1)
+    }
+}

@@ -1,0 +1,131 @@
+//! Trains GLAF's attention on graphs whose needed sentences are known.
+
+use anyhow::{Context, Result};
+use fastrand::Rng;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Job,
+    made::{Facts, chain, details},
+    pairs::Pair,
+};
+use crate::{
+    analysis::claims::{Claim, Gold, read_labelled},
+    neural::{
+        Design, Weights,
+        glaf::attention::{GoldChain, GraphAttention},
+    },
+    pipeline::Stages,
+    trace::{Evidence, Label, MAX_CHAIN, Place, Query},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GraphSource {
+    /// The data's claims, with the evidence that is retrieved for them.
+    OneSentence,
+    TwoPages,
+    /// Those of `--multi-hop`.
+    MultiHop,
+    Chains,
+    Details,
+}
+
+#[derive(Serialize)]
+struct Example {
+    query: Query,
+    needed: Vec<Place>,
+    is_ordered: bool,
+}
+
+/// Returns how many graphs it learned from.
+pub fn train(job: &Job, stages: &Stages) -> Result<usize> {
+    let mut graphs = Vec::new();
+    for (&source, share) in &job.recipe.graphs {
+        let count = (job.limit().min(job.shop.claims()?.len()) as f64 * share / 100.0).ceil() as usize;
+        let examples = examples(job, source, count)?;
+        let encode = |stages: &mut Stages, example: &Example| {
+            example.encode(stages).with_context(|| format!("the claim {:?}", example.query.claim))
+        };
+        graphs.extend(
+            job.encode_once("graphs", stages, &format!("{:?}", stages.reach), &examples, encode)?.into_iter().flatten(),
+        );
+    }
+    // It reads none of the encoder's vectors, so it goes with any encoder.
+    let design = Design { encoder: None, entailment: None, ..job.design.clone() };
+    let weights = Weights::for_training(job.shop.backend, job.recipe.seed, design);
+    let attention = GraphAttention::new(&weights)?;
+    job.fit("glaf", &weights, &graphs, |batch, _| Ok(attention.loss(batch)))?;
+    job.save("glaf", &weights).map(|_| graphs.len())
+}
+
+fn examples(job: &Job, source: GraphSource, count: usize) -> Result<Vec<Example>> {
+    let mut random = job.random(10 + source as usize);
+    let labels = Label::ALL.into_iter().cycle().take(if job.recipe.made_examples { count } else { 0 });
+    let with_gold = |fits: fn(&[Place]) -> bool| -> Result<Vec<_>> {
+        Ok(job
+            .claims()?
+            .into_iter()
+            .filter_map(Example::of_claim)
+            .filter(|example| fits(&example.needed))
+            .take(count)
+            .collect())
+    };
+    Ok(match source {
+        GraphSource::OneSentence => with_gold(|places| places.len() == 1)?,
+        // FEVER's training split merges its annotators' groups, so several sentences of one page are often alternatives.
+        GraphSource::TwoPages => with_gold(|places| matches!(places, [a, b] if a.0 != b.0))?,
+        GraphSource::MultiHop => {
+            let mut claims = job.shop.multi_hop.as_deref().map(read_labelled).transpose()?.unwrap_or_default();
+            random.shuffle(&mut claims);
+            claims.iter().filter_map(Example::of_claim).take(count).collect()
+        }
+        GraphSource::Chains => labels.map(|label| Example::of_chain(label, &mut random)).collect(),
+        GraphSource::Details => {
+            labels.map(|label| Example::of_details(details(label, Facts::Training, &mut random))).collect()
+        }
+    })
+}
+
+impl Example {
+    fn of_claim((claim, gold): &(Claim, Gold)) -> Option<Self> {
+        Some(Self { query: claim.query.clone(), needed: gold.evidence.first()?.clone(), is_ordered: false })
+    }
+
+    fn of_chain(label: Label, random: &mut Rng) -> Self {
+        let chain = chain(random.usize(2..=MAX_CHAIN), label, Facts::Training, random);
+        Self { is_ordered: true, ..Self::of_pair(chain.pair, &chain.path) }
+    }
+
+    /// It needs the sentences that have a filler, and the first, which names the subject, if they have no titles to do that.
+    fn of_details(pair: Pair) -> Self {
+        let fillers: Vec<_> = pair.details.iter().flatten().filter_map(|detail| detail.filler.as_ref()).collect();
+        let has_filler = |text: &str| fillers.iter().any(|filler| text.to_lowercase().contains(&filler.to_lowercase()));
+        let is_needed = |&at: &usize| {
+            has_filler(&pair.evidence[at].text) || at == 0 && (pair.evidence[0].title.is_empty() || fillers.is_empty())
+        };
+        let needed: Vec<_> = (0..pair.evidence.len()).filter(is_needed).collect();
+        Self::of_pair(pair, &needed)
+    }
+
+    fn of_pair(pair: Pair, needed: &[usize]) -> Self {
+        let needed = needed.iter().map(|&at| Place(pair.evidence[at].title.clone(), at as u32)).collect();
+        Self {
+            query: Query { evidence: Evidence::Given(pair.evidence), ..Query::new(pair.claim) },
+            needed,
+            is_ordered: false,
+        }
+    }
+
+    /// `None` where the graph has none of the needed sentences.
+    fn encode(&self, stages: &Stages) -> Result<Option<GoldChain>> {
+        self.query.validate()?;
+        let retrieval = stages.retriever().retrieve(&self.query)?;
+        let found = stages.graph_builder().build(&self.query, retrieval)?;
+        let Some((input, numbers)) = stages.graph_input(&self.query.claim, &found)? else { return Ok(None) };
+        let position =
+            |place: &Place| numbers.iter().position(|&at| found.retrieval.sentences[at].place.is_same(place));
+        let needed: Vec<_> = self.needed.iter().filter_map(position).collect();
+        Ok((!needed.is_empty()).then_some(GoldChain { input, needed, is_ordered: self.is_ordered }))
+    }
+}
