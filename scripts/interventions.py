@@ -152,7 +152,7 @@ def run(command: list[str], rows: list[Row]) -> list[Row]:
         claims, output = Path(folder, "claims.jsonl"), Path(folder, "run.jsonl")
         lines = ({key: row[key] for key in ("claim", "sentences", "edits") if key in row} for row in rows)
         claims.write_text("".join(json.dumps(line) + "\n" for line in lines), encoding="utf-8")
-        arguments = [command[0], "run", str(claims), "--traces", "-o", str(output), *command[1:]]
+        arguments = [command[0], "run", str(claims), "--traces", str(output), *command[1:]]
         subprocess.run(arguments, check=True, capture_output=True)
         return [json.loads(line) for line in output.read_text(encoding="utf-8").splitlines()]
 

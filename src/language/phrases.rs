@@ -9,6 +9,8 @@ use crate::trace::{PhraseKind, Span, Word};
 const MAX_PHRASES: usize = 16;
 /// Prepositions that can make a claim false by themselves.
 const LOADED_PREPOSITIONS: [&str; 8] = ["before", "after", "outside", "without", "except", "against", "below", "above"];
+/// Those of them that deny their object, as a negation would.
+const DENYING_PREPOSITIONS: [&str; 4] = ["outside", "without", "except", "against"];
 const NOMINAL: [&str; 4] = ["NOUN", "PROPN", "NUM", "SYM"];
 
 /// The noun phrase that `span` is part of, or `span` itself.
@@ -132,7 +134,8 @@ impl Syntax<'_> {
     pub fn negated(&self, phrases: &[Span]) -> Vec<bool> {
         let mut negated = vec![false; phrases.len()];
         let is_held = |word: usize| phrases.iter().any(|phrase| phrase.overlaps(self.words[word].span));
-        for negation in (0..self.words.len()).filter(|&word| self.is_negation(word) && !is_held(word)) {
+        let denies = |word: usize| self.is_negation(word) || self.says(word, &DENYING_PREPOSITIONS);
+        for negation in (0..self.words.len()).filter(|&word| denies(word) && !is_held(word)) {
             let clause = self.subtree(self.words[negation].head.unwrap_or(negation));
             let scope = Span::new(self.words[negation].span.end, self.span(&clause).end);
             let governed = || (0..phrases.len()).filter(|&phrase| phrases[phrase].overlaps(scope));

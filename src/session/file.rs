@@ -10,7 +10,7 @@ use serde_json::Deserializer;
 use super::{MAX_RECORDS, Record, Session, Store};
 use crate::trace::{Trace, refuse_newer};
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const TOUR: &str = include_str!("../../sessions/tour.json");
 
 /// A saved exploration.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Job,
     made::{Facts, chain, details},
-    pairs::Pair,
+    pairs::{Pair, joined},
 };
 use crate::{
     analysis::claims::{Claim, Gold, read_labelled},
@@ -29,6 +29,8 @@ pub enum GraphSource {
     MultiHop,
     Chains,
     Details,
+    /// Two of the data's claims about one page, as one.
+    Joined,
 }
 
 #[derive(Serialize)]
@@ -81,6 +83,10 @@ fn examples(job: &Job, source: GraphSource, count: usize) -> Result<Vec<Example>
             claims.iter().filter_map(Example::of_claim).take(count).collect()
         }
         GraphSource::Chains => labels.map(|label| Example::of_chain(label, &mut random)).collect(),
+        GraphSource::Joined => {
+            let pairs = joined(&job.shop.corpus, &job.claims()?, labels.count(), &mut random)?.into_iter();
+            pairs.filter(|pair| pair.evidence.len() == 2).map(|pair| Example::of_pair(pair, &[0, 1])).collect()
+        }
         GraphSource::Details => {
             labels.map(|label| Example::of_details(details(label, Facts::Training, &mut random))).collect()
         }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use fastrand::Rng;
 use serde::Serialize;
 
-use super::variations::{difference, negated, other_value, shared_names, swapped, without};
+use super::variations::{difference, names, negated, other_value, shared_names, swapped, without};
 use crate::{
     analysis::claims::{Claim, Gold},
     corpus::{Corpus, coverage, matches, terms},
@@ -193,6 +193,18 @@ impl Pair {
             label: if self.label == Label::Refutes { Label::Refutes } else { Label::NotEnoughInfo },
             details: Some(details.iter().cloned().chain([cut]).collect()),
         })
+    }
+
+    /// A supported claim, with one of its names or numbers replaced by another that the evidence has.
+    pub fn with_a_name_misplaced(&self, random: &mut Rng) -> Option<Self> {
+        let premise = self.premise();
+        let old = random.choice(names(&self.claim).into_iter().filter(|name| coverage(name, &premise) == 1.0).collect::<Vec<_>>())?;
+        let is_number = |name: &str| name.contains(char::is_numeric);
+        let fits = |name: &&str| is_number(name) == is_number(old) && coverage(name, &self.claim) == 0.0;
+        let new = random.choice(names(&premise).into_iter().filter(fits).collect::<Vec<_>>())?;
+        let claim = swapped(&self.claim, old, new);
+        let details = Some(vec![Detail::of(&claim, new, Label::Refutes, Some(old))?]);
+        Some(Self { evidence: self.evidence.clone(), claim, label: Label::Refutes, details })
     }
 
     /// With the claim as its own evidence, but for the filler of its first refuted detail.

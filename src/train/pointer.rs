@@ -2,28 +2,34 @@
 
 use anyhow::{Context, Result};
 
-use super::{Job, heads::plain_phrases, mixture::mixed, pairs::Pair};
+use super::{Job, heads::plain_phrases, mixture::mixed, pairs::{Detail, Pair}};
 use crate::{
+    analysis::claims::{Claim, Gold},
     corpus::coverage,
     neural::loren::pointer::{Known, KnownAnswer, Pointer, TaughtPhrases},
     pipeline::{Pointable, Stages},
-    trace::{Label, PhraseKind, Probe, Query},
+    trace::{Evidence, Label, Passage, PhraseKind, Probe, Query, Span},
 };
 
 /// One claim in this many has its phrases as a user may give them.
 const PLAIN_PHRASES_EVERY: usize = 4;
+const TWO_SENTENCES_EVERY: usize = 3;
 /// A candidate is taken for an answer if the two have this much of their words in common.
 const LEAST_OVERLAP: f32 = 0.5;
 
 /// Returns how many pairs it learned from.
 pub fn train(job: &Job, stages: &Stages) -> Result<usize> {
-    let pairs = mixed(&job.shop.corpus, &job.claims()?, &job.recipe.mixture(), job.limit(), &mut job.random(3))?;
+    let claims = job.claims()?;
+    let mut pairs = mixed(&job.shop.corpus, &claims, &job.recipe.mixture(), job.limit(), &mut job.random(3))?;
+    pairs.extend(to_retrieve(&claims, (pairs.len() as f64 * job.recipe.retrieved / 100.0) as usize));
+    pairs.extend(unrelated(&pairs, job.recipe.unrelated));
     let encode = |stages: &mut Stages, pair: &Pair| {
         pointable(stages, pair).with_context(|| format!("the claim {:?}", pair.claim))
     };
     let inputs = job.encode_once("phrases", stages, "", &pairs, encode)?;
-    let examples: Vec<_> =
+    let mut examples: Vec<_> =
         inputs.into_iter().zip(&pairs).filter_map(|(input, pair)| Some((taught(input?, pair), pair.label))).collect();
+    examples.extend(misplaced(job, stages, &claims)?);
 
     let weights = job.weights();
     let pointer = Pointer::new(&weights, stages.width())?;
@@ -33,42 +39,124 @@ pub fn train(job: &Job, stages: &Stages) -> Result<usize> {
     job.save("loren", &weights).map(|_| examples.len())
 }
 
+/// Pairs with no evidence yet. Half are NOT ENOUGH INFO, which has no gold sentence to show how close a search can come.
+fn to_retrieve(claims: &[&(Claim, Gold)], count: usize) -> Vec<Pair> {
+    let with = |label: Label, count: usize| {
+        let claims = claims.iter().rev().filter(move |(claim, gold)| gold.label == Some(label) && claim.query.evidence == Evidence::Retrieved);
+        claims.take(count).map(move |(claim, _)| Pair::new(Vec::new(), claim.query.claim.clone(), label))
+    };
+    with(Label::Supports, count / 4).chain(with(Label::Refutes, count / 4)).chain(with(Label::NotEnoughInfo, count / 2)).collect()
+}
+
+/// Claims with the titled evidence of others, which says nothing on any of their phrases. There are `share` for a hundred `pairs`.
+fn unrelated(pairs: &[Pair], share: f64) -> Vec<Pair> {
+    let is_titled = |pair: &&Pair| matches!(&pair.evidence[..], [passage] if !passage.title.is_empty());
+    let crossed = pairs.iter().rev().zip(pairs.iter().filter(is_titled));
+    let apart = crossed.filter(|(claimed, found)| coverage(&claimed.claim, &found.premise()) == 0.0);
+    let pair = |(claimed, found): (&Pair, &Pair)| {
+        let whole = Detail { span: Span::whole(&claimed.claim), label: Some(Label::NotEnoughInfo), filler: None };
+        Pair { details: Some(vec![whole]), ..Pair::new(found.evidence.clone(), claimed.claim.clone(), Label::NotEnoughInfo) }
+    };
+    apart.take((pairs.len() as f64 * share / 100.0) as usize).map(pair).collect()
+}
+
+/// Claims with another of their evidence's names in one place, so that finding every word is not enough.
+/// That may leave a claim true, false or open, so the encoder says which, and the true ones are left out.
+fn misplaced(job: &Job, stages: &Stages, claims: &[&(Claim, Gold)]) -> Result<Vec<(TaughtPhrases, Label)>> {
+    let (count, mut random) = ((job.limit().min(claims.len()) as f64 * job.recipe.misplaced / 100.0) as usize, job.random(4));
+    let supported = claims.iter().filter(|(_, gold)| job.recipe.made_examples && gold.label == Some(Label::Supports));
+    let pairs = supported.filter_map(|claim| Pair::of(&job.shop.corpus, claim).map(|pair| pair?.with_a_name_misplaced(&mut random)).transpose());
+    let pairs = pairs.take(count).collect::<Result<Vec<_>>>()?;
+    let encode = |stages: &mut Stages, pair: &Pair| {
+        let Some(input) = pointable(stages, pair)? else { return Ok(None) };
+        let label = stages.label(&input.premise, &pair.claim)?;
+        Ok((label != Label::Supports).then_some((input, label)))
+    };
+    let labelled = |(encoded, mut pair): (Option<(Pointable, Label)>, Pair)| {
+        let (input, label) = encoded?;
+        pair.details.iter_mut().flatten().for_each(|detail| detail.label = Some(label));
+        Some((taught(input, &pair), label))
+    };
+    Ok(job.encode_once("misplaced", stages, "", &pairs, encode)?.into_iter().zip(pairs).filter_map(labelled).collect())
+}
+
 fn pointable(stages: &Stages, pair: &Pair) -> Result<Option<Pointable>> {
     let mut query = Query::new(&pair.claim);
     query.validate()?;
-    let found = stages.graph_builder().build_from(&pair.claim, &pair.evidence)?;
+    let evidence = if pair.evidence.is_empty() { best_sentences(stages, &query)? } else { pair.evidence.clone() };
+    let found = stages.graph_builder().build_from(&pair.claim, &evidence)?;
     if pair.claim.len().is_multiple_of(PLAIN_PHRASES_EVERY) {
         query.phrases = Some(plain_phrases(&pair.claim, &found));
     }
     stages.pointable(&query, &found)
 }
 
-fn taught(Pointable { input, probes, candidates, premise }: Pointable, pair: &Pair) -> TaughtPhrases {
-    // Where only the claim's label is known, a phrase that the evidence has word for word is not at fault, if another may be.
-    let is_innocent = |probe: &Probe| {
-        let has_scope = probe.negated || matches!(probe.kind, PhraseKind::Negation | PhraseKind::Quantifier);
-        !has_scope && coverage(&probe.text, &premise) == 1.0
-    };
-    let has_suspect = pair.details.is_none() && !probes.iter().all(is_innocent);
-    let known = |probe: &Probe| {
-        let label = pair.verdict_on(probe.span).or((has_suspect && is_innocent(probe)).then_some(Label::Supports));
-        let answer = match (pair.answer_for(probe.span), label) {
-            (Some(words), _) => best_matches(&words, &candidates),
-            (None, Some(Label::Supports)) => best_matches(&probe.text, &candidates),
-            (None, Some(Label::NotEnoughInfo)) => KnownAnswer::None,
-            (None, _) => KnownAnswer::Unknown,
-        };
-        Known { label, answer }
-    };
-    TaughtPhrases { input, known: probes.iter().map(known).collect() }
+/// Mostly one, as GLAF would choose, and now and then two.
+fn best_sentences(stages: &Stages, query: &Query) -> Result<Vec<Passage>> {
+    let retrieval = stages.retriever().retrieve(query)?;
+    let count = if query.claim.len().is_multiple_of(TWO_SENTENCES_EVERY) { 2 } else { 1 };
+    let best = retrieval.read().take(count);
+    Ok(best.map(|(_, sentence)| Passage { title: sentence.title.clone(), text: sentence.text.clone() }).collect())
 }
 
-fn best_matches(words: &str, candidates: &[String]) -> KnownAnswer {
+fn taught(Pointable { input, probes, candidates, premise }: Pointable, pair: &Pair) -> TaughtPhrases {
+    let known = |probe: &Probe| {
+        let labels = match pair.details {
+            Some(_) => pair.verdict_on(probe.span).map_or(Label::ALL.into(), |label| vec![label]),
+            None => implied_labels(probe, &probes, &premise, pair),
+        };
+        let label = if let [label] = labels[..] { Some(label) } else { None };
+        let words = pair.answer_for(probe.span).or((label == Some(Label::Supports)).then(|| probe.text.clone()));
+        let answer = match words.map(|words| best_matches(&words, &candidates)).filter(|best| !best.is_empty()) {
+            Some(any_of) => KnownAnswer { any_of, may_be_none: false },
+            None if label == Some(Label::NotEnoughInfo) => KnownAnswer { any_of: Vec::new(), may_be_none: true },
+            None => {
+                let any_of = input.candidates_of(kinds_that_fill(probe.kind));
+                KnownAnswer { may_be_none: any_of.is_empty() || labels.contains(&Label::NotEnoughInfo), any_of }
+            }
+        };
+        Known { labels, answer }
+    };
+    let known = probes.iter().map(known).collect();
+    TaughtPhrases { input, known }
+}
+
+fn kinds_that_fill(blank: PhraseKind) -> &'static [PhraseKind] {
+    use PhraseKind::*;
+    match blank {
+        Entity | Noun => &[Entity, Noun, Number, Modifier],
+        Number => &[Number, Noun],
+        Verb => &[Verb, Noun, Modifier],
+        Modifier | Negation | Quantifier => &[Entity, Noun, Number, Verb, Modifier, Negation, Quantifier],
+    }
+}
+
+/// What the phrase's verdict may be, where only the claim's label is known.
+fn implied_labels(probe: &Probe, all: &[Probe], premise: &str, pair: &Pair) -> Vec<Label> {
+    let (claim, is_titled) = (pair.label, pair.evidence.iter().all(|passage| !passage.title.is_empty()));
+    let has_scope = |probe: &Probe| probe.negated || matches!(probe.kind, PhraseKind::Negation | PhraseKind::Quantifier);
+    let is_suspect = |probe: &Probe| has_scope(probe) || coverage(&probe.text, premise) < 1.0;
+    let others = || all.iter().filter(|other| other.span != probe.span && is_suspect(other));
+    let is_denied = |probe: &Probe| probe.negated || probe.kind == PhraseKind::Negation;
+    // With no title, a pronoun may stand for the name.
+    let is_unknown_name = probe.kind == PhraseKind::Entity && is_titled && coverage(&probe.text, premise) == 0.0;
+    if !is_suspect(probe) && others().next().is_some() {
+        vec![Label::Supports]
+    } else if claim == Label::Refutes && is_denied(probe) && others().all(|other| other.negated) {
+        vec![Label::Refutes]
+    } else if claim == Label::NotEnoughInfo && is_unknown_name {
+        vec![Label::NotEnoughInfo]
+    } else if probe.kind == PhraseKind::Verb && others().any(has_scope) {
+        // Evidence often has another word for a verb, and beside a "not" or an "only" that is no fault.
+        vec![Label::Supports, Label::NotEnoughInfo]
+    } else {
+        Label::ALL.into()
+    }
+}
+
+fn best_matches(words: &str, candidates: &[String]) -> Vec<usize> {
     let overlaps: Vec<_> =
         candidates.iter().map(|candidate| (coverage(words, candidate) + coverage(candidate, words)) / 2.0).collect();
     let best = overlaps.iter().copied().fold(0.0, f32::max);
-    match best > LEAST_OVERLAP {
-        true => KnownAnswer::AnyOf((0..candidates.len()).filter(|&at| overlaps[at] == best).collect()),
-        false => KnownAnswer::Unknown,
-    }
+    (0..candidates.len()).filter(|&at| overlaps[at] == best && best > LEAST_OVERLAP).collect()
 }

@@ -33,6 +33,12 @@ pub struct Recipe {
     pub made_examples: bool,
     /// The shares of the kinds of example, for the entailment encoder and LOREN.
     mixture: Mixture,
+    /// The claims that LOREN also learns from with their retrieved evidence, for each hundred of the mixture.
+    pub retrieved: f64,
+    /// The same for claims with another of their evidence's names in one place.
+    pub misplaced: f64,
+    /// The same for claims with another claim's evidence.
+    pub unrelated: f64,
     /// The graphs of each kind that GLAF's attention learns from, for each hundred of `limit`.
     pub(super) graphs: BTreeMap<GraphSource, f64>,
     /// The most claims of each held-out set that GLAF and LOREN are scored on.
@@ -228,6 +234,9 @@ impl Default for Recipe {
             made_examples: true,
             mixture: Mixture::new(),
             graphs: BTreeMap::new(),
+            retrieved: 0.0,
+            misplaced: 0.0,
+            unrelated: 0.0,
             scored: 300,
             teacher: None,
             warm_start: false,

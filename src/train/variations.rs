@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::trace::{Label, squeezed, whole_matches, whole_span};
+use crate::{corpus::{Term, terms}, trace::{Label, squeezed, whole_matches, whole_span}};
 
 /// Each excludes the others of its kind.
 const KINDS: [&[&str]; 3] = [
@@ -85,14 +85,19 @@ pub fn swapped(text: &str, old: &str, new: &str) -> String {
         .rfold(text.to_owned(), |text, &at| [&text[..at], new, &text[at + old.len()..]].concat())
 }
 
-/// The runs of capitalised words and numbers, after the claim's first word, that the evidence has once.
-pub fn shared_names<'a>(claim: &'a str, evidence: &str) -> Vec<&'a str> {
+/// The runs of capitalised words and numbers, but no lone "The" or "He".
+pub fn names(text: &str) -> Vec<&str> {
     let is_name = |word: &&str| word.starts_with(|c: char| c.is_uppercase() || c.is_numeric());
-    let all: Vec<_> = words(claim).collect();
-    let runs = all.chunk_by(|a, b| is_name(a) == is_name(b)).skip(1).filter(|run| is_name(&run[0]));
-    let spans = runs.filter_map(|run| whole_span(claim, &run.join(" ")));
+    let all: Vec<_> = words(text).collect();
+    let runs = all.chunk_by(|a, b| is_name(a) == is_name(b)).filter(|run| is_name(&run[0]));
+    let names = runs.filter_map(|run| whole_span(text, &run.join(" "))).map(|span| span.of(text));
+    names.filter(|name| !terms(name).iter().all(Term::is_stop_word)).collect()
+}
+
+/// The claim's names, but for one that opens it, that the evidence has once.
+pub fn shared_names<'a>(claim: &'a str, evidence: &str) -> Vec<&'a str> {
     let is_plain = !words(claim).any(|word| LOOSE.contains(&word));
-    spans.map(|span| span.of(claim)).filter(|name| is_plain && count(evidence, name) == 1).collect()
+    names(claim).into_iter().filter(|name| is_plain && !claim.starts_with(name) && count(evidence, name) == 1).collect()
 }
 
 /// `text` without `name`, and without a preposition that leads to it.

@@ -1,8 +1,10 @@
 //! Triples and phrases, from the trained parser.
 
-use hopscope::trace::{PhraseKind, Role, Trace};
+use std::path::Path;
 
-use crate::{check, given};
+use hopscope::{pipeline::{Checkpoint, Engine}, trace::{PhraseKind, Query, Role, Trace, Verifiers}};
+
+use crate::{backend, check, engine, given};
 
 fn read(sentence: &str) -> Trace {
     check(&given("It is so.", &[sentence]))
@@ -50,9 +52,11 @@ fn a_triples_spans_hold_its_words() {
 }
 
 #[test]
-fn a_claim_has_a_clause_for_each_predicate() {
-    let clauses = |claim| -> Vec<_> {
-        check(&given(claim, &[])).graph.unwrap().clauses.into_iter().map(|clause| clause.text).collect()
+fn for_the_original_heads_a_claim_has_a_clause_for_each_predicate() {
+    let checkpoint = Checkpoint::open(Some(Path::new("tests/fixtures/stored/1/checkpoint"))).unwrap();
+    let mut engine = Engine::load(&checkpoint, backend(), Verifiers::Glaf, engine().corpus().clone()).unwrap();
+    let mut clauses = |claim| -> Vec<_> {
+        engine.check(&Query { verifiers: Verifiers::Glaf, ..given(claim, &[]) }).unwrap().graph.unwrap().clauses.into_iter().map(|clause| clause.text).collect()
     };
     assert_eq!(
         clauses("The mill was built by Romans and restored by monks."),

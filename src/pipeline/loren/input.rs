@@ -8,7 +8,7 @@ use crate::{
     corpus::{Term, coverage, terms},
     neural::loren::pointer::{CandidateFeatures, MatchFeatures, PhraseFeatures, PointerInput},
     pipeline::{Found, Stages, premises::Candidate},
-    trace::{PhraseKind, Probe, Query, Span},
+    trace::{Label, PhraseKind, Probe, Query, Span},
 };
 
 /// So many words on each side of a phrase say which blank it fills: "was born in", "directed by".
@@ -38,6 +38,11 @@ impl Stages {
         let input = self.pointer_input(&query.claim, &probes, &premise.text, &candidates)?;
         let candidates = candidates.iter().map(|candidate| candidate.span.of(&premise.text).to_owned()).collect();
         Ok(input.map(|input| Pointable { input, probes, candidates, premise: premise.text }))
+    }
+
+    /// The encoder's own label, with no calibration.
+    pub fn label(&self, premise: &str, claim: &str) -> Result<Label> {
+        Ok(self.read(claim, [premise.to_owned()].into_iter())?[0].gist.probs().label())
     }
 
     /// `None` with no phrases or no candidates.

@@ -12,11 +12,14 @@ use crate::{
         premises::Candidate,
         verifiers::{Case, Verifier},
     },
-    trace::{Answer, Label, Loren, Opinion, Phrase, Probe, Probs, Span, Vote, squeezed},
+    trace::{Answer, Label, Loren, Opinion, Phrase, Probe, Probs, Reading, Span, Vote, squeezed},
 };
 
 /// With less confidence than this, the reader gives no answer to a phrase that stays open.
 const LEAST_CONFIDENCE: f32 = 0.5;
+
+/// What a text that has no answer still counts for. It is more than in GLAF's vote, since any text may have one phrase by chance.
+const SILENT_WEIGHT: f32 = 0.4;
 
 /// An answer to one phrase, and what follows if it is right.
 struct Finding {
@@ -30,9 +33,11 @@ impl Verifier for Pointer {
     fn verify(&self, stages: &Stages, case: &Case) -> Result<Opinion> {
         let (claim, probes) = (&case.query.claim, probes_of(case.query, case.found));
         let overrides = overrides(&case.query.edits, probes.len())?;
-        let mut readings: Vec<_> = stages.readings(case)?.into_iter().map(|reading| (reading, 0.0)).collect();
+        let readings = stages.readings(case)?;
+        let answers = stages.find_answers(self, &probes, &readings, case)?;
+        let mut readings: Vec<_> = readings.into_iter().map(|reading| (reading, 0.0)).collect();
         let mut phrases = Vec::new();
-        for (at, (found, set)) in stages.find_answers(self, &probes, case)?.into_iter().zip(overrides).enumerate() {
+        for (at, (found, set)) in answers.into_iter().zip(overrides).enumerate() {
             let finding = match set.answer {
                 None => found,
                 Some(None) => None,
@@ -52,18 +57,20 @@ impl Verifier for Pointer {
 }
 
 impl Stages {
-    /// Each phrase takes the answer that counts most, as GLAF's votes do: by its text's share, and by how decisive it is.
-    fn find_answers(&self, model: &Pointer, probes: &[Probe], case: &Case) -> Result<Vec<Option<Finding>>> {
-        let sources = &case.found.sources;
+    /// Each phrase takes the answer that counts most: by its text's share of GLAF's vote, and by how decisive it is.
+    fn find_answers(&self, model: &Pointer, probes: &[Probe], readings: &[Reading], case: &Case) -> Result<Vec<Option<Finding>>> {
+        let (sources, texts) = (&case.found.sources, case.found.chosen_texts());
+        let pooled: Vec<_> = texts.iter().zip(readings).map(|((_, pooled), reading)| (*pooled, reading.probs)).collect();
+        let (shares, _) = Vote::mixed(&pooled);
         let mut best: Vec<Option<(f32, Finding)>> = probes.iter().map(|_| None).collect();
-        for (text, (premise, share)) in case.found.chosen_texts().iter().enumerate() {
+        for (text, ((premise, _), share)) in texts.iter().zip(shares).enumerate() {
             let candidates = sources.candidates(premise);
             let Some(input) = self.pointer_input(&case.query.claim, probes, &premise.text, &candidates)? else {
                 continue;
             };
             for (best, Pointed { candidate, confidence, if_right }) in best.iter_mut().zip(model.point(&input)) {
                 let Some((words, source)) = sources.quote(premise, candidates[candidate].span) else { continue };
-                let weight = Vote::weight(*share, Phrase::verdict(confidence, if_right));
+                let weight = share * (1.0 - Phrase::verdict(confidence, if_right).nei + SILENT_WEIGHT);
                 if best.as_ref().is_none_or(|(other, _)| weight > *other) {
                     *best = Some((
                         weight,

@@ -1,7 +1,7 @@
 //! What must be said whichever view is open: the last change and its effect, and a subject that the corpus lacks.
 
 use crate::{
-    trace::{Evidence, Trace, Word, consequences},
+    trace::{Evidence, Origin, Trace, Word, consequences},
     tui::{
         actions::Action,
         state::{App, Progress},
@@ -84,5 +84,6 @@ fn unknown_subject(trace: &Trace) -> Option<String> {
     } else {
         return None;
     };
-    (trace.query.evidence == Evidence::Retrieved).then_some(notice)
+    let is_from_sources = retrieval.sentences.iter().any(|sentence| sentence.origin == Origin::Given);
+    (trace.query.evidence == Evidence::Retrieved && !is_from_sources).then_some(notice)
 }

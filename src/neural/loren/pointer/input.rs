@@ -63,24 +63,22 @@ pub struct MatchFeatures {
 }
 
 /// An example to train on.
-#[derive(Serialize, Deserialize)]
 pub struct TaughtPhrases {
     pub input: PointerInput,
     /// For each phrase.
     pub known: Vec<Known>,
 }
 
-#[derive(Serialize, Deserialize)]
 pub struct Known {
-    pub label: Option<Label>,
+    /// The verdicts that it may have.
+    pub labels: Vec<Label>,
     pub answer: KnownAnswer,
 }
 
-#[derive(Serialize, Deserialize)]
-pub enum KnownAnswer {
-    Unknown,
-    None,
-    AnyOf(Vec<usize>),
+pub struct KnownAnswer {
+    /// The candidates that may be right.
+    pub any_of: Vec<usize>,
+    pub may_be_none: bool,
 }
 
 impl PointerInput {
@@ -117,15 +115,17 @@ impl PointerInput {
             matches: matches.into_iter().map(row).collect(),
         }
     }
+
+    /// The indices of the candidates of these kinds.
+    pub fn candidates_of(&self, kinds: &[PhraseKind]) -> Vec<usize> {
+        let fits = |at: &usize| kinds.iter().any(|kind| self.candidates[*at].features[*kind as usize] > 0.0);
+        (0..self.candidates.len()).filter(fits).collect()
+    }
 }
 
 impl KnownAnswer {
     /// `None` is an abstention.
     pub(super) fn allows(&self, candidate: Option<usize>) -> bool {
-        match self {
-            Self::Unknown => true,
-            Self::None => candidate.is_none(),
-            Self::AnyOf(right) => candidate.is_some_and(|candidate| right.contains(&candidate)),
-        }
+        candidate.map_or(self.may_be_none, |candidate| self.any_of.contains(&candidate))
     }
 }

@@ -22,12 +22,14 @@ use crate::{
 };
 
 const WIDTH: i64 = 128;
-const DROPOUT: f64 = 0.1;
+const DROPOUT: f64 = 0.3;
 /// Adam moves each of a projection's many inputs at the same rate, so undamped they would swamp the few features.
 const PROJECTION_GAIN: f64 = 0.15;
 /// Lets the few numbers that say how well two spans match steer the pointer from the start.
 const FEATURE_GAIN: f64 = 3.0;
 const POINTER_WEIGHT: f64 = 0.5;
+/// The share of the claims' labels that is taken to be wrong, so that those do not teach the phrases.
+const LABEL_NOISE: f64 = 0.06;
 const LEAST_PROBABILITY: f64 = 1e-7;
 
 pub struct Pointer {
@@ -105,12 +107,12 @@ impl Pointer {
         let silent = Tensor::from_slice(&Probs::certain(Label::NotEnoughInfo).to_array());
         let phrases = (pointer.narrow(2, 0, count).unsqueeze(3) * judged).sum_dim_intlist(2, false, None)
             + pointer.narrow(2, count, 1) * silent;
-        let claims = lesson_of(&phrases, &is_real, self.switches.logic);
+        let claims = lesson_of(&phrases, &is_real, self.switches.logic) * (1.0 - LABEL_NOISE) + LABEL_NOISE / 3.0;
 
         let sizes: Vec<_> = inputs.iter().map(|input| input.phrases.len()).collect();
         let known = || batch.iter().flat_map(|(taught, _)| &taught.known);
         let allowed_labels =
-            known().flat_map(|known| Label::ALL.map(|label| known.label.is_none_or(|known| known == label)));
+            known().flat_map(|known| Label::ALL.map(|label| known.labels.contains(&label)));
         let allowed_answers = known().flat_map(|known| {
             (0..=count as usize).map(|at| known.answer.allows(Some(at).filter(|&at| at < count as usize)))
         });
