@@ -52,6 +52,7 @@ impl Manifest {
                 own.setup.weights.clone(),
                 own.setup.corpus.clone(),
                 own.setup.background.is_some(),
+                own.setup.model.as_ref().map(|model| (model.option(), model.spec.clone())),
             )
         };
         what(self) == what(other)

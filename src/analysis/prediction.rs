@@ -16,6 +16,9 @@ pub struct Prediction<'a> {
     pub glaf: Option<Outcome>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub loren: Option<LorenOutcome<'a>>,
+    /// The reason that someone else's model gave.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rationale: Option<&'a str>,
     /// Of a text that was checked sentence by sentence: the least supported one, which all the other fields are about.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub deciding_claim: Option<&'a str>,
@@ -70,7 +73,14 @@ impl<'a> Prediction<'a> {
             LorenOutcome { outcome: loren.probs.into(), logic: loren.logic, phrases: phrases.collect() }
         });
         let glaf = trace.glaf().map(|glaf| glaf.probs.into());
-        Self { predicted_evidence, glaf, loren, ..Self::bare(id, trace.verdict.map(|verdict| verdict.probs)) }
+        let rationale = trace.outside().and_then(|outside| outside.said.rationale.as_deref());
+        Self {
+            predicted_evidence,
+            glaf,
+            loren,
+            rationale,
+            ..Self::bare(id, trace.verdict.map(|verdict| verdict.probs))
+        }
     }
 
     /// Keeps a claim's place in the file, so that predictions and claims still line up.
@@ -88,6 +98,7 @@ impl<'a> Prediction<'a> {
             probs,
             glaf: None,
             loren: None,
+            rationale: None,
             deciding_claim: None,
             error: None,
             trace: None,

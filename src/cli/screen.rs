@@ -29,6 +29,9 @@ pub struct ScreenArgs {
     #[cfg(feature = "torch")]
     #[command(flatten)]
     models: super::with_models::options::ModelArgs,
+    #[cfg(feature = "torch")]
+    #[command(flatten)]
+    outside: super::with_models::outside::OutsideArgs,
 }
 
 /// The corpus of the trace that a session stands at.
@@ -75,8 +78,9 @@ impl ScreenArgs {
         let sources = super::answer::read_sources(&self.sources)?;
         let options =
             tui::Options { corpus: sources.as_ref().map_or(options.corpus, |sources| sources.name()), ..options };
-        let calibration = models.calibration()?;
-        let (requests, replies) = worker::spawn(library, sources, move || models.backend(), calibration, threads)?;
+        let (calibration, model) = (models.calibration()?, self.outside.choice()?);
+        let (requests, replies) =
+            worker::spawn(library, sources, move || models.backend(), calibration, model, threads)?;
         let result =
             tui::run(options, requests, replies).map(tell_where).inspect_err(|error| note(format!("error: {error:#}")));
         #[expect(unsafe_code)]

@@ -129,7 +129,9 @@ impl<C: Checker> Inquiry<'_, C> {
     }
 
     fn blame_triples(&mut self, needed: &[usize]) -> Result<Option<Verdict>> {
-        let Some(loss) = repairs::words_in_no_triple(self.base, needed) else { return Ok(None) };
+        // Someone else's model gets whole sentences, so no triple can fail it.
+        let loss = repairs::words_in_no_triple(self.base, needed).filter(|_| self.base.outside().is_none());
+        let Some(loss) = loss else { return Ok(None) };
         if loss.edits.is_empty() {
             return Ok(Some((Stage::Triple, "A sentence that settles the claim gave no triple.".to_owned())));
         }

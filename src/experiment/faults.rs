@@ -43,7 +43,9 @@ pub fn plant(checker: &mut impl Checker, row: &Row, verifiers: Verifiers) -> Res
     let gold = retrieval.sentences.into_iter().filter(|sentence| row.gold.has(&sentence.place));
     let gold_texts: Vec<_> = gold.map(|sentence| sentence.text).collect();
     let mut planted = Vec::new();
-    for stage in Stage::ALL {
+    // Someone else's model reads sentences, and has none of the stages between those and the verdict.
+    let is_ours = |stage: &Stage| matches!(stage, Stage::Triple | Stage::Pooling | Stage::Reader);
+    for stage in Stage::ALL.into_iter().filter(|stage| sound.outside().is_none() || !is_ours(stage)) {
         // The other verifier often outvotes a fault in just one, which is then tried alone.
         let alone = match stage {
             Stage::Pooling => sound.glaf().map(|glaf| (Verifiers::Glaf, glaf.probs)),
@@ -139,6 +141,7 @@ impl<C: Checker> Faulty<'_, C> {
                 match opinion {
                     Opinion::Glaf(glaf) => swap(&mut glaf.probs),
                     Opinion::Loren(loren) => swap(&mut loren.probs),
+                    Opinion::Outside(outside) => swap(&mut outside.said.probs),
                 }
             }
             trace.verdict.iter_mut().for_each(|verdict| swap(&mut verdict.probs));

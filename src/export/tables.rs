@@ -3,7 +3,7 @@
 use crate::{
     analysis::report::{Cell, Report, Table},
     session::{Record, Session},
-    trace::{Graph, Join, Loren, Moment, Node, Phase, Probs, Reading, Retrieval, Trace},
+    trace::{Graph, Join, Loren, Moment, Node, Outside, Phase, Probs, Reading, Retrieval, Trace},
 };
 
 const LABELS: [&str; 3] = ["supports", "refutes", "not enough info"];
@@ -27,7 +27,8 @@ fn of_record(record: &Record, with_attention: bool) -> Vec<Table> {
     let moments = Moment::all(trace).into_iter().filter(|moment| with_attention || moment.attention().is_none());
     tables.extend(moments.flat_map(hops));
     tables.extend(trace.loren().into_iter().flat_map(phrases));
-    let stages = trace.milliseconds.named();
+    tables.extend(trace.outside().into_iter().flat_map(|outside| model(outside, &trace.query.claim, with_attention)));
+    let stages = trace.milliseconds.named().into_iter();
     tables.push(Table::new(
         "Time",
         "",
@@ -194,6 +195,33 @@ fn phrases(loren: &Loren) -> [Table; 4] {
 }
 
 /// A table whose rows end in a label and its three probabilities.
+fn model(outside: &Outside, claim: &str, with_attention: bool) -> Vec<Table> {
+    let said = &outside.said;
+    let warnings = said.warnings.iter().map(|warning| vec![text("warning"), text(warning)]);
+    let rationale = said.rationale.iter().map(|rationale| vec![text("rationale"), text(rationale)]);
+    let spans = said.spans.iter().map(|marked| vec![text("points at"), text(outside.words_of(marked, claim))]);
+    let phrases = outside.phrases.iter().map(|phrase| (vec![text(&phrase.text)], phrase.probs));
+    let reruns = outside.phrases.iter().map(|phrase| (vec![text(&phrase.claim)], phrase.without));
+    let mut tables = vec![
+        Table::new("The model's answer", "", &["what", "value"], warnings.chain(rationale).chain(spans)),
+        judged("Phrases, by reruns", &["phrase"], phrases),
+        judged("Reruns without a phrase", &["claim"], reruns),
+    ];
+    for matrix in said.attention.iter().filter(|_| with_attention) {
+        let columns: Vec<_> = ["row"].into_iter().chain(matrix.columns.iter().map(String::as_str)).collect();
+        let row = |(name, weights): (&String, &Vec<f32>)| {
+            [text(name)].into_iter().chain(weights.iter().copied().map(number)).collect()
+        };
+        tables.push(Table::new(
+            &format!("Attention: {}", matrix.name),
+            "",
+            &columns,
+            matrix.rows.iter().zip(&matrix.weights).map(row),
+        ));
+    }
+    tables
+}
+
 fn judged(title: &str, columns: &[&str], rows: impl Iterator<Item = (Vec<Cell>, Probs)>) -> Table {
     let rows = rows.map(|(cells, probs)| {
         cells.into_iter().chain([text(probs.label())]).chain(probs.to_array().map(number)).collect()

@@ -1,6 +1,6 @@
 //! A trace in plain text, numbered as edits name its parts.
 
-use crate::trace::{Glaf, Graph, Hops, Loren, Origin, PLAIN, Probs, Retrieval, Status, Trace, consequences};
+use crate::trace::{Glaf, Graph, Hops, Loren, Origin, Outside, PLAIN, Probs, Retrieval, Status, Trace, consequences};
 
 /// `unedited` is the trace without the query's edits.
 pub fn summary(trace: &Trace, unedited: Option<&Trace>) -> Vec<String> {
@@ -13,9 +13,10 @@ pub fn summary(trace: &Trace, unedited: Option<&Trace>) -> Vec<String> {
         lines.extend(consequences(unedited, trace).iter().map(|consequence| format!("          {consequence}")));
     }
     let sections = [
-        trace.retrieval.as_ref().map(|retrieval| sentences(retrieval, query.evidence.mode())),
+        trace.retrieval.as_ref().map(|retrieval| sentences(retrieval, query.evidence.mode(), setup.is_outside())),
         trace.glaf().zip(trace.graph.as_ref()).map(|(glaf, graph)| hops(glaf, graph)),
         trace.loren().map(phrases),
+        trace.outside().map(|outside| model(outside, &query.claim)),
     ];
     for section in sections.into_iter().flatten() {
         lines.push(String::new());
@@ -37,7 +38,7 @@ pub fn outcome(probs: Probs) -> String {
     format!("{}  (supports {supports:.2}, refutes {refutes:.2}, not enough info {nei:.2})", probs.label())
 }
 
-fn sentences(retrieval: &Retrieval, mode: &str) -> Vec<String> {
+fn sentences(retrieval: &Retrieval, mode: &str, is_outside: bool) -> Vec<String> {
     let mut lines = vec![format!("Sentences ({mode})")];
     for (at, sentence) in retrieval.evidence() {
         let origin = match &sentence.origin {
@@ -53,7 +54,8 @@ fn sentences(retrieval: &Retrieval, mode: &str) -> Vec<String> {
         lines.extend(sentence.location.iter().map(|location| format!("      {location}")));
     }
     if lines.len() == 1 {
-        lines.push("  None was found, so there is not enough information.".to_owned());
+        let so = if is_outside { "" } else { ", so there is not enough information" };
+        lines.push(format!("  None was found{so}."));
     }
     lines
 }
@@ -83,6 +85,27 @@ fn readings(hops: &Hops, graph: &Graph) -> Vec<String> {
         let joins: String =
             joins.map(|join| format!(", {} {:.2} from {} to {}", join.by, join.weight, join.from, join.to)).collect();
         lines.push(format!("  read {}{joins}", reading.name()));
+    }
+    lines
+}
+
+fn model(outside: &Outside, claim: &str) -> Vec<String> {
+    let said = &outside.said;
+    let mut lines = vec![format!("Model     {}", outcome(said.probs))];
+    lines.extend(said.warnings.iter().map(|warning| format!("  warning: {warning}")));
+    lines.extend(said.rationale.iter().map(|rationale| format!("  rationale: {rationale}")));
+    for marked in &said.spans {
+        let label = marked.label.as_ref().map_or(String::new(), |label| format!(" ({label})"));
+        lines.push(format!("  points at \"{}\"{label}", outside.words_of(marked, claim)));
+    }
+    for matrix in &said.attention {
+        lines.push(format!("  attention: {}, {} × {}", matrix.name, matrix.rows.len(), matrix.columns.len()));
+    }
+    lines.extend((!outside.phrases.is_empty()).then(|| "  phrases, by rerunning it with each left out:".to_owned()));
+    for (at, phrase) in outside.phrases.iter().enumerate() {
+        let [judged, without] =
+            [phrase.probs, phrase.without].map(|probs| format!("{} {:.2}", probs.label(), probs.confidence()));
+        lines.push(format!("  {:<3} \"{}\": {judged}, and the claim without it is {without}", at + 1, phrase.text));
     }
     lines
 }

@@ -13,6 +13,6 @@ pub fn stop_on(cancel: Cancel) {
     WATCHED.set(cancel);
 }
 
-pub(super) fn watched() -> Cancel {
+pub fn watched() -> Cancel {
     WATCHED.with_borrow(Cancel::clone)
 }

@@ -10,13 +10,18 @@ use std::{
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::hub::{download, endpoint, is_hub_name, latest_revision, repository};
+use super::{
+    encoder::file::{INDEX, WEIGHTS, weight_files},
+    hub::{download, endpoint, is_hub_name, latest_revision, repository},
+};
 use crate::{
     files::{hashed_name, sha256, write_atomically},
     net::refuse_web_page,
 };
 
-const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
+const FILES: [&str; 3] = ["config.json", "tokenizer.json", WEIGHTS];
+/// In a model's folder of the cache, it holds the revision that was last fetched.
+const LATEST: &str = "refs/main";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pretrained {
@@ -78,30 +83,63 @@ impl Pretrained {
 
     /// Pins the model in a folder, or the one of that name in the cache, or else the hub's latest, which it fetches.
     pub fn find(name: &str) -> Result<Self> {
-        if let Some(known) = Self::ALL.into_iter().find(|known| known.name == name) {
-            return known.fetch().map(|()| known);
+        let mut model = Self::named(name)?;
+        model.fetch()?;
+        if Self::ALL.contains(&model) {
+            return Ok(model);
         }
-        let mut model = Self { name: name.to_owned().into(), revision: "".into(), hashes: Default::default() };
-        if Path::new(name).is_dir() {
-            model.name = fs::canonicalize(name)?.display().to_string().into();
-        } else {
-            ensure!(
-                is_hub_name(name),
-                "{name} is neither a folder nor a model's name on the hub, such as google-bert/bert-base-uncased"
-            );
-            let latest = repository(name)?.join("refs/main");
-            let revision = fs::read_to_string(&latest).or_else(|_| latest_revision(name))?;
-            model.revision = revision.trim().to_owned().into();
-            model.validate()?;
-            model.fetch()?;
-            write_atomically(&latest, model.revision.as_bytes())?;
-        }
+        model.remember_revision()?;
         for (hash, file) in FILES.iter().enumerate() {
             let path = model.snapshot()?.join(file);
             ensure!(path.is_file(), "{name} has no {file}: save the model with `save_pretrained` and a fast tokenizer");
             model.hashes[hash] = sha256(&path)?.into();
         }
         Ok(model)
+    }
+
+    /// The folder of a model whose weights may be in shards, and its revision on the hub.
+    /// `admit` sees the folder once that has the configuration, before anything large is fetched.
+    pub(super) fn fetch_as_saved(name: &str, admit: impl Fn(&Path) -> Result<()>) -> Result<(PathBuf, Option<String>)> {
+        let model = Self::named(name)?;
+        let ([config, tokenizer, _], folder) = (FILES, model.snapshot()?);
+        model.fetch_file(config)?;
+        admit(&folder)?;
+        model.fetch_file(tokenizer)?;
+        if !folder.join(INDEX).is_file() {
+            model.fetch_file(WEIGHTS).or_else(|fault| model.fetch_file(INDEX).map_err(|_| fault))?;
+        }
+        weight_files(&folder)?.iter().try_for_each(|file| model.fetch_file(file))?;
+        model.remember_revision()?;
+        Ok((folder, (!model.is_folder()).then(|| model.revision.into_owned())))
+    }
+
+    /// With no hashes, unless it is one of ours.
+    fn named(name: &str) -> Result<Self> {
+        if let Some(known) = Self::ALL.into_iter().find(|known| known.name == name) {
+            return Ok(known);
+        }
+        let mut model = Self { name: name.to_owned().into(), revision: "".into(), hashes: Default::default() };
+        if Path::new(name).is_dir() {
+            model.name = fs::canonicalize(name)?.display().to_string().into();
+            return Ok(model);
+        }
+        ensure!(
+            is_hub_name(name),
+            "{name} is neither a folder nor a model's name on the hub, such as google-bert/bert-base-uncased"
+        );
+        let revision = fs::read_to_string(repository(name)?.join(LATEST)).or_else(|_| latest_revision(name))?;
+        model.revision = revision.trim().to_owned().into();
+        model.validate()?;
+        Ok(model)
+    }
+
+    /// So that the next start needs no network.
+    fn remember_revision(&self) -> Result<()> {
+        if self.is_folder() || Self::ALL.contains(self) {
+            return Ok(());
+        }
+        let latest = repository(&self.name)?.join(LATEST);
+        if latest.is_file() { Ok(()) } else { write_atomically(&latest, self.revision.as_bytes()) }
     }
 
     /// A checkpoint may come from a stranger, and its names become paths in the cache.
@@ -149,18 +187,21 @@ impl Pretrained {
 
     /// Downloads the files that are missing, showing progress on stderr.
     pub fn fetch(&self) -> Result<()> {
-        let folder = self.snapshot()?;
-        let missing =
-            FILES.into_iter().zip(&self.hashes).filter(|(file, _)| !self.is_folder() && !folder.join(file).is_file());
-        for (file, hash) in missing {
-            let url = format!("{}/{}/resolve/{}/{file}", endpoint(&self.name)?, self.name, self.revision);
-            let _ = writeln!(stderr(), "Fetching {file} of {}", self.name);
-            let (path, hash) = (folder.join(file), Some(&**hash).filter(|hash| !hash.is_empty()));
-            download(&self.name, &url, &path, hash)?;
-            if let Err(fault) = refuse_web_page(&path, Path::new(file)) {
-                fs::remove_file(&path)?;
-                return Err(fault);
-            }
+        FILES.into_iter().try_for_each(|file| self.fetch_file(file))
+    }
+
+    fn fetch_file(&self, file: &str) -> Result<()> {
+        let path = self.snapshot()?.join(file);
+        if self.is_folder() || path.is_file() {
+            return Ok(());
+        }
+        let url = format!("{}/{}/resolve/{}/{file}", endpoint(&self.name)?, self.name, self.revision);
+        let _ = writeln!(stderr(), "Fetching {file} of {}", self.name);
+        let pinned = FILES.into_iter().zip(&self.hashes).find(|(name, hash)| *name == file && !hash.is_empty());
+        download(&self.name, &url, &path, pinned.map(|(_, hash)| &**hash))?;
+        if let Err(fault) = refuse_web_page(&path, Path::new(file)) {
+            fs::remove_file(&path)?;
+            return Err(fault);
         }
         Ok(())
     }

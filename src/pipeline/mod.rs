@@ -7,6 +7,7 @@ mod glaf;
 mod graph;
 mod loren;
 mod memo;
+mod outside;
 mod paragraph;
 mod parallel;
 pub mod parse;
@@ -30,15 +31,19 @@ use anyhow::{Result, bail, ensure};
 pub use calibrations::{NamedCalibration, calibration_file, open_calibration};
 pub use checkpoint::{Checkpoint, Trained};
 pub use loren::Pointable;
+pub use outside::{ModelChoice, ModelSpec};
 pub use parallel::in_order;
 pub use sources::Sources;
 pub use stages::{Chains, Encoders, Reach, Stages};
 
-use self::verifiers::{Case, Models};
+use self::{
+    outside::OutsideModel,
+    verifiers::{Case, Models, Verifier},
+};
 use crate::{
     corpus::Corpus,
     neural::{Backend, Form, use_all_threads_by_default},
-    trace::{Graph, POOL_SIZES, Query, Retrieval, Setup, Trace, Verifiers},
+    trace::{Evidence, Graph, POOL_SIZES, Query, REPORTED, Retrieval, Setup, Status, Trace, Verifiers},
 };
 
 /// A clone shares the models, and may run on another thread.
@@ -46,8 +51,9 @@ use crate::{
 pub struct Engine {
     stages: Stages,
     models: Arc<Models>,
+    outside: Option<Arc<OutsideModel>>,
     setup: Setup,
-    corrects: bool,
+    explains: bool,
 }
 
 /// What the first two stages hand to the verifiers.
@@ -71,6 +77,7 @@ impl Engine {
             corpus_date: corpus.date.clone(),
             corpus_version: corpus.state(),
             encoder: models.encoders.clone(),
+            model: None,
             background: corpus.background.as_ref().map(|own| own.shown_name()),
             checkpoint: checkpoint.name.clone(),
             weights: checkpoint.hash(&Trained::ALL),
@@ -82,14 +89,32 @@ impl Engine {
         Ok(Self {
             stages: Stages::new(encoders, corpus, models.reach),
             models: Arc::new(models),
+            outside: None,
             setup,
-            corrects: true,
+            explains: true,
         })
     }
 
-    /// Saves a pass for each refuted claim, where no one will look at its correction.
+    /// Starts someone else's model, if one is chosen. It gives every verdict from now on, or reads for GLAF.
+    pub fn with_model(mut self, choice: Option<&ModelChoice>, backend: Backend) -> Result<Self> {
+        let Some(choice) = choice else { return Ok(self) };
+        let can_read =
+            self.models.attention.is_some() && self.models.verifiers.iter().any(|(alone, _)| *alone == Verifiers::Glaf);
+        ensure!(can_read || !choice.reads_for_glaf, "--reading-model needs GLAF, in its default form");
+        let model = OutsideModel::open(choice, backend)?;
+        if choice.reads_for_glaf {
+            self.setup.encoder += &format!(" + {}", model.setup.spec);
+        } else {
+            (self.setup.encoder, self.setup.calibration) = (model.setup.spec.clone(), None);
+            self.stages.reach = Reach { sentences: Some(REPORTED), chains: Chains::Nothing };
+        }
+        self.setup.model = Some(model.setup.clone());
+        Ok(Self { outside: Some(Arc::new(model)), ..self })
+    }
+
+    /// Where no one will look at a refuted claim's correction, or at an outside model's reruns without a phrase.
     pub fn without_corrections(self) -> Self {
-        Self { corrects: false, ..self }
+        Self { explains: false, ..self }
     }
 
     pub fn setup(&self) -> &Setup {
@@ -114,28 +139,33 @@ impl Engine {
     }
 
     /// Shows `watch` the trace between stages. If it breaks, the trace is returned as it stands, with no verdict.
-    pub fn check_in_steps(&mut self, query: &Query, mut watch: impl FnMut(&Trace) -> ControlFlow<()>) -> Result<Trace> {
+    pub fn check_in_steps(&mut self, query: &Query, watch: impl FnMut(&Trace) -> ControlFlow<()>) -> Result<Trace> {
+        self.run_stages(query, self.explains, watch)
+    }
+
+    fn run_stages(
+        &self,
+        query: &Query,
+        explains: bool,
+        mut watch: impl FnMut(&Trace) -> ControlFlow<()>,
+    ) -> Result<Trace> {
         query.validate()?;
         use_all_threads_by_default();
         let mut trace = Trace::new(query.clone(), self.setup.clone());
-        let retrieval = timed(&mut trace.milliseconds.retrieval, || self.stages.retriever().retrieve(query))?;
+        let retrieval = timed(&mut trace.milliseconds.retrieval, || self.retrieve(query))?;
         trace.retrieval = Some(retrieval.clone());
         if watch(&trace).is_break() {
             return Ok(trace);
         }
         let mut found = timed(&mut trace.milliseconds.graph, || self.stages.graph_builder().build(query, retrieval))?;
-        if let Some(attention) = &self.models.attention {
+        if let Some(attention) = self.models.attention.as_ref().filter(|_| !self.setup.is_outside()) {
             timed(&mut trace.milliseconds.glaf, || self.stages.choose_texts(attention, query, &mut found))?;
         }
         trace.graph = Some(found.graph.clone());
 
         let calibration = self.setup.calibration.as_ref().map(|(_, calibration)| *calibration).unwrap_or_default();
-        let case = Case { query, found: &found, calibration, corrects: self.corrects };
-        let wanted: Vec<_> =
-            self.models.verifiers.iter().filter(|(alone, _)| query.verifiers.includes(*alone)).collect();
-        let count = if query.verifiers == Verifiers::Both { 2 } else { 1 };
-        ensure!(wanted.len() == count, "these models were loaded for one verifier alone");
-        for (_, verifier) in wanted {
+        let case = Case { query, found: &found, calibration, explains, reading_model: self.outside.as_deref() };
+        for verifier in self.verifiers(query.verifiers)? {
             if watch(&trace).is_break() {
                 return Ok(trace);
             }
@@ -145,6 +175,27 @@ impl Engine {
         }
         trace.conclude();
         Ok(trace)
+    }
+
+    /// Someone else's model gets all the evidence that is given, so that what is studied is not our ranker.
+    fn retrieve(&self, query: &Query) -> Result<Retrieval> {
+        let mut retrieval = self.stages.retriever().retrieve(query)?;
+        if self.setup.is_outside() && query.evidence != Evidence::Retrieved {
+            let missed = retrieval.sentences.iter_mut().filter(|sentence| sentence.status == Status::Missed);
+            missed.for_each(|sentence| sentence.status = Status::Read);
+        }
+        Ok(retrieval)
+    }
+
+    fn verifiers(&self, wanted: Verifiers) -> Result<Vec<&dyn Verifier>> {
+        if let Some(model) = self.outside.as_deref().filter(|_| self.setup.is_outside()) {
+            return Ok(vec![model]);
+        }
+        let loaded = self.models.verifiers.iter().filter(|(alone, _)| wanted.includes(*alone));
+        let verifiers: Vec<&dyn Verifier> = loaded.map(|(_, verifier)| &**verifier).collect();
+        let count = if wanted == Verifiers::Both { 2 } else { 1 };
+        ensure!(verifiers.len() == count, "these models were loaded for one verifier alone");
+        Ok(verifiers)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use super::{Chains, Checkpoint, Found, Reach, Stages, Trained, glaf::AttentionGlaf};
+use super::{Chains, Checkpoint, Found, Reach, Stages, Trained, glaf::AttentionGlaf, outside::OutsideModel};
 use crate::{
     neural::{
         Backend, Design, Form, Pretrained, Weights,
@@ -23,8 +23,10 @@ pub struct Case<'a> {
     pub query: &'a Query,
     pub found: &'a Found,
     pub calibration: Calibration,
-    /// Whether a refuted claim is also corrected, which takes another pass.
-    pub corrects: bool,
+    /// Whether to make the passes that only explain the verdict: a correction, or the reruns without a phrase.
+    pub explains: bool,
+    /// Reads GLAF's texts, in place of our encoder.
+    pub reading_model: Option<&'a OutsideModel>,
 }
 
 pub struct Models {

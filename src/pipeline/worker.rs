@@ -7,7 +7,7 @@ use std::{ops::ControlFlow, path::Path, sync::Arc};
 use anyhow::{Context, Result, ensure};
 pub use queue::{Channels, Step, serve};
 
-use super::{Checkpoint, Engine, NamedCalibration, Sources, Trained};
+use super::{Checkpoint, Engine, ModelChoice, NamedCalibration, Sources, Trained};
 use crate::{
     corpus::Library,
     net::show_waits,
@@ -25,6 +25,7 @@ struct Worker {
     open_sources: Option<Arc<Sources>>,
     choose_backend: Box<dyn Fn() -> Result<Backend> + Send>,
     calibration: NamedCalibration,
+    model: Option<ModelChoice>,
     threads: usize,
     engine: Option<Engine>,
 }
@@ -35,11 +36,12 @@ pub fn spawn(
     sources: Option<Sources>,
     choose_backend: impl Fn() -> Result<Backend> + Send + 'static,
     calibration: NamedCalibration,
+    model: Option<ModelChoice>,
     threads: usize,
 ) -> Result<Channels> {
     let (sources, choose_backend) = (sources.map(Arc::new), Box::new(choose_backend));
     let mut worker =
-        Worker { library, sources, open_sources: None, choose_backend, calibration, threads, engine: None };
+        Worker { library, sources, open_sources: None, choose_backend, calibration, model, threads, engine: None };
     serve(move |step| worker.take(step))
 }
 
@@ -77,7 +79,7 @@ impl Worker {
             }
             Job::Check(query) => {
                 self.follow_corpus(&step)?;
-                let trace = self.check(query, |trace| {
+                let trace = self.check(query, true, |trace| {
                     step.say(Event::Trace(Box::new(trace.clone())));
                     go_on()
                 })?;
@@ -88,10 +90,10 @@ impl Worker {
                 let query = |claim: &str| with_sources(&Query::new(claim), sources.as_deref());
                 step.say(Event::Claims(self.engine()?.claims_of(statements, &query)?));
             }
-            Job::CheckAside(query) => step.say(Event::Trace(Box::new(self.check(query, |_| go_on())?))),
+            Job::CheckAside(query) => step.say(Event::Trace(Box::new(self.check(query, true, |_| go_on())?))),
             Job::WhatIf(queries) => {
                 let Some(query) = queries.get(step.index) else { return Ok(()) };
-                if let Some(verdict) = self.check(query, |_| go_on())?.verdict {
+                if let Some(verdict) = self.check(query, false, |_| go_on())?.verdict {
                     step.say(Event::WhatIf { index: step.index, verdict });
                 }
             }
@@ -99,8 +101,13 @@ impl Worker {
         Ok(())
     }
 
-    fn check(&mut self, query: &Query, mut watch: impl FnMut(&Trace) -> ControlFlow<()>) -> Result<Trace> {
-        let Some(sources) = self.open_sources.clone() else { return self.engine()?.check_in_steps(query, watch) };
+    fn check(
+        &mut self,
+        query: &Query,
+        explains: bool,
+        mut watch: impl FnMut(&Trace) -> ControlFlow<()>,
+    ) -> Result<Trace> {
+        let Some(sources) = self.open_sources.clone() else { return self.engine()?.run_stages(query, explains, watch) };
         let setup = self.setup()?;
         // The explorer knows a trace by the query that it sent.
         let as_asked = |mut trace: Trace| {
@@ -108,7 +115,7 @@ impl Worker {
             Trace { query: query.clone(), setup: setup.clone(), ..trace }
         };
         let given = with_sources(query, Some(&sources));
-        self.engine()?.check_in_steps(&given, |trace| watch(&as_asked(trace.clone()))).map(as_asked)
+        self.engine()?.run_stages(&given, explains, |trace| watch(&as_asked(trace.clone()))).map(as_asked)
     }
 
     fn setup(&mut self) -> Result<Setup> {
@@ -127,7 +134,9 @@ impl Worker {
             engine.use_corpus(corpus);
             return Ok(());
         }
-        let engine = Engine::load(&checkpoint, (self.choose_backend)()?, Verifiers::Both, corpus)?;
+        let backend = (self.choose_backend)()?;
+        let engine =
+            Engine::load(&checkpoint, backend, Verifiers::Both, corpus)?.with_model(self.model.as_ref(), backend)?;
         // The explorer no longer listens to this request, and would not learn that the models had changed.
         ensure!(!cancel.is_cancelled(), "cancelled");
         self.engine = Some(engine);

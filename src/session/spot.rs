@@ -28,8 +28,8 @@ impl View {
         match self {
             Self::Pages | Self::Sentences => trace.retrieval.is_some(),
             Self::Triples => trace.graph.is_some(),
-            Self::Hops => trace.glaf().is_some(),
-            Self::Phrases => trace.loren().is_some(),
+            Self::Hops => trace.glaf().is_some() || trace.outside().is_some(),
+            Self::Phrases => trace.loren().is_some() || trace.outside().is_some(),
             Self::Verdict | Self::Compare => trace.verdict.is_some(),
         }
     }
@@ -60,7 +60,9 @@ impl Spot {
     /// Each place at which Space stops.
     pub fn all(trace: &Trace) -> Vec<Self> {
         let spots = |view| match view {
-            View::Hops => Moment::all(trace).iter().map(|moment| Self::in_hops(moment.step)).collect(),
+            View::Hops if trace.outside().is_none() => {
+                Moment::all(trace).iter().map(|moment| Self::in_hops(moment.step)).collect()
+            }
             _ => vec![Self::of(view)],
         };
         View::STAGES.into_iter().filter(|view| view.can_show(trace)).flat_map(spots).collect()

@@ -12,6 +12,7 @@ pub mod messages;
 mod moments;
 mod opinions;
 mod outline;
+mod outside;
 mod phrases;
 mod query;
 mod soundness;
@@ -29,6 +30,7 @@ pub use logic::*;
 pub use moments::*;
 pub use opinions::*;
 pub use outline::*;
+pub use outside::*;
 pub use phrases::*;
 pub use query::*;
 pub use soundness::refuse_newer;
@@ -107,6 +109,9 @@ pub struct Setup {
     pub background: Option<String>,
     /// The verifier's encoder, such as "deberta-v3-base".
     pub encoder: String,
+    /// Someone else's model, if one took part.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<ModelSetup>,
     /// "built-in", or the folder that the trained weights came from.
     pub checkpoint: String,
     /// A short hash of the trained weights.
@@ -125,7 +130,15 @@ impl Setup {
     /// Both find the same sentences in the same order, so an edit that names one by its number holds for either.
     pub fn numbers_like(&self, other: &Self) -> bool {
         let sources = |own: &Self| (own.corpus.clone(), own.corpus_date.clone(), own.background.clone());
-        sources(self) == sources(other) && self.weights == other.weights && self.corpus_version == other.corpus_version
+        sources(self) == sources(other)
+            && self.weights == other.weights
+            && self.corpus_version == other.corpus_version
+            && self.is_outside() == other.is_outside()
+    }
+
+    /// The verdict is that of someone else's model, and not GLAF's and LOREN's.
+    pub fn is_outside(&self) -> bool {
+        self.model.as_ref().is_some_and(|model| !model.reads_for_glaf)
     }
 }
 
@@ -144,11 +157,16 @@ pub struct Timings {
     pub graph: f32,
     pub glaf: f32,
     pub loren: f32,
+    /// Someone else's, in place of those two.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<f32>,
 }
 
 impl Timings {
-    pub fn named(&self) -> [(&'static str, f32); 4] {
-        [("retrieval", self.retrieval), ("parsing", self.graph), ("GLAF", self.glaf), ("LOREN", self.loren)]
+    pub fn named(&self) -> Vec<(&'static str, f32)> {
+        let verifiers =
+            self.model.map_or(vec![("GLAF", self.glaf), ("LOREN", self.loren)], |time| vec![("model", time)]);
+        [vec![("retrieval", self.retrieval), ("parsing", self.graph)], verifiers].concat()
     }
 
     pub fn total(&self) -> f32 {

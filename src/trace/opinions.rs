@@ -3,13 +3,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Glaf, Loren, Probs, Trace};
+use super::{Glaf, Loren, Outside, Probs, Span, Trace};
 
 /// What one verifier says, with the steps that led to it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Opinion {
     Glaf(Glaf),
     Loren(Loren),
+    Outside(Outside),
 }
 
 /// Those of the verifiers that have run, in that order.
@@ -22,13 +23,16 @@ pub struct Opinions(pub Vec<Opinion>);
 struct ByName {
     glaf: Option<Glaf>,
     loren: Option<Loren>,
+    /// Someone else's model. It is absent unless one has run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    model: Option<Outside>,
 }
 
 /// The headline verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Verdict {
     pub probs: Probs,
-    /// GLAF's weight in the mix; LOREN has the rest. It is 1 or 0 when one verifier ran alone.
+    /// GLAF's weight in the mix; the other verifier has the rest. It is 1 or 0 when one ran alone.
     pub glaf_weight: f32,
 }
 
@@ -37,6 +41,7 @@ impl Opinion {
         match self {
             Self::Glaf(_) => "GLAF",
             Self::Loren(_) => "LOREN",
+            Self::Outside(_) => "model",
         }
     }
 
@@ -44,6 +49,7 @@ impl Opinion {
         match self {
             Self::Glaf(glaf) => glaf.probs,
             Self::Loren(loren) => loren.probs,
+            Self::Outside(outside) => outside.said.probs,
         }
     }
 
@@ -52,6 +58,7 @@ impl Opinion {
         match self {
             Self::Glaf(_) => 0.4,
             Self::Loren(_) => 0.6,
+            Self::Outside(_) => 1.0,
         }
     }
 }
@@ -65,6 +72,20 @@ impl Trace {
         self.opinions.0.iter().find_map(|opinion| if let Opinion::Loren(loren) = opinion { Some(loren) } else { None })
     }
 
+    pub fn outside(&self) -> Option<&Outside> {
+        self.opinions
+            .0
+            .iter()
+            .find_map(|opinion| if let Opinion::Outside(outside) = opinion { Some(outside) } else { None })
+    }
+
+    /// Each phrase's place in the claim and its verdict, from LOREN or from reruns. `None` until one of those has run.
+    pub fn phrase_verdicts(&self) -> Option<Vec<(Span, Probs)>> {
+        let by_loren = |loren: &Loren| loren.phrases.iter().map(|phrase| (phrase.probe.span, phrase.probs)).collect();
+        let by_reruns = |outside: &Outside| outside.phrases.iter().map(|phrase| (phrase.span, phrase.probs)).collect();
+        self.loren().map(by_loren).or_else(|| self.outside().map(by_reruns))
+    }
+
     /// GLAF's verdict and LOREN's, of those that have run.
     pub fn verdicts(&self) -> [Option<Probs>; 2] {
         [self.glaf().map(|glaf| glaf.probs), self.loren().map(|loren| loren.probs)]
@@ -74,6 +95,7 @@ impl Trace {
         match opinion {
             Opinion::Glaf(_) => self.milliseconds.glaf += milliseconds,
             Opinion::Loren(_) => self.milliseconds.loren += milliseconds,
+            Opinion::Outside(_) => self.milliseconds.model = Some(milliseconds),
         }
         self.opinions.0.push(opinion);
     }
@@ -99,8 +121,13 @@ impl Trace {
 }
 
 impl From<ByName> for Opinions {
-    fn from(ByName { glaf, loren }: ByName) -> Self {
-        Self(glaf.map(Opinion::Glaf).into_iter().chain(loren.map(Opinion::Loren)).collect())
+    fn from(ByName { glaf, loren, model }: ByName) -> Self {
+        Self(
+            [glaf.map(Opinion::Glaf), loren.map(Opinion::Loren), model.map(Opinion::Outside)]
+                .into_iter()
+                .flatten()
+                .collect(),
+        )
     }
 }
 
@@ -111,6 +138,7 @@ impl From<Opinions> for ByName {
             match opinion {
                 Opinion::Glaf(glaf) => named.glaf = Some(glaf),
                 Opinion::Loren(loren) => named.loren = Some(loren),
+                Opinion::Outside(outside) => named.model = Some(outside),
             }
         }
         named

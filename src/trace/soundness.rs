@@ -26,6 +26,7 @@ impl Trace {
             ensure!(are_sound && glaf.clauses.len() == graph.clauses.len(), "its hops do not fit its graph");
         }
         ensure!(self.loren().into_iter().all(|loren| fits(loren, sentences)), "its phrases do not fit its sentences");
+        ensure!(self.outside().is_none_or(|outside| outside.is_sound(sentences)), "its model's answer is damaged");
         Ok(())
     }
 }

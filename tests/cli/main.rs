@@ -18,6 +18,8 @@ mod faults;
 mod fuzz;
 #[cfg(feature = "torch")]
 mod models;
+#[cfg(feature = "torch")]
+mod outside;
 #[path = "../explorer/pty.rs"]
 #[expect(dead_code, reason = "the explorer's tests use the rest")]
 mod pty;

@@ -1,7 +1,7 @@
 //! A web server on loopback that answers as a test tells it to.
 
 use std::{
-    io::{BufRead, BufReader, Write},
+    io::{BufRead, BufReader, Read, Write},
     net::TcpListener,
     sync::{Arc, Mutex},
     thread,
@@ -13,7 +13,7 @@ pub struct Server {
 }
 
 impl Server {
-    /// `answer` gets a request's number and head, and gives the status with any headers, and the body.
+    /// `answer` gets a request's number and its head with any body after a blank line, and gives the status with any headers, and the body.
     pub fn start(answer: impl Fn(usize, &str) -> (&'static str, String) + Send + 'static) -> Self {
         Self::start_with_bytes(move |number, head| {
             let (status, body) = answer(number, head);
@@ -26,8 +26,7 @@ impl Server {
         let server = Self { address: format!("http://{}", listener.local_addr().unwrap()), requests: requests.clone() };
         thread::spawn(move || {
             for (number, mut stream) in listener.incoming().flatten().enumerate() {
-                let lines = BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
-                let head = lines.collect::<Vec<_>>().join("\n");
+                let head = request_from(BufReader::new(&stream));
                 let (status, body) = answer(number, &head);
                 requests.lock().unwrap().push(head);
                 let head = format!("HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n", body.len());
@@ -40,4 +39,15 @@ impl Server {
     pub fn requests(&self) -> Vec<String> {
         self.requests.lock().unwrap().clone()
     }
+}
+
+fn request_from(mut reader: impl BufRead) -> String {
+    let head: Vec<_> = (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let length = head.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
+    let mut request = head.join("\n");
+    if let Some(length) = length {
+        request += "\n\n";
+        reader.take(length).read_to_string(&mut request).ok();
+    }
+    request
 }

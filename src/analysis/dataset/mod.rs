@@ -15,7 +15,7 @@ use std::{
 
 use anyhow::{Context, Result};
 pub use entry::Entry;
-pub use labels::{NOT_SUPPORTED, read_label};
+pub use labels::{Meaning, NOT_SUPPORTED, read_label};
 pub use names::Mapping;
 pub(super) use predictions::{Predicted, read_predictions};
 use serde_json::{Value, json};

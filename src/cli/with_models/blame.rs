@@ -8,6 +8,7 @@ use crate::{
         study::StudyArgs,
     },
     experiment::{blame::blame, faults::plant},
+    trace::shell_word,
 };
 
 /// Name the first stage that lost the answer of each failure, by rerunning it with gold evidence
@@ -37,6 +38,12 @@ pub fn run(args: Args) -> Result<()> {
         if let Some(recorded) = recorded {
             let (wanted, found) = (&recorded.weights, &loaded.weights);
             ensure!(wanted == found, "the run had the weights {wanted}, and these are {found}: give its --checkpoint");
+            // Its findings are saved with the run, so they must be about the model that made it.
+            let [wanted, found] =
+                [recorded, loaded].map(|setup| setup.model.as_ref().map(|model| (model.option(), &model.spec)));
+            let named =
+                wanted.map_or("no --model".to_owned(), |(option, spec)| format!("--{option} {}", shell_word(spec)));
+            ensure!(wanted == found, "the run had {named}, so give the same");
         }
         note(format!("Rerunning {} failures. The models are given their GOLD evidence.", pending.len()));
         rerun.each(&study.run, &pending, blame, |finding| study.save_finding(&finding))?;

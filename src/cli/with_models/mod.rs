@@ -9,6 +9,7 @@ mod destination;
 mod draft;
 mod grid;
 pub mod options;
+pub mod outside;
 mod parse;
 mod plot;
 mod record;

@@ -2,8 +2,9 @@
 
 use std::{num::NonZero, path::PathBuf, thread};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
+use super::outside::OutsideArgs;
 use crate::{
     cli::{contact::ask_once, output::note},
     corpus::{Corpus, Library},
@@ -46,13 +47,18 @@ pub struct EngineArgs {
     pub verifier: Verifiers,
     #[command(flatten)]
     pub models: ModelArgs,
+    #[command(flatten)]
+    outside: OutsideArgs,
 }
 
 impl EngineArgs {
     pub fn load(&self) -> Result<Engine> {
-        let corpus = self.corpus()?;
+        let is_alone = self.outside.model.is_none() || self.verifier == Verifiers::Both;
+        ensure!(is_alone, "--model takes the place of both verifiers: to have it read for GLAF, give --reading-model");
+        let (corpus, model) = (self.corpus()?, self.outside.choice()?);
         corpus.warning().into_iter().for_each(note);
-        Engine::load(&self.models.checkpoint()?, self.models.backend()?, self.verifier, corpus)
+        let backend = self.models.backend()?;
+        Engine::load(&self.models.checkpoint()?, backend, self.verifier, corpus)?.with_model(model.as_ref(), backend)
     }
 
     pub fn corpus(&self) -> Result<Corpus> {
@@ -70,7 +76,8 @@ impl EngineArgs {
 
     /// For a child process, which chooses its own verifiers.
     pub fn as_arguments(&self) -> Result<Vec<String>> {
-        Ok([self.models.as_arguments()?, vec![format!("--corpus={}", self.corpus_name())]].concat())
+        Ok([self.models.as_arguments()?, self.outside.as_arguments(), vec![format!("--corpus={}", self.corpus_name())]]
+            .concat())
     }
 }
 

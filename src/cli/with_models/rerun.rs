@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::options::ModelArgs;
+use super::{options::ModelArgs, outside::OutsideArgs};
 use crate::{
     analysis::{
         run::{Row, Run},
@@ -13,7 +13,7 @@ use crate::{
     cli::{contact::ask_once, output::note, study::FilterArgs},
     net::be_patient,
     pipeline::{Engine, in_order},
-    trace::Verifiers,
+    trace::{Verifiers, shell_word},
 };
 
 #[derive(clap::Args)]
@@ -30,6 +30,8 @@ pub struct RerunArgs {
     corpus: Option<String>,
     #[command(flatten)]
     models: ModelArgs,
+    #[command(flatten)]
+    outside: OutsideArgs,
 }
 
 /// The models, set up as they were for the run.
@@ -61,6 +63,11 @@ impl RerunArgs {
         if let (Some(file), None) = (recorded.and_then(|own| own.setup.background.as_ref()), &corpus.background) {
             bail!("the run had background triples: give --background {file}");
         }
+        let model = self.outside.choice()?;
+        // A record starts no program and contacts no server: only the user does.
+        if let (Some(recorded), None) = (recorded.and_then(|manifest| manifest.setup.model.as_ref()), &model) {
+            bail!("the run had another model: to use it, give --{} {}", recorded.option(), shell_word(&recorded.spec));
+        }
         be_patient();
         let verifiers = recorded.map_or(Verifiers::Both, |manifest| manifest.verifiers);
         let mut checkpoint = self.models.checkpoint()?;
@@ -69,7 +76,9 @@ impl RerunArgs {
             ensure!(calibration.is_sound(), "the run's record has a damaged calibration: name one with --calibration");
             checkpoint = checkpoint.calibrated((name, calibration));
         }
-        let engine = Engine::load(&checkpoint, self.models.backend()?, verifiers, corpus)?;
+        let backend = self.models.backend()?;
+        let engine = Engine::load(&checkpoint, backend, verifiers, corpus)?.without_corrections();
+        let engine = engine.with_model(model.as_ref(), backend)?;
         Ok(Rerun { engine, verifiers, threads: self.models.lanes()? })
     }
 }

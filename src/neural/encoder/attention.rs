@@ -2,7 +2,7 @@
 
 use tch::{Device, Kind, Tensor};
 
-use super::{WINDOW, file::Config};
+use super::{WINDOW, config::Config};
 use crate::neural::{
     Backend, cores,
     tensors::{Shared, indices, only, pad},
@@ -24,7 +24,8 @@ impl Distances {
         let projected = by_head(&qkv.of(embeddings), config.num_attention_heads).unbind(0);
         let table = |part: &Tensor, direction: i64| {
             let distances = (1 - WINDOW as i64..WINDOW as i64).map(|distance| direction * distance);
-            let buckets = indices(distances.map(|distance| bucket(distance, config.position_buckets)));
+            let buckets =
+                indices(distances.map(|distance| bucket(distance, config.position_buckets, config.farthest())));
             Shared(part.index_select(1, &buckets).transpose(1, 2).contiguous())
         };
         Self { keys: table(&projected[1], -1), queries: table(&projected[0], 1) }
@@ -60,10 +61,10 @@ impl Distances {
 }
 
 /// Near distances have a bucket each, and far ones share buckets that grow logarithmically.
-fn bucket(distance: i64, buckets: i64) -> usize {
+fn bucket(distance: i64, buckets: i64, farthest: i64) -> usize {
     let near = buckets / 2;
     let far =
-        |size: f64| ((size / near as f64).ln() / ((WINDOW - 1) as f64 / near as f64).ln() * (near - 1) as f64).ceil();
+        |size: f64| ((size / near as f64).ln() / ((farthest - 1) as f64 / near as f64).ln() * (near - 1) as f64).ceil();
     let size = if distance.abs() <= near { distance.abs() } else { near + far(distance.abs() as f64) as i64 };
     (buckets + distance.signum() * size).clamp(0, 2 * buckets - 1) as usize
 }

@@ -1,7 +1,7 @@
 //! A pretrained model's folder: its configuration and its mapped weights.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs::{self, File},
     path::Path,
 };
@@ -15,66 +15,58 @@ use safetensors::{
 use serde::{Deserialize, de::DeserializeOwned};
 use tch::{Kind, Tensor};
 
-use super::WINDOW;
+use super::config::{Config, Family};
 use crate::neural::{
     tensors::{Shared, from_view, kind_of},
     weights::Dense,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-pub enum Family {
-    #[serde(rename = "bert")]
-    Bert,
-    #[serde(rename = "roberta")]
-    Roberta,
-    /// DeBERTa-v3 keeps its predecessor's architecture and name.
-    #[serde(rename = "deberta-v2")]
-    Deberta,
-}
-
-#[derive(Deserialize)]
-pub struct Config {
-    pub model_type: Family,
-    pub hidden_size: i64,
-    pub num_attention_heads: i64,
-    pub num_hidden_layers: usize,
-    pub layer_norm_eps: f64,
-    #[serde(default)]
-    pub position_buckets: i64,
-    /// What the model's own head tells apart, by the index of each output.
-    #[serde(default)]
-    pub id2label: BTreeMap<usize, String>,
-    hidden_act: String,
-    max_position_embeddings: usize,
-    position_embedding_type: Option<String>,
-    #[serde(default)]
-    share_att_key: bool,
-    #[serde(default)]
-    conv_kernel_size: usize,
-}
+pub const WEIGHTS: &str = "model.safetensors";
+/// Names the file of each tensor, in a model that is saved in several.
+pub const INDEX: &str = "model.safetensors.index.json";
 
 pub struct ModelFile<C = Config> {
     pub config: C,
+    shards: Vec<Shard>,
+}
+
+struct Shard {
     map: Mmap,
     header: Metadata,
     data_start: usize,
 }
 
+/// The names of the files in `folder` that hold the weights.
+pub fn weight_files(folder: &Path) -> Result<BTreeSet<String>> {
+    #[derive(Deserialize)]
+    struct Index {
+        weight_map: BTreeMap<String, String>,
+    }
+    if folder.join(WEIGHTS).is_file() {
+        return Ok([WEIGHTS.to_owned()].into());
+    }
+    let index = fs::read(folder.join(INDEX)).ok();
+    let index = index.with_context(|| format!("it has no {WEIGHTS}: save it again with `save_pretrained`"))?;
+    let files: BTreeSet<_> = serde_json::from_slice::<Index>(&index).context(INDEX)?.weight_map.into_values().collect();
+    let is_plain = |file: &String| file.ends_with(".safetensors") && !file.contains(['/', '\\', '?', '#', '%']);
+    ensure!(files.iter().all(is_plain), "{INDEX} names something that is no safetensors file beside it");
+    Ok(files)
+}
+
+impl Shard {
+    fn open(folder: &Path, name: &str) -> Result<Self> {
+        let file = File::open(folder.join(name)).with_context(|| name.to_owned())?;
+        // SAFETY: files in the model cache are written once, under another name, and never changed.
+        #[expect(unsafe_code)]
+        let map = unsafe { Mmap::map(&file)? };
+        let (header_size, header) = SafeTensors::read_metadata(&map).with_context(|| format!("{name} is damaged"))?;
+        Ok(Self { map, header, data_start: size_of::<u64>() + header_size })
+    }
+}
+
 impl ModelFile {
-    /// Refuses a variant whose weights would load, and give wrong vectors.
     pub fn open_encoder(folder: &Path) -> Result<Self> {
-        let file = Self::open(folder).map_err(|fault| match fault.is::<serde_json::Error>() {
-            true => fault.context("the encoder must be a BERT, RoBERTa or DeBERTa-v3"),
-            false => fault,
-        })?;
-        let config = &file.config;
-        ensure!(config.hidden_act == "gelu", "its activation is {}, and only gelu is supported", config.hidden_act);
-        ensure!(config.max_position_embeddings >= WINDOW, "it reads fewer than {WINDOW} tokens");
-        let is_usual = match config.model_type {
-            Family::Deberta => config.share_att_key && config.position_buckets > 0 && config.conv_kernel_size == 0,
-            _ => config.position_embedding_type.as_deref().is_none_or(|kind| kind == "absolute"),
-        };
-        ensure!(is_usual, "it encodes positions unlike BERT, RoBERTa and DeBERTa-v3");
+        let file = Self::with_config(Config::read(folder)?, folder)?;
         let missing: Vec<_> = file.needed().into_iter().filter(|name| !file.has(name)).collect();
         ensure!(missing.is_empty(), "model.safetensors lacks {} tensors: {}", missing.len(), missing.join(", "));
         Ok(file)
@@ -117,18 +109,19 @@ impl ModelFile {
 impl<C: DeserializeOwned> ModelFile<C> {
     pub fn open(folder: &Path) -> Result<Self> {
         let config = serde_json::from_slice(&fs::read(folder.join("config.json"))?).context("config.json")?;
-        // SAFETY: files in the model cache are written once, under another name, and never changed.
-        #[expect(unsafe_code)]
-        let map = unsafe { Mmap::map(&File::open(folder.join("model.safetensors"))?)? };
-        let (header_size, header) = SafeTensors::read_metadata(&map).context("model.safetensors is damaged")?;
-        Ok(Self { config, map, header, data_start: size_of::<u64>() + header_size })
+        Self::with_config(config, folder)
+    }
+
+    fn with_config(config: C, folder: &Path) -> Result<Self> {
+        let shards = weight_files(folder)?.iter().map(|name| Shard::open(folder, name)).collect::<Result<_>>()?;
+        Ok(Self { config, shards })
     }
 
     /// What has been copied out need not also count as our memory. The pages stay in the system's cache.
     pub fn release(&self) -> Result<()> {
-        // SAFETY: the map is read-only, so a page that is read again has the same bytes.
+        // SAFETY: the maps are read-only, so a page that is read again has the same bytes.
         #[expect(unsafe_code)]
-        Ok(unsafe { self.map.unchecked_advise(UncheckedAdvice::DontNeed) }?)
+        Ok(self.shards.iter().try_for_each(|shard| unsafe { shard.map.unchecked_advise(UncheckedAdvice::DontNeed) })?)
     }
 
     pub fn tensor(&self, name: &str) -> Result<Shared> {
@@ -159,10 +152,11 @@ impl<C: DeserializeOwned> ModelFile<C> {
         let mut names = ["", "bert.", "roberta.", "deberta."]
             .iter()
             .flat_map(|prefix| [name, &older].map(|own| format!("{prefix}{own}")));
-        let info = names.find_map(|name| self.header.info(&name));
-        let info = info.with_context(|| format!("model.safetensors has no tensor {name}"))?;
+        let found =
+            names.find_map(|name| self.shards.iter().find_map(|shard| Some((shard, shard.header.info(&name)?))));
+        let (shard, info) = found.with_context(|| format!("model.safetensors has no tensor {name}"))?;
         let (start, end) = info.data_offsets;
-        Ok(TensorView::new(info.dtype, info.shape.clone(), &self.map[self.data_start + start..self.data_start + end])?)
+        Ok(TensorView::new(info.dtype, info.shape.clone(), &shard.map[shard.data_start..][start..end])?)
     }
 }
 

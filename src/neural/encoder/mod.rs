@@ -5,6 +5,7 @@
 mod attention;
 mod batches;
 mod classifier;
+pub(super) mod config;
 pub(super) mod file;
 mod int8;
 mod kernel;
@@ -24,7 +25,8 @@ pub use tuner::Tuner;
 use self::{
     attention::Layout,
     batches::{Gatherer, Packed},
-    file::{Family, ModelFile, Norm},
+    config::{Family, ROBERTA_FIRST_POSITION},
+    file::{ModelFile, Norm},
     layer::Layer,
 };
 use super::{
@@ -211,8 +213,9 @@ impl Encoder {
         let ids: Vec<_> = batch.iter().flat_map(|tokens| &tokens.ids).copied().collect();
         let mut sum = self.word_embeddings(&ids)?;
         if let Some((positions, types)) = &self.absolute {
-            // RoBERTa counts positions from after its padding index, and has one token type.
-            let (first, last_type) = if self.file.config.model_type == Family::Roberta { (2, 0) } else { (0, 1) };
+            // RoBERTa has one token type.
+            let (first, last_type) =
+                if self.file.config.model_type == Family::Roberta { (ROBERTA_FIRST_POSITION, 0) } else { (0, 1) };
             let places = batch.iter().flat_map(|tokens| first..first + tokens.ids.len());
             let kinds = batch.iter().flat_map(|tokens| &tokens.types).map(|&kind| last_type.min(kind as usize));
             sum += positions.index_select(0, &indices(places));

@@ -28,7 +28,7 @@ impl Verifier for AttentionGlaf {
         let Some(Choice { rounds, kept }) = &case.found.choice else {
             bail!("the graph has not been through GLAF's rounds")
         };
-        let readings = stages.readings(case)?;
+        let readings = case.reading_model.map_or_else(|| stages.readings(case), |model| model.readings(case))?;
         let read = kept.iter().zip(readings).map(|(&(node, share), reading)| (node, share, reading));
         let hops = Hops::of_readings(rounds.clone(), read.collect());
         Ok(Opinion::Glaf(Glaf { probs: hops.probs, clauses: vec![hops] }))

@@ -10,7 +10,7 @@ use crate::{
 impl Stages {
     /// Adds the correction, if there is one that the encoder finds supported by the text that counted most.
     pub(super) fn with_correction(&self, mut loren: Loren, case: &Case) -> Result<Opinion> {
-        if let Some(corrected) = corrected(&case.query.claim, &loren.phrases).filter(|_| case.corrects) {
+        if let Some(corrected) = corrected(&case.query.claim, &loren.phrases).filter(|_| case.explains) {
             let best = loren.readings.iter().rev().max_by(|(_, a), (_, b)| a.total_cmp(b));
             let premise = best.map_or_else(|| case.found.sources.joined().text, |(reading, _)| reading.premise.clone());
             let is_supported = self.label(&premise, &corrected)? == Label::Supports;

@@ -23,7 +23,7 @@ struct Overrides {
     label: Option<Label>,
 }
 
-fn probes_of(query: &Query, found: &Found) -> Vec<Probe> {
+pub(super) fn probes_of(query: &Query, found: &Found) -> Vec<Probe> {
     probes(&query.claim, &found.graph.claim_tree, query.phrases.as_deref().filter(|given| !given.is_empty()))
 }
 

@@ -35,6 +35,8 @@ impl App {
         words.extend(
             self.worker.setup.iter().flat_map(|setup| &setup.background).map(|file| option("background", file)),
         );
+        let model = self.worker.setup.as_ref().and_then(|setup| setup.model.as_ref());
+        words.extend(model.map(|model| option(model.option(), &model.spec)));
         if query.verifiers != Verifiers::Both {
             words.push(option("verifier", &format!("{:?}", query.verifiers).to_lowercase()));
         }

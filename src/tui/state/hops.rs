@@ -25,7 +25,7 @@ impl Values {
 impl App {
     /// Where the Hops view stands. If an edit has removed that step, it stands at the one before.
     pub fn moment(&self) -> Option<Moment<'_>> {
-        let moments = Moment::all(self.case.latest(|trace| trace.glaf().is_some())?);
+        let moments = Moment::all(self.case.latest(|trace| super::View::Hops.can_show(trace))?);
         moments.iter().rfind(|moment| moment.step <= self.cursor.step).or(moments.first()).copied()
     }
 

@@ -13,6 +13,8 @@ pub enum Item {
     Clause(usize),
     Node(NodeId),
     Phrase(usize),
+    /// An attention matrix from someone else's model.
+    Matrix(usize),
 }
 
 impl Retrieval {
@@ -28,7 +30,7 @@ impl App {
     /// What the current view lists, from top to bottom.
     pub fn items(&self) -> Vec<Item> {
         let Some(trace @ Trace { retrieval: Some(retrieval), graph, .. }) = self.shown() else { return Vec::new() };
-        match (self.cursor.view, graph, trace.loren()) {
+        match (self.cursor.view, graph, trace.outside()) {
             (View::Pages, ..) => (0..retrieval.pages.len()).map(Item::Page).collect(),
             (View::Sentences, ..) => retrieval.listed().into_iter().map(Item::Sentence).collect(),
             (View::Triples, Some(graph), _) => {
@@ -37,8 +39,14 @@ impl App {
                 let nodes = nodes.chain(graph.dropped.iter().map(|(id, _)| NodeId::from(*id)));
                 (0..graph.clauses.len()).map(Item::Clause).chain(nodes.map(Item::Node)).collect()
             }
+            (View::Hops, Some(graph), Some(outside)) => {
+                let matrices = Some(outside.said.attention.len()).filter(|count| *count > 1).unwrap_or(0);
+                (0..matrices).map(Item::Matrix).chain(graph.nodes.iter().map(|node| Item::Node(node.id))).collect()
+            }
             (View::Hops, ..) => self.moment().iter().flat_map(|now| now.rows()).map(|n| Item::Node(n.id)).collect(),
-            (View::Phrases, _, Some(loren)) => (0..loren.phrases.len()).map(Item::Phrase).collect(),
+            (View::Phrases, ..) => {
+                (0..trace.phrase_verdicts().map_or(0, |phrases| phrases.len())).map(Item::Phrase).collect()
+            }
             (View::Verdict, ..) => retrieval.read().map(|(index, _)| Item::Sentence(index)).collect(),
             _ => Vec::new(),
         }
@@ -54,9 +62,9 @@ impl App {
                 let best = Moment::deciding(trace).and_then(Moment::best).map(|node| Item::Node(node.id.first.into()));
                 best.or_else(|| items.iter().copied().find(|item| matches!(item, Item::Node(_))))
             }
-            View::Phrases => trace.loren().and_then(|loren| {
-                let support = |index: &usize| loren.phrases[*index].probs.supports;
-                (0..loren.phrases.len()).min_by(|a, b| support(a).total_cmp(&support(b))).map(Item::Phrase)
+            View::Phrases => trace.phrase_verdicts().and_then(|phrases| {
+                let support = |index: &usize| phrases[*index].1.supports;
+                (0..phrases.len()).min_by(|a, b| support(a).total_cmp(&support(b))).map(Item::Phrase)
             }),
             _ => None,
         };
@@ -90,7 +98,8 @@ impl App {
             Item::Sentence(index) => trace.retrieval.as_ref()?.sentences[index].titled(),
             Item::Clause(clause) => trace.graph.as_ref()?.clauses[clause].triple.to_string(),
             Item::Node(node) => format!("{node} {}", trace.graph.as_ref()?.triple_named(node)?),
-            Item::Phrase(phrase) => trace.loren()?.phrases[phrase].probe.text.clone(),
+            Item::Phrase(phrase) => trace.phrase_verdicts()?[phrase].0.of(&trace.query.claim).to_owned(),
+            Item::Matrix(matrix) => trace.outside()?.said.attention[matrix].name.clone(),
         })
     }
 }

@@ -130,6 +130,9 @@ impl App {
             _ if self.case.is_empty() && matches!(group, Group::Move | Group::WhatIf | Group::Look) => {
                 (action == Undo && self.case.can_undo(), "Check a claim first.")
             }
+            Pin | Cut | Link | Flatten | Force | Pool if self.setup().is_some_and(|setup| setup.is_outside()) => {
+                (false, "That changes a step of GLAF or LOREN, and the verdict is your model's.")
+            }
             Drop | Edit | Read | Pin | Cut | Link | Flatten | Force => return self.proposal(action).map(drop),
             Compare => (self.baseline().is_some(), "Pin a trace or make an edit first: there is nothing to compare."),
             NextColumn | LastColumn | Values => (self.cell().is_some(), "That works in a heat map of the Hops view."),

@@ -49,6 +49,11 @@ impl Worker {
         is_remote(&self.corpus)
     }
 
+    /// A check sends them to a wiki, or to a model's server.
+    pub fn sends_claims(&self) -> bool {
+        self.is_remote() || self.setup.as_ref().and_then(|setup| setup.model.as_ref()?.host()).is_some()
+    }
+
     fn job(&self, is_kind: impl Fn(&Job) -> bool) -> Option<&Job> {
         self.running.iter().map(|request| &request.job).find(|job| is_kind(job))
     }
@@ -91,7 +96,7 @@ impl App {
             return;
         }
         // A half-typed claim stays on this machine.
-        let is_held_back = self.case.is_empty() || self.worker.is_remote() && self.case.is_being_typed();
+        let is_held_back = self.case.is_empty() || self.worker.sends_claims() && self.case.is_being_typed();
         let (is_due, paragraph_job) = (self.case.progress == Progress::Due && !is_held_back, self.paragraph_job());
         match (&self.worker.setup, self.worker.failure.clone()) {
             (None, None) if is_due || paragraph_job.is_some() => return self.open_models(),
@@ -143,6 +148,11 @@ impl App {
         match (self.cursor.view, self.moment()) {
             (View::Sentences | View::Verdict, _) => trace.sentence_removals(),
             (View::Phrases, _) => trace.answer_removals(),
+            (View::Hops, _) if trace.outside().is_some() => {
+                let nodes = || trace.graph.iter().flat_map(|graph| &graph.nodes);
+                let selected = nodes().find(|node| Some(node.id) == self.selected_node());
+                distinct(selected.into_iter().chain(nodes().take(NODES_TRIED)).filter_map(Node::removal))
+            }
             (View::Hops, Some(moment)) if moment.step.phase == Phase::Chain => distinct(moment.edge_removals()),
             (View::Hops, Some(moment)) => {
                 let selected = self.selected_node().and_then(|node| moment.graph.node_named(node));

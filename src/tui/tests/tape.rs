@@ -102,9 +102,15 @@ fn ask_the_real_worker(job: Job) -> Vec<Event> {
     }
     static WORKER: LazyLock<Mutex<Channels>> = LazyLock::new(|| {
         let library = Library::new(&Home::find().unwrap());
-        let mut worker =
-            worker::spawn(library, None, || Backend::choose(Device::Cpu, None), open_calibration(PLAIN).unwrap(), 1)
-                .unwrap();
+        let mut worker = worker::spawn(
+            library,
+            None,
+            || Backend::choose(Device::Cpu, None),
+            open_calibration(PLAIN).unwrap(),
+            None,
+            1,
+        )
+        .unwrap();
         let opened = ask(&mut worker, Job::Open { corpus: BUILT_IN.to_owned(), checkpoint: None });
         assert_eq!(opened.last(), Some(&Event::Done));
         Mutex::new(worker)

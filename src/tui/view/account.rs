@@ -13,7 +13,7 @@ use crate::{
 pub fn sheet(scene: &Scene, width: usize) -> Option<Sheet> {
     let mut sheet = Sheet::new("In plain words", width.min(110));
     let has_evidence = scene.retrieval.read().next().is_some();
-    let reasons = [graph_reason(scene), phrase_reason(scene), decisive_sentences(scene)];
+    let reasons = [graph_reason(scene), phrase_reason(scene), rationale(scene), decisive_sentences(scene)];
     sheet.paragraph(finding(scene, has_evidence)?);
     for reason in reasons.into_iter().flatten().filter(|_| has_evidence) {
         if scene.is_tall() {
@@ -27,6 +27,7 @@ pub fn sheet(scene: &Scene, width: usize) -> Option<Sheet> {
 fn finding(scene: &Scene, has_evidence: bool) -> Option<Text> {
     let (theme, trace, probs) = (scene.theme, scene.trace, scene.trace.verdict?.probs);
     let finding = match probs.label() {
+        label if trace.outside().is_some() => &format!("Your model says {label}"),
         _ if !has_evidence => "With no evidence to read, the claim cannot be settled",
         Label::Supports => "The evidence supports the claim",
         Label::Refutes => "The evidence refutes the claim",
@@ -76,6 +77,10 @@ fn phrase_reason(scene: &Scene) -> Option<Text> {
     let overruled = (label != implied).then(|| text![", yet all in all it says ", theme.named(label)]);
     let corrected = loren.corrected.as_ref().map(|claim| format!(" Corrected: “{claim}”"));
     Some(text![finding, overruled, ".", corrected])
+}
+
+fn rationale(scene: &Scene) -> Option<Text> {
+    Some(text!["Its reason: “", scene.trace.outside()?.said.rationale.as_ref()?, "”"])
 }
 
 /// Waits for every rerun, so that it never says less than is so.

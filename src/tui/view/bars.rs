@@ -6,7 +6,7 @@ use ratatui::layout::Rect;
 
 use super::{Canvas, cells};
 use crate::{
-    trace::{Evidence, PLAIN},
+    trace::{Evidence, PLAIN, Setup},
     tui::{
         actions::{Action, COMMANDS, Group},
         sheet::Target,
@@ -30,6 +30,11 @@ pub fn header(app: &App, width: usize) -> Text {
         let device = format!("{} {}", setup.device, setup.precision);
         let date = setup.corpus_date.as_ref().map(|date| theme.muted.paint(format!(" of {date}")));
         facts.insert(0, text![cut(setup.corpus.split("://").last(), width / 5), date]);
+        if let Some(model) = &setup.model {
+            let name = if model.reads_for_glaf { "GLAF reads by" } else { "model" };
+            let said = model.host().map_or(format!("{name} {}", model.spec), |host| format!("claims go to {host}"));
+            facts.insert(0, theme.found.paint(cut(said, width / 2)));
+        }
         let calibration = setup.calibration.as_ref().filter(|(name, _)| name != PLAIN);
         facts.extend(calibration.map(|(name, _)| theme.found.paint(format!("{name} calibration"))));
         facts.extend(setup.background.as_ref().map(|_| theme.found.paint("background triples")));
@@ -55,11 +60,13 @@ pub fn tabs(app: &App, canvas: &mut Canvas, area: Rect) {
     for view in views {
         let ready = app.case.fresh().is_some_and(|trace| view.can_show(trace));
         let number = view as usize + 1;
+        let is_model = view == View::Hops && app.setup().is_some_and(Setup::is_outside);
+        let name = if is_model { "Model".to_owned() } else { format!("{view:?}") };
         let tab = match view == app.cursor.view {
-            true => theme.tab.paint(format!(" {number} {view:?} ")),
+            true => theme.tab.paint(format!(" {number} {name} ")),
             false if area.width < 78 => theme.muted.paint(format!(" {number} ")),
-            false if ready => text![theme.muted.paint(format!(" {number}")), format!(" {view:?} ")],
-            false => theme.faint.paint(format!(" {number} {view:?} ")),
+            false if ready => text![theme.muted.paint(format!(" {number}")), format!(" {name} ")],
+            false => theme.faint.paint(format!(" {number} {name} ")),
         };
         let place = cells(area, 0, used, tab.width());
         used += tab.width();
@@ -142,7 +149,7 @@ fn belongs(app: &App, action: Action) -> bool {
         Action::Forward => view != View::Verdict,
         Action::Backward => view == View::Hops && app.cell().is_none() || view == View::Verdict,
         Action::NoEvidence | Action::PinTrace => matches!(view, View::Verdict | View::Compare),
-        Action::Pool => view == View::Hops && app.cell().is_none(),
+        Action::Pool => view == View::Hops && app.cell().is_none() && !app.setup().is_some_and(Setup::is_outside),
         Action::Autoplay => false,
         Action::Add => view == View::Sentences,
         _ => true,

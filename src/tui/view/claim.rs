@@ -15,7 +15,7 @@ use crate::{
     tui::{
         actions::Action,
         sheet::Target,
-        state::{App, Item, Mode, Progress},
+        state::{App, Item, Mode, Progress, View},
         text::{Glyph, Paint, Text, concat, cut, join, spaces},
     },
 };
@@ -36,7 +36,7 @@ impl Laid {
     pub fn new(app: &App, screen: Rect) -> Self {
         let marks = marks(app);
         let mut styles: Vec<_> = marks.iter().map(|mark| (mark.span, mark.style)).collect();
-        if app.case.fresh().is_none_or(|trace| trace.loren().is_none()) {
+        if app.case.fresh().is_none_or(|trace| !View::Phrases.can_show(trace)) {
             styles.clear();
         }
         if let Some(Item::Phrase(phrase)) = app.selected().filter(|_| !app.is_typing()) {
@@ -119,8 +119,8 @@ fn plain(text: Text) -> Text {
 
 /// The newest phrase verdicts. Stale ones are greyed, and stay under the words that have not changed.
 fn marks(app: &App) -> Vec<Mark> {
-    let latest = app.case.latest(|trace| trace.loren().is_some());
-    let Some((trace, loren)) = latest.zip(latest.and_then(Trace::loren)) else {
+    let latest = app.case.latest(|trace| View::Phrases.can_show(trace));
+    let Some((trace, phrases)) = latest.zip(latest.and_then(Trace::phrase_verdicts)) else {
         return Vec::new();
     };
     let [old, new] = [&trace.query.claim, &app.case.query().claim].map(|claim| claim.chars().collect::<Vec<_>>());
@@ -128,14 +128,14 @@ fn marks(app: &App) -> Vec<Mark> {
     let same_end =
         old[same_start..].iter().rev().zip(new[same_start..].iter().rev()).take_while(|(a, b)| a == b).count();
     let moved = |at: usize| at + new.len() - old.len();
-    let marks = loren.phrases.iter().filter_map(|phrase| {
-        let span = match phrase.probe.span {
+    let marks = phrases.into_iter().filter_map(|(span, probs)| {
+        let span = match span {
             span if span.end <= same_start => span,
             span if span.start >= old.len() - same_end => Span::new(moved(span.start), moved(span.end)),
             _ => return None,
         };
-        let style = if app.case.is_stale(trace) { app.theme.faint } else { app.theme.label(phrase.probs.label()) };
-        Some(Mark { span, probs: phrase.probs, style })
+        let style = if app.case.is_stale(trace) { app.theme.faint } else { app.theme.label(probs.label()) };
+        Some(Mark { span, probs, style })
     });
     marks.collect()
 }
@@ -159,11 +159,15 @@ fn headline(app: &App) -> Option<Text> {
         _ if app.case.is_empty() || app.worker.failure.is_some() => return None,
         (Progress::Failed(_), _) => theme.warning.paint("the check failed"),
         (Progress::Stopped, _) => theme.warning.paint("stopped"),
-        _ if app.worker.is_remote() && app.case.is_being_typed() => {
-            theme.accent.paint(format!("{} sends it to the wiki", app.keymap.name(Action::Submit)))
+        _ if app.worker.sends_claims() && app.case.is_being_typed() => {
+            let to = if app.worker.is_remote() { "wiki" } else { "model's server" };
+            theme.accent.paint(format!("{} sends it to the {to}", app.keymap.name(Action::Submit)))
         }
         _ if app.worker.is_loading() => theme.accent.paint("waiting for the models…"),
         (_, Some(trace)) if trace.glaf().is_some() => theme.accent.paint("judging the phrases…"),
+        (_, Some(Trace { graph: Some(_), setup, .. })) if setup.is_outside() => {
+            theme.accent.paint("asking your model…")
+        }
         (_, Some(Trace { graph: Some(_), .. })) => theme.accent.paint("reading the chains…"),
         (_, Some(_)) => theme.accent.paint("parsing…"),
         (_, None) => theme.accent.paint("searching…"),

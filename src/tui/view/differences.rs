@@ -28,7 +28,8 @@ pub fn input(traces: [&Trace; 2]) -> Difference {
     let lines = traces.map(|Trace { query, setup, .. }| {
         let models = format!("{}, weights {}", setup.checkpoint, setup.weights);
         let facts = [query.claim.clone(), format!("{}, {}", setup.corpus, query.evidence.mode()), models];
-        facts.into_iter().chain(query.edits.iter().map(|edit| format!("✎ {edit}"))).collect()
+        let model = setup.model.iter().map(|model| format!("--{} {}", model.option(), model.spec));
+        facts.into_iter().chain(model).chain(query.edits.iter().map(|edit| format!("✎ {edit}"))).collect()
     });
     Difference { name: "Input".to_owned(), lines, step: None }
 }
@@ -78,6 +79,15 @@ fn pages(trace: &Trace, other: &Trace) -> Vec<String> {
 fn summary(trace: &Trace, stage: View) -> Vec<String> {
     let brief = |probs: Probs| format!("{} {}", sign(probs.label()), number(probs.confidence()));
     let mut lines = Vec::new();
+    match (stage, trace.outside()) {
+        (View::Hops, Some(outside)) => {
+            lines.extend([brief(outside.said.probs)].into_iter().chain(outside.said.rationale.clone()))
+        }
+        (View::Phrases, Some(outside)) => {
+            lines.extend(outside.phrases.iter().map(|phrase| format!("{} {}", brief(phrase.probs), phrase.text)));
+        }
+        _ => {}
+    }
     match (stage, trace) {
         (View::Sentences, Trace { retrieval: Some(retrieval), .. }) => {
             lines.extend(retrieval.read().map(|(_, sentence)| sentence.titled()));
@@ -103,7 +113,11 @@ fn summary(trace: &Trace, stage: View) -> Vec<String> {
         (View::Verdict, Trace { opinions, verdict, .. }) => {
             lines
                 .extend(opinions.0.iter().map(|opinion| format!("{} says {}", opinion.name(), brief(opinion.probs()))));
-            lines.extend(verdict.iter().map(|verdict| format!("their mix {}", brief(verdict.probs))));
+            lines.extend(
+                verdict
+                    .filter(|_| trace.outside().is_none())
+                    .map(|verdict| format!("their mix {}", brief(verdict.probs))),
+            );
         }
         _ => {}
     }

@@ -1,5 +1,7 @@
 //! The attention heat map: every cell has its exact value, and wide maps scroll sideways with the selection.
 
+use ratatui::style::Style;
+
 use super::{figures::number, hops::Table};
 use crate::{
     trace::Edit,
@@ -50,7 +52,7 @@ pub fn fill(table: &mut Table) -> Option<usize> {
         let paint = |weight: f32, score: f32, instead: Option<&str>, is_selected: bool| {
             let ratio = attention.ratio_to_uniform(row, weight);
             let value = instead.map_or_else(|| written(app.cursor.values, weight, ratio, score), str::to_owned);
-            let (style, mark) = theme.heat(SHADES_FROM.iter().rposition(|from| ratio >= *from).unwrap_or(0));
+            let (style, mark) = shade(theme, ratio);
             let (open, close, style) = if is_selected { ('[', ']', style.bold()) } else { (mark, ' ', style) };
             // A minus takes the opening mark's place.
             style.paint(format!("{}{close}", if value.chars().count() > 3 { value } else { format!("{open}{value}") }))
@@ -75,6 +77,11 @@ fn written(values: Values, weight: f32, ratio: f32, score: f32) -> String {
         Values::Ratios => format!("{ratio:3.0}"),
         Values::Scores => number(score),
     }
+}
+
+/// The style and the mark of a weight that is `ratio` times the uniform one.
+pub fn shade(theme: &Theme, ratio: f32) -> (Style, char) {
+    theme.heat(SHADES_FROM.iter().rposition(|from| ratio >= *from).unwrap_or(0))
 }
 
 pub fn legend(theme: &Theme) -> Text {

@@ -16,7 +16,9 @@ mod help;
 mod hops;
 mod hops_detail;
 mod layout;
+mod matrix;
 mod notices;
+mod outside;
 mod pages;
 mod panes;
 mod paragraph;
@@ -163,7 +165,7 @@ fn draw_screen(app: &App, canvas: &mut Canvas, area: Rect) {
     bars::tabs(app, canvas, inset(tabs, 1, 0));
     canvas.write(inset(hints, 1, 0), [bars::hints(app, width)]);
     if let Some(scene) = Scene::of(app, body).filter(|_| notices::failure(app).is_none()) {
-        let plan = plan(app.cursor.view);
+        let plan = plan(app.cursor.view, scene.trace);
         canvas.write(inset(caption, 2, 0), (plan.caption)(&scene).map(|text| Style::new().italic().paint(text)));
         panes::draw_view(&scene, plan.panes, canvas, body);
     } else {
@@ -190,11 +192,13 @@ fn draw_screen(app: &App, canvas: &mut Canvas, area: Rect) {
     }
 }
 
-fn plan(view: View) -> Plan {
+fn plan(view: View, trace: &Trace) -> Plan {
     match view {
         View::Pages => pages::PLAN,
         View::Sentences => sentences::PLAN,
         View::Triples => triples::PLAN,
+        View::Hops if trace.outside().is_some() => outside::MODEL,
+        View::Phrases if trace.outside().is_some() => outside::PHRASES,
         View::Hops => hops::PLAN,
         View::Phrases => phrases::PLAN,
         View::Verdict => verdict::PLAN,

@@ -16,7 +16,10 @@ use crate::{
 };
 
 pub const PLAN: Plan = Plan {
-    caption: |_| Some(text!["The verdict weighs GLAF and LOREN. “If removed” is a real rerun."]),
+    caption: |scene| {
+        let how = if scene.trace.outside().is_some() { "is your model's" } else { "weighs GLAF and LOREN" };
+        Some(text![format!("The verdict {how}. “If removed” is a real rerun.")])
+    },
     panes: &[
         Slot::left(account::sheet),
         Slot::left(worth),
@@ -38,7 +41,9 @@ fn verifiers(scene: &Scene, width: usize) -> Option<Sheet> {
     let meters = |probs: Probs| Label::ALL.map(|label| theme.meter(probs.of(label), theme.label(label), meter_width));
     sheet.head.push(row(Text::default(), "weight", Label::ALL.map(|label| theme.named(label))));
     trace.mix().for_each(|(name, weight, probs)| sheet.line(row(text![name], &number(weight), meters(probs))));
-    sheet.line(theme.strong.paint(row(text!["mixed"], "", meters(verdict.probs))));
+    if trace.outside().is_none() {
+        sheet.line(theme.strong.paint(row(text!["mixed"], "", meters(verdict.probs))));
+    }
     Some(sheet)
 }
 
@@ -69,7 +74,8 @@ fn phrase_verdicts(scene: &Scene, width: usize) -> Option<Sheet> {
 
 fn timings(scene: &Scene, width: usize) -> Option<Sheet> {
     let mut sheet = Sheet::new("Milliseconds in each stage", width);
-    sheet.paragraph(scene.trace.milliseconds.named().map(|(name, time)| format!("{name} {time:.0}")).join(" · "));
+    let stages = scene.trace.milliseconds.named().into_iter().map(|(name, time)| format!("{name} {time:.0}"));
+    sheet.paragraph(stages.collect::<Vec<_>>().join(" · "));
     Some(sheet)
 }
 
