@@ -1,6 +1,6 @@
 //! What a trace says of one sentence of an answer: the phrases at fault, and the source's words for each.
 
-use crate::trace::{AnswerSource, Label, Phrase, Probs, Sentence, Span, Trace, whole_matches};
+use crate::trace::{AnswerSource, Label, LeftOut, Phrase, Probs, Sentence, Span, Trace, whole_matches};
 
 /// How many of the source's sentences are shown where no phrase is at fault.
 const MAX_QUOTES: usize = 3;
@@ -56,7 +56,7 @@ impl<'a> Findings<'a> {
         Some(Self {
             probs,
             checked_as: (claim != sentence).then_some(claim),
-            faults: at_fault.iter().map(fault).collect(),
+            faults: at_fault.iter().map(fault).chain(faults_by_reruns(sentence, trace)).collect(),
             quotes: quotes(trace, &shown, !at_fault.is_empty()),
             corrected: trace
                 .loren()
@@ -88,6 +88,19 @@ pub fn runs<'a>(text: &'a str, spans: &[Span]) -> Vec<(&'a str, bool)> {
     let letters: Vec<_> =
         text.char_indices().enumerate().map(|(index, (at, c))| (at..at + c.len_utf8(), is_lit(index))).collect();
     letters.chunk_by(|a, b| a.1 == b.1).map(|run| (&text[run[0].0.start..run[run.len() - 1].0.end], run[0].1)).collect()
+}
+
+/// An outside model's reruns tell which phrase is at fault only if they leave some other supported.
+fn faults_by_reruns<'a>(sentence: &str, trace: &'a Trace) -> Vec<Fault<'a>> {
+    let phrases = trace.outside().map_or(&[][..], |outside| &outside.phrases);
+    let clears_some = phrases.iter().any(|phrase| phrase.probs.label() == Label::Supports);
+    let fault = |phrase: &'a LeftOut| Fault {
+        phrase: &phrase.text,
+        label: phrase.probs.label(),
+        span: place_in(sentence, &trace.query.claim, phrase.span),
+        instead: None,
+    };
+    phrases.iter().map(fault).filter(|fault| clears_some && fault.label != Label::Supports).collect()
 }
 
 /// The sentences that the phrases' answers came from, or else the one that was ranked best.

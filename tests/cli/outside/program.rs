@@ -121,6 +121,15 @@ fn blame_rewrite_and_suite_take_it_but_never_from_a_record() {
 }
 
 #[test]
+fn a_sentence_of_an_answer_is_shown_with_its_faulty_phrase() {
+    let desk = desk();
+    desk.write("answer.txt", CLAIM);
+    let report = desk.run(&["check", "--file=answer.txt", "--evidence", EVIDENCE, "--threads=1", SPEC]).done();
+    let count = |words: &str| report.matches(words).count();
+    assert_eq!((count("Bergen"), count("Ola Berg")), (2, 2), "{report}");
+}
+
+#[test]
 fn it_can_read_for_glaf() {
     let line = line(check(&desk(), &["--reading-model=exec:sh model.sh"]));
     assert_eq!(line["glaf"]["probs"], json!({"supports": 0.125, "refutes": 0.75, "nei": 0.125}));
