@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::dataset::{Dataset, Mapping};
 use crate::{
     files::without_entities,
-    trace::{Label, Place, Query},
+    trace::{Label, Place, Query, Span},
 };
 
 /// Written back exactly as it was read.
@@ -45,6 +45,8 @@ pub struct Gold {
     pub two_way: bool,
     /// Which of the claim's own `phrases` are false, where that is known.
     pub culprits: Vec<usize>,
+    /// The words of the claim that people marked as unsupported.
+    pub unsupported: Vec<Span>,
 }
 
 /// The data set whose official scorer suits a claim's gold, with what that needs besides.

@@ -63,7 +63,8 @@ pub fn wrong_answers(trace: &Trace, needed: &[usize], gold: &Gold) -> Option<Los
     let all_read = folded(&retrieval.read().map(|(_, sentence)| sentence.titled()).collect::<Vec<_>>().join(" "));
     // Where phrases are decoded, their own verdicts say little of their answers.
     let is_decoded = !loren.rounds.is_empty();
-    let said = |phrase: &Phrase| if is_decoded { phrase.premise_probs } else { Some(phrase.probs) }.map(|probs| probs.label());
+    let said =
+        |phrase: &Phrase| if is_decoded { phrase.premise_probs } else { Some(phrase.probs) }.map(|probs| probs.label());
     let none_refutes = loren.phrases.iter().all(|phrase| said(phrase) != Some(Label::Refutes));
     let correction = |phrase: &Phrase| match gold.label? {
         Label::Supports => (said(phrase) != Some(Label::Supports)).then(|| Some(phrase.probe.text.clone())),

@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::{
     Job,
     made::{Facts, chain, details},
+    others::covering,
     pairs::{Pair, joined},
 };
 use crate::{
-    analysis::claims::{Claim, Gold, read_labelled},
+    analysis::claims::{Claim, Gold},
     neural::{
         Design, Weights,
         glaf::attention::{GoldChain, GraphAttention},
@@ -25,12 +26,14 @@ pub enum GraphSource {
     /// The data's claims, with the evidence that is retrieved for them.
     OneSentence,
     TwoPages,
-    /// Those of `--multi-hop`.
+    /// Those of `--also` that mark the sentences which they need.
     MultiHop,
     Chains,
     Details,
     /// Two of the data's claims about one page, as one.
     Joined,
+    /// The other supported claims of `--also`. They are taken to need the sentences that cover their words.
+    Covered,
 }
 
 #[derive(Serialize)]
@@ -44,8 +47,7 @@ struct Example {
 pub fn train(job: &Job, stages: &Stages) -> Result<usize> {
     let mut graphs = Vec::new();
     for (&source, share) in &job.recipe.graphs {
-        let count = (job.limit().min(job.shop.claims()?.len()) as f64 * share / 100.0).ceil() as usize;
-        let examples = examples(job, source, count)?;
+        let examples = examples(job, source, job.share_of_limit(*share)?)?;
         let encode = |stages: &mut Stages, example: &Example| {
             example.encode(stages).with_context(|| format!("the claim {:?}", example.query.claim))
         };
@@ -73,15 +75,14 @@ fn examples(job: &Job, source: GraphSource, count: usize) -> Result<Vec<Example>
             .take(count)
             .collect())
     };
+    let mut others: Vec<_> = job.shop.others()?.iter().flatten().collect();
+    random.shuffle(&mut others);
     Ok(match source {
         GraphSource::OneSentence => with_gold(|places| places.len() == 1)?,
         // FEVER's training split merges its annotators' groups, so several sentences of one page are often alternatives.
         GraphSource::TwoPages => with_gold(|places| matches!(places, [a, b] if a.0 != b.0))?,
-        GraphSource::MultiHop => {
-            let mut claims = job.shop.multi_hop.as_deref().map(read_labelled).transpose()?.unwrap_or_default();
-            random.shuffle(&mut claims);
-            claims.iter().filter_map(Example::of_claim).take(count).collect()
-        }
+        GraphSource::MultiHop => others.into_iter().filter_map(Example::of_claim).take(count).collect(),
+        GraphSource::Covered => others.into_iter().filter_map(Example::covered).take(count).collect(),
         GraphSource::Chains => labels.map(|label| Example::of_chain(label, &mut random)).collect(),
         GraphSource::Joined => {
             let pairs = joined(&job.shop.corpus, &job.claims()?, labels.count(), &mut random)?.into_iter();
@@ -96,6 +97,13 @@ fn examples(job: &Job, source: GraphSource, count: usize) -> Result<Vec<Example>
 impl Example {
     fn of_claim((claim, gold): &(Claim, Gold)) -> Option<Self> {
         Some(Self { query: claim.query.clone(), needed: gold.evidence.first()?.clone(), is_ordered: false })
+    }
+
+    fn covered((claim, gold): &(Claim, Gold)) -> Option<Self> {
+        let Evidence::Given(sentences) = &claim.query.evidence else { return None };
+        let pair = || Pair::new(sentences.clone(), claim.query.claim.clone(), Label::Supports);
+        let is_unmarked = gold.evidence.is_empty() && gold.label == Some(Label::Supports);
+        is_unmarked.then(|| Self::of_pair(pair(), &covering(&claim.query.claim, sentences)))
     }
 
     fn of_chain(label: Label, random: &mut Rng) -> Self {

@@ -7,6 +7,7 @@ use super::{
     job::{Job, share},
     made::{Facts, chain, details},
     mixture::mixed,
+    others,
     pairs::{Pair, balanced, contrasts},
 };
 use crate::{
@@ -15,7 +16,7 @@ use crate::{
         Pretrained, Weights,
         verifier::{Entailment, Labelled},
     },
-    pipeline::Trained,
+    pipeline::{Chains, Reach, Trained},
     trace::{Label, MAX_CHAIN},
 };
 
@@ -26,7 +27,11 @@ const LEAST_HELD_OUT: usize = 30;
 pub fn train(job: &Job) -> Result<()> {
     // The heads take their claims from the other end.
     let (corpus, claims): (_, Vec<_>) = (&job.shop.corpus, job.claims()?.into_iter().rev().collect());
-    let examples = mixed(corpus, &claims, &job.recipe.mixture(), job.limit(), &mut job.random(1))?;
+    let mut examples = mixed(corpus, &claims, &job.recipe.mixture(), job.limit(), &mut job.random(1))?;
+    if !job.shop.also.is_empty() {
+        let stages = job.shop.stages(false, Reach { sentences: None, chains: Chains::Attention })?;
+        examples.extend(others::pairs(job, &stages, job.share_of_limit(job.recipe.others)?)?);
+    }
 
     let weights = match job.recipe.warm_start {
         true => job

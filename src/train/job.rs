@@ -61,6 +61,11 @@ impl<'a> Job<'a> {
         self.recipe.limit.unwrap_or(u32::MAX as usize)
     }
 
+    /// How many examples there are of a kind that has `share` for each hundred.
+    pub(super) fn share_of_limit(&self, share: f64) -> Result<usize> {
+        Ok((self.limit().min(self.shop.claims()?.len()) as f64 * share / 100.0).ceil() as usize)
+    }
+
     pub(super) fn note(&self, text: String) {
         (self.shop.watch)(Progress::Note(text));
     }

@@ -10,6 +10,7 @@ mod heads;
 mod job;
 mod made;
 mod mixture;
+mod others;
 mod pairs;
 mod parser;
 mod pointer;

@@ -198,7 +198,9 @@ impl Pair {
     /// A supported claim, with one of its names or numbers replaced by another that the evidence has.
     pub fn with_a_name_misplaced(&self, random: &mut Rng) -> Option<Self> {
         let premise = self.premise();
-        let old = random.choice(names(&self.claim).into_iter().filter(|name| coverage(name, &premise) == 1.0).collect::<Vec<_>>())?;
+        let old = random.choice(
+            names(&self.claim).into_iter().filter(|name| coverage(name, &premise) == 1.0).collect::<Vec<_>>(),
+        )?;
         let is_number = |name: &str| name.contains(char::is_numeric);
         let fits = |name: &&str| is_number(name) == is_number(old) && coverage(name, &self.claim) == 0.0;
         let new = random.choice(names(&premise).into_iter().filter(fits).collect::<Vec<_>>())?;

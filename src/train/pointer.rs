@@ -2,7 +2,13 @@
 
 use anyhow::{Context, Result};
 
-use super::{Job, heads::plain_phrases, mixture::mixed, pairs::{Detail, Pair}};
+use super::{
+    Job,
+    heads::plain_phrases,
+    mixture::mixed,
+    others,
+    pairs::{Detail, Pair},
+};
 use crate::{
     analysis::claims::{Claim, Gold},
     corpus::coverage,
@@ -23,6 +29,7 @@ pub fn train(job: &Job, stages: &Stages) -> Result<usize> {
     let mut pairs = mixed(&job.shop.corpus, &claims, &job.recipe.mixture(), job.limit(), &mut job.random(3))?;
     pairs.extend(to_retrieve(&claims, (pairs.len() as f64 * job.recipe.retrieved / 100.0) as usize));
     pairs.extend(unrelated(&pairs, job.recipe.unrelated));
+    pairs.extend(others::pairs(job, stages, job.share_of_limit(job.recipe.others)?)?);
     let encode = |stages: &mut Stages, pair: &Pair| {
         pointable(stages, pair).with_context(|| format!("the claim {:?}", pair.claim))
     };
@@ -42,10 +49,16 @@ pub fn train(job: &Job, stages: &Stages) -> Result<usize> {
 /// Pairs with no evidence yet. Half are NOT ENOUGH INFO, which has no gold sentence to show how close a search can come.
 fn to_retrieve(claims: &[&(Claim, Gold)], count: usize) -> Vec<Pair> {
     let with = |label: Label, count: usize| {
-        let claims = claims.iter().rev().filter(move |(claim, gold)| gold.label == Some(label) && claim.query.evidence == Evidence::Retrieved);
+        let claims = claims
+            .iter()
+            .rev()
+            .filter(move |(claim, gold)| gold.label == Some(label) && claim.query.evidence == Evidence::Retrieved);
         claims.take(count).map(move |(claim, _)| Pair::new(Vec::new(), claim.query.claim.clone(), label))
     };
-    with(Label::Supports, count / 4).chain(with(Label::Refutes, count / 4)).chain(with(Label::NotEnoughInfo, count / 2)).collect()
+    with(Label::Supports, count / 4)
+        .chain(with(Label::Refutes, count / 4))
+        .chain(with(Label::NotEnoughInfo, count / 2))
+        .collect()
 }
 
 /// Claims with the titled evidence of others, which says nothing on any of their phrases. There are `share` for a hundred `pairs`.
@@ -55,7 +68,10 @@ fn unrelated(pairs: &[Pair], share: f64) -> Vec<Pair> {
     let apart = crossed.filter(|(claimed, found)| coverage(&claimed.claim, &found.premise()) == 0.0);
     let pair = |(claimed, found): (&Pair, &Pair)| {
         let whole = Detail { span: Span::whole(&claimed.claim), label: Some(Label::NotEnoughInfo), filler: None };
-        Pair { details: Some(vec![whole]), ..Pair::new(found.evidence.clone(), claimed.claim.clone(), Label::NotEnoughInfo) }
+        Pair {
+            details: Some(vec![whole]),
+            ..Pair::new(found.evidence.clone(), claimed.claim.clone(), Label::NotEnoughInfo)
+        }
     };
     apart.take((pairs.len() as f64 * share / 100.0) as usize).map(pair).collect()
 }
@@ -63,13 +79,15 @@ fn unrelated(pairs: &[Pair], share: f64) -> Vec<Pair> {
 /// Claims with another of their evidence's names in one place, so that finding every word is not enough.
 /// That may leave a claim true, false or open, so the encoder says which, and the true ones are left out.
 fn misplaced(job: &Job, stages: &Stages, claims: &[&(Claim, Gold)]) -> Result<Vec<(TaughtPhrases, Label)>> {
-    let (count, mut random) = ((job.limit().min(claims.len()) as f64 * job.recipe.misplaced / 100.0) as usize, job.random(4));
+    let (count, mut random) = (job.share_of_limit(job.recipe.misplaced)?, job.random(4));
     let supported = claims.iter().filter(|(_, gold)| job.recipe.made_examples && gold.label == Some(Label::Supports));
-    let pairs = supported.filter_map(|claim| Pair::of(&job.shop.corpus, claim).map(|pair| pair?.with_a_name_misplaced(&mut random)).transpose());
+    let pairs = supported.filter_map(|claim| {
+        Pair::of(&job.shop.corpus, claim).map(|pair| pair?.with_a_name_misplaced(&mut random)).transpose()
+    });
     let pairs = pairs.take(count).collect::<Result<Vec<_>>>()?;
     let encode = |stages: &mut Stages, pair: &Pair| {
         let Some(input) = pointable(stages, pair)? else { return Ok(None) };
-        let label = stages.label(&input.premise, &pair.claim)?;
+        let label = stages.reading(&input.premise, &pair.claim)?.label();
         Ok((label != Label::Supports).then_some((input, label)))
     };
     let labelled = |(encoded, mut pair): (Option<(Pointable, Label)>, Pair)| {
@@ -134,7 +152,8 @@ fn kinds_that_fill(blank: PhraseKind) -> &'static [PhraseKind] {
 /// What the phrase's verdict may be, where only the claim's label is known.
 fn implied_labels(probe: &Probe, all: &[Probe], premise: &str, pair: &Pair) -> Vec<Label> {
     let (claim, is_titled) = (pair.label, pair.evidence.iter().all(|passage| !passage.title.is_empty()));
-    let has_scope = |probe: &Probe| probe.negated || matches!(probe.kind, PhraseKind::Negation | PhraseKind::Quantifier);
+    let has_scope =
+        |probe: &Probe| probe.negated || matches!(probe.kind, PhraseKind::Negation | PhraseKind::Quantifier);
     let is_suspect = |probe: &Probe| has_scope(probe) || coverage(&probe.text, premise) < 1.0;
     let others = || all.iter().filter(|other| other.span != probe.span && is_suspect(other));
     let is_denied = |probe: &Probe| probe.negated || probe.kind == PhraseKind::Negation;

@@ -39,6 +39,8 @@ pub struct Recipe {
     pub misplaced: f64,
     /// The same for claims with another claim's evidence.
     pub unrelated: f64,
+    /// The same for the claims of `--also`, from which the entailment encoder learns too.
+    pub others: f64,
     /// The graphs of each kind that GLAF's attention learns from, for each hundred of `limit`.
     pub(super) graphs: BTreeMap<GraphSource, f64>,
     /// The most claims of each held-out set that GLAF and LOREN are scored on.
@@ -237,6 +239,7 @@ impl Default for Recipe {
             retrieved: 0.0,
             misplaced: 0.0,
             unrelated: 0.0,
+            others: 0.0,
             scored: 300,
             teacher: None,
             warm_start: false,

@@ -2,7 +2,10 @@
 
 use fastrand::Rng;
 
-use crate::{corpus::{Term, terms}, trace::{Label, squeezed, whole_matches, whole_span}};
+use crate::{
+    corpus::{Term, terms},
+    trace::{Label, squeezed, whole_matches, whole_span},
+};
 
 /// Each excludes the others of its kind.
 const KINDS: [&[&str]; 3] = [

@@ -24,8 +24,8 @@ const PAGES_LOOKED_UP: usize = 2_000;
 pub struct Workshop {
     pub data: PathBuf,
     pub held_out: Option<PathBuf>,
-    /// Claims that bring their sentences and say which they need, for GLAF's attention.
-    pub multi_hop: Option<PathBuf>,
+    /// Further claims to learn from, which bring their sentences.
+    pub also: Vec<PathBuf>,
     /// Claims that are only scored.
     pub tests: Vec<PathBuf>,
     pub corpus: Corpus,
@@ -44,6 +44,7 @@ pub struct Workshop {
 #[derive(Default)]
 pub struct Known {
     claims: OnceCell<Vec<(Claim, Gold)>>,
+    others: OnceCell<Vec<Vec<(Claim, Gold)>>>,
     data_hashes: OnceCell<Value>,
     inputs: OnceCell<Value>,
     /// Without the reader, and with it.
@@ -74,8 +75,13 @@ impl Workshop {
         })
     }
 
+    /// The claims of each file of `also`.
+    pub(super) fn others(&self) -> Result<&Vec<Vec<(Claim, Gold)>>> {
+        once(&self.known.others, || self.also.iter().map(|path| read_labelled(path)).collect())
+    }
+
     pub(super) fn data_hashes(&self) -> Result<&Value> {
-        let files = [&self.data].into_iter().chain(&self.held_out).chain(&self.multi_hop).chain(&self.tests);
+        let files = [&self.data].into_iter().chain(&self.held_out).chain(&self.also).chain(&self.tests);
         once(&self.known.data_hashes, || files.map(|path| hashed(path)).collect())
     }
 

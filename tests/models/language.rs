@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use hopscope::{pipeline::{Checkpoint, Engine}, trace::{PhraseKind, Query, Role, Trace, Verifiers}};
+use hopscope::{
+    pipeline::{Checkpoint, Engine},
+    trace::{PhraseKind, Query, Role, Trace, Verifiers},
+};
 
 use crate::{backend, check, engine, given};
 
@@ -56,7 +59,15 @@ fn for_the_original_heads_a_claim_has_a_clause_for_each_predicate() {
     let checkpoint = Checkpoint::open(Some(Path::new("tests/fixtures/stored/1/checkpoint"))).unwrap();
     let mut engine = Engine::load(&checkpoint, backend(), Verifiers::Glaf, engine().corpus().clone()).unwrap();
     let mut clauses = |claim| -> Vec<_> {
-        engine.check(&Query { verifiers: Verifiers::Glaf, ..given(claim, &[]) }).unwrap().graph.unwrap().clauses.into_iter().map(|clause| clause.text).collect()
+        engine
+            .check(&Query { verifiers: Verifiers::Glaf, ..given(claim, &[]) })
+            .unwrap()
+            .graph
+            .unwrap()
+            .clauses
+            .into_iter()
+            .map(|clause| clause.text)
+            .collect()
     };
     assert_eq!(
         clauses("The mill was built by Romans and restored by monks."),

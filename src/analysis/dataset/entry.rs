@@ -125,10 +125,8 @@ impl Layout {
             label: meaning.and_then(Meaning::label),
             evidence,
             two_way: meaning == Some(Meaning::NotSupported),
-            culprits: record
-                .get("culprits")
-                .and_then(|indices| serde::Deserialize::deserialize(indices).ok())
-                .unwrap_or_default(),
+            culprits: marks(record, "culprits"),
+            unsupported: marks(record, "unsupported").into_iter().map(|(start, end)| Span::new(start, end)).collect(),
         })
     }
 
@@ -151,6 +149,11 @@ fn first<'a>(record: &'a Record, keys: &'a [String]) -> Option<(&'a String, &'a 
 
 fn parsed<T: DeserializeOwned>(record: &Record, keys: &[String]) -> Result<Option<T>> {
     first(record, keys).map(|(key, value)| T::deserialize(value).with_context(|| key.clone())).transpose()
+}
+
+/// Only training and its scores use these, so a field of that name with something else in it is passed over.
+fn marks<T: DeserializeOwned>(record: &Record, key: &str) -> Vec<T> {
+    record.get(key).and_then(|marks| serde::Deserialize::deserialize(marks).ok()).unwrap_or_default()
 }
 
 fn read_edits(edits: &Value) -> Result<Vec<Edit>, String> {

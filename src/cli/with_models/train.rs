@@ -36,9 +36,9 @@ pub struct DataArgs {
     /// Data of the same kind, on which a model is scored, and the original heads are calibrated
     #[arg(long, value_name = "FILE")]
     held_out: Option<PathBuf>,
-    /// Claims that bring their sentences and mark those that they need, from which GLAF also learns its edges
+    /// Further labelled claims that bring their sentences, for the encoder, GLAF and LOREN. Repeat it for more
     #[arg(long, value_name = "FILE")]
-    multi_hop: Option<PathBuf>,
+    also: Vec<PathBuf>,
     /// Labelled claims on which a verifier is only scored. Repeat it for more
     #[arg(long = "test", value_name = "FILE")]
     tests: Vec<PathBuf>,
@@ -66,7 +66,7 @@ impl DataArgs {
         Ok(Workshop {
             data: self.data.clone(),
             held_out: self.held_out.clone(),
-            multi_hop: self.multi_hop.clone(),
+            also: self.also.clone(),
             tests: self.tests.clone(),
             corpus: self.models.library()?.open(&self.corpus)?,
             parent: if self.models.checkpoint.is_some() {

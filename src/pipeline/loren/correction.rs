@@ -13,7 +13,7 @@ impl Stages {
         if let Some(corrected) = corrected(&case.query.claim, &loren.phrases).filter(|_| case.explains) {
             let best = loren.readings.iter().rev().max_by(|(_, a), (_, b)| a.total_cmp(b));
             let premise = best.map_or_else(|| case.found.sources.joined().text, |(reading, _)| reading.premise.clone());
-            let is_supported = self.label(&premise, &corrected)? == Label::Supports;
+            let is_supported = self.reading(&premise, &corrected)?.label() == Label::Supports;
             loren.corrected = is_supported.then_some(corrected);
         }
         Ok(Opinion::Loren(loren))

@@ -8,7 +8,7 @@ use crate::{
     corpus::{Term, coverage, terms},
     neural::loren::pointer::{CandidateFeatures, MatchFeatures, PhraseFeatures, PointerInput},
     pipeline::{Found, Stages, premises::Candidate},
-    trace::{Label, PhraseKind, Probe, Query, Span},
+    trace::{PhraseKind, Probe, Probs, Query, Span},
 };
 
 /// So many words on each side of a phrase say which blank it fills: "was born in", "directed by".
@@ -40,9 +40,9 @@ impl Stages {
         Ok(input.map(|input| Pointable { input, probes, candidates, premise: premise.text }))
     }
 
-    /// The encoder's own label, with no calibration.
-    pub fn label(&self, premise: &str, claim: &str) -> Result<Label> {
-        Ok(self.read(claim, [premise.to_owned()].into_iter())?[0].gist.probs().label())
+    /// The encoder's own verdict, with no calibration.
+    pub fn reading(&self, premise: &str, claim: &str) -> Result<Probs> {
+        Ok(self.read(claim, [premise.to_owned()].into_iter())?[0].gist.probs())
     }
 
     /// `None` with no phrases or no candidates.

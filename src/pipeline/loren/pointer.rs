@@ -58,9 +58,16 @@ impl Verifier for Pointer {
 
 impl Stages {
     /// Each phrase takes the answer that counts most: by its text's share of GLAF's vote, and by how decisive it is.
-    fn find_answers(&self, model: &Pointer, probes: &[Probe], readings: &[Reading], case: &Case) -> Result<Vec<Option<Finding>>> {
+    fn find_answers(
+        &self,
+        model: &Pointer,
+        probes: &[Probe],
+        readings: &[Reading],
+        case: &Case,
+    ) -> Result<Vec<Option<Finding>>> {
         let (sources, texts) = (&case.found.sources, case.found.chosen_texts());
-        let pooled: Vec<_> = texts.iter().zip(readings).map(|((_, pooled), reading)| (*pooled, reading.probs)).collect();
+        let pooled: Vec<_> =
+            texts.iter().zip(readings).map(|((_, pooled), reading)| (*pooled, reading.probs)).collect();
         let (shares, _) = Vote::mixed(&pooled);
         let mut best: Vec<Option<(f32, Finding)>> = probes.iter().map(|_| None).collect();
         for (text, ((premise, _), share)) in texts.iter().zip(shares).enumerate() {

@@ -111,8 +111,7 @@ impl Pointer {
 
         let sizes: Vec<_> = inputs.iter().map(|input| input.phrases.len()).collect();
         let known = || batch.iter().flat_map(|(taught, _)| &taught.known);
-        let allowed_labels =
-            known().flat_map(|known| Label::ALL.map(|label| known.labels.contains(&label)));
+        let allowed_labels = known().flat_map(|known| Label::ALL.map(|label| known.labels.contains(&label)));
         let allowed_answers = known().flat_map(|known| {
             (0..=count as usize).map(|at| known.answer.allows(Some(at).filter(|&at| at < count as usize)))
         });
