@@ -118,8 +118,18 @@ impl Syntax<'_> {
             }
             _ => false,
         };
+        // Further on in a sentence, the owner is more often something that it has named.
+        let is_owned = range.start == 0 && range.len() > 1 && self.says(0, &["its", "his", "her"]);
+        let text = match (stands_for_title, is_owned) {
+            (true, _) => Some(name.to_owned()),
+            (_, true) => Some(format!("{name}'s {}", self.part(1..range.end).text)),
+            _ => None,
+        };
         let part = self.part(range);
-        if stands_for_title && !name.is_empty() { Part { text: name.to_owned(), resolved: true, ..part } } else { part }
+        match text.filter(|_| !name.is_empty()) {
+            Some(text) => Part { text, resolved: true, ..part },
+            None => part,
+        }
     }
 
     /// The preposition or conjunction that introduces `word`, with the rest of a fixed one ("because of").

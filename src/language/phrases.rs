@@ -11,6 +11,12 @@ const MAX_PHRASES: usize = 16;
 const LOADED_PREPOSITIONS: [&str; 8] = ["before", "after", "outside", "without", "except", "against", "below", "above"];
 /// Those of them that deny their object, as a negation would.
 const DENYING_PREPOSITIONS: [&str; 4] = ["outside", "without", "except", "against"];
+/// They tie a sentence to the one before, and claim nothing.
+#[rustfmt::skip]
+const CONNECTIVES: [&str; 16] = [
+    "also", "however", "additionally", "furthermore", "moreover", "meanwhile", "therefore", "thus", "hence", "overall",
+    "nevertheless", "nonetheless", "consequently", "notably", "indeed", "respectively",
+];
 const NOMINAL: [&str; 4] = ["NOUN", "PROPN", "NUM", "SYM"];
 
 /// The noun phrase that `span` is part of, or `span` itself.
@@ -35,12 +41,33 @@ pub fn candidate_answers(text: &str, tree: &[Word]) -> Vec<(Span, PhraseKind)> {
 impl Syntax<'_> {
     /// In the claim's order, and never overlapping.
     pub fn phrases(&self) -> Vec<Span> {
-        let mut spans = self.unmerged_phrases();
+        let mut spans = self.whole_words(self.unmerged_phrases());
         while spans.len() > MAX_PHRASES {
             let shortest = (1..spans.len()).min_by_key(|&next| spans[next].end - spans[next - 1].start).unwrap_or(1);
             spans[shortest - 1].end = spans.remove(shortest).end;
         }
         spans
+    }
+
+    /// Joins what the parser has split of a word with hyphens, or of a date.
+    fn whole_words(&self, spans: Vec<Span>) -> Vec<Span> {
+        let is_date_part =
+            |span: Span| self.words_in(span).all(|word| self.is_time(word) || self.tagged(word, &["NUM"]));
+        let mut whole: Vec<Span> = Vec::new();
+        for span in spans {
+            let continues = |last: &&mut Span| match Span::new(last.end, span.start).of(self.text) {
+                "" | "-" => !self.words_in(span).any(|word| self.is_negation(word)),
+                " " | ", " => {
+                    is_date_part(**last) && is_date_part(span) && self.has_month(Span::new(last.start, span.end))
+                }
+                _ => false,
+            };
+            match whole.last_mut().filter(continues) {
+                Some(last) => last.end = span.end,
+                None => whole.push(span),
+            }
+        }
+        whole
     }
 
     fn unmerged_phrases(&self) -> Vec<Span> {
@@ -66,13 +93,15 @@ impl Syntax<'_> {
         words().filter(|&word| self.tagged(word, &["ADJ"])).for_each(|word| add(self.chunk(word)));
         for word in words() {
             let is_content = self.tagged(word, &["VERB", "ADJ", "ADV"])
-                && !self.says(word, &["also", "is", "was", "has", "had", "have"]);
+                && !self.says(word, &["is", "was", "has", "had", "have"])
+                && !self.says(word, &CONNECTIVES);
             let is_loaded = self.is_negation(word) || self.is_quantifier(word) || self.says(word, &LOADED_PREPOSITIONS);
             if is_content || is_loaded || self.tagged(word, &NOMINAL) || self.is(word, &[REMARK]) {
                 add(word..word + 1);
             }
         }
         let mut spans: Vec<_> = ranges.iter().map(|range| self.span(range)).collect();
+        spans.retain(|span| span.of(self.text).contains(|c: char| c.is_alphanumeric() || "$€£%".contains(c)));
         spans.sort();
         if spans.is_empty() && !self.words.is_empty() {
             spans.push(self.span(&words()));

@@ -150,6 +150,10 @@ impl<'a> Syntax<'a> {
         self.says(word, &QUANTIFIERS) && !self.tagged(word, &["PROPN"])
     }
 
+    pub fn has_month(&self, span: Span) -> bool {
+        self.words_in(span).any(|word| self.says(word, &MONTHS))
+    }
+
     /// Whether the phrase that `head` heads is a date or a period, as "1992" is and "the 1992 riots" is not.
     pub fn is_time(&self, head: usize) -> bool {
         let is_date = |word: usize| {

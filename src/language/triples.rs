@@ -8,6 +8,12 @@ use crate::trace::{Part, Role, Span, Triple, Word};
 /// A longer direct object is left out of the relation of the triples for its verb's other arguments.
 const MAX_OBJECT_IN_RELATION: usize = 5;
 
+/// Nouns that make an adverb with their preposition, as in "in turn", and are no object.
+const ADVERBIAL_NOUNS: [&str; 8] =
+    ["turn", "addition", "fact", "general", "particular", "contrast", "example", "instance"];
+/// They stand for words elsewhere in the sentence, so a triple that hangs on one says nothing alone.
+const WH_WORDS: [&str; 6] = ["what", "which", "who", "whom", "where", "whose"];
+
 /// A triple without its subject.
 struct Statement {
     relation: Vec<usize>,
@@ -42,10 +48,17 @@ pub fn triples(text: &str, tree: &[Word], title: &str) -> Vec<Triple> {
             triples.extend(dates(text, tree[remark].span, &syntax.subject_part(host, title)));
         }
     }
+    triples.retain(stands_alone);
     if triples.is_empty() {
         triples.push(whole_sentence(text, title));
     }
     triples
+}
+
+fn stands_alone(Triple { subject, relation, object, .. }: &Triple) -> bool {
+    let last_of_relation = relation.text.rsplit(' ').next().unwrap_or_default();
+    !object.text.is_empty()
+        && [&subject.text, last_of_relation, &object.text].iter().all(|word| !WH_WORDS.contains(word))
 }
 
 pub fn whole_sentence(text: &str, title: &str) -> Triple {
@@ -133,7 +146,11 @@ fn statements(syntax: &Syntax, predicate: usize, lead: Vec<usize>) -> Vec<Statem
         .children(predicate, &["conj"])
         .into_iter()
         .find(|&other| !is_bare(other) && syntax.child(other, &["nsubj", "aux"]).is_none());
-    let owner = sharer.filter(|_| !is_copular && is_bare(predicate)).unwrap_or(predicate);
+    // The parser may also hang them on the first.
+    let is_beyond =
+        |first: &usize| syntax.children(*first, &["obj", "obl"]).first().is_some_and(|&child| child > predicate);
+    let lender = syntax.words[predicate].head.filter(|_| syntax.is(predicate, &["conj"])).filter(is_beyond);
+    let owner = sharer.or(lender).filter(|_| !is_copular && is_bare(predicate)).unwrap_or(predicate);
 
     let complements = if is_copular { vec![predicate] } else { syntax.children(owner, &["iobj", "obj", "xcomp"]) };
     let (chained, complements): (Vec<_>, Vec<_>) =
@@ -153,7 +170,8 @@ fn statements(syntax: &Syntax, predicate: usize, lead: Vec<usize>) -> Vec<Statem
     for next in verbs {
         statements.extend(self::statements(syntax, next, [relation.clone(), syntax.markers(next)].concat()));
     }
-    for oblique in syntax.children(owner, &["obl"]) {
+    let is_adverbial = |&noun: &usize| syntax.says(noun, &ADVERBIAL_NOUNS) && syntax.phrase(noun).len() == 1;
+    for oblique in syntax.children(owner, &["obl"]).into_iter().filter(|noun| !is_adverbial(noun)) {
         statements.extend(about(syntax, &relation, oblique, predicate));
     }
     for clause in syntax.children(owner, &["ccomp", "advcl"]) {
@@ -182,7 +200,15 @@ fn statements(syntax: &Syntax, predicate: usize, lead: Vec<usize>) -> Vec<Statem
             .children(predicate, &["advmod"])
             .into_iter()
             .find(|adverb| !verb.contains(adverb) && *adverb > predicate);
-        let object = adverb.map_or(predicate..predicate, |adverb| syntax.trimmed(syntax.subtree(adverb)));
+        let mut object = adverb.map_or(predicate..predicate, |adverb| syntax.trimmed(syntax.subtree(adverb)));
+        // With nothing after it, the participle of "was completed" is the object.
+        if object.is_empty()
+            && verb.iter().any(|&word| syntax.is(word, &["aux"]))
+            && verb.iter().max() == Some(&predicate)
+        {
+            verb.retain(|&word| word != predicate);
+            object = predicate..predicate + 1;
+        }
         statements.push(Statement { relation: verb, object, role: Role::Predicate });
     }
     statements

@@ -3,6 +3,8 @@
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 
+use super::gpu::{CUDA, Cuda};
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum Device {
     #[default]
@@ -87,18 +89,26 @@ pub fn libtorch() -> String {
     format!("{} ({})", bundled.unwrap_or(env!("HOPSCOPE_LIBTORCH").into()).display(), parts.join(", "))
 }
 
-/// The linker drops libtorch's CUDA half, since we name none of its symbols, so it is loaded here.
+/// Why `Device::Auto` passes over a GPU that is there.
+pub fn gpu_fault() -> Option<&'static str> {
+    if let Cuda::Failing(why) = &*CUDA { Some(why) } else { None }
+}
+
 fn cuda() -> Result<tch::Device> {
-    // SAFETY: loading only runs libtorch's own registration of its CUDA kernels.
-    #[expect(unsafe_code)]
-    let library = unsafe { libloading::Library::new("libtorch_cuda.so") };
-    std::mem::forget(library.context("run `make build` where NVIDIA's driver is installed, or build with LIBTORCH set to a libtorch 2.11 that has CUDA")?);
-    ensure!(tch::Cuda::is_available(), "libtorch finds no NVIDIA GPU or driver");
-    Ok(tch::Device::Cuda(0))
+    match &*CUDA {
+        Cuda::Ready { .. } => Ok(tch::Device::Cuda(0)),
+        Cuda::Absent(why) => bail!(*why),
+        Cuda::Failing(why) => bail!("{why}"),
+    }
 }
 
 fn fastest_float(device: tch::Device) -> Precision {
-    if device.is_cuda() || device == tch::Device::Cpu && cpu_has_bf16() { Precision::Bf16 } else { Precision::Fp32 }
+    let has_bf16 = match device {
+        tch::Device::Cuda(_) => *CUDA == Cuda::Ready { has_bf16: true },
+        tch::Device::Cpu => cpu_has_bf16(),
+        _ => false,
+    };
+    if has_bf16 { Precision::Bf16 } else { Precision::Fp32 }
 }
 
 fn cpu_has_fast_int8() -> bool {

@@ -59,7 +59,7 @@ pub fn training(folder: &Path, backend: Backend) -> Result<f64> {
         (Weights::for_training(backend, 1, Design::default()), batch([TRAINING_BATCH.1; TRAINING_BATCH.0]));
     let encoder = Encoder::open(folder, weights.backend, tuner(&weights))?;
     let mut optimiser = Optimiser::new(&weights, "", 0.01, 0.98, 1);
-    seconds(|| optimiser.step(1e-4, || loss(&encoder, &batch)).map(drop))
+    seconds(|| optimiser.step(1e-4, &batch, |batch| loss(&encoder, batch)).map(drop))
 }
 
 /// How far the vectors, and the adapters' gradients, lie from the reference's, as shares of their lengths.
@@ -69,7 +69,8 @@ pub fn errors(folder: &Path, backend: Backend) -> Result<[f64; 2]> {
         let vectors = Encoder::open(folder, backend, Tuner::default())?.forward(&batch, Rows::All, None)?;
         let weights = Weights::for_training(backend, 1, Design::default());
         loss(&Encoder::open(folder, weights.backend, tuner(&weights))?, &batch)?.value.backward();
-        let gradients: Vec<_> = weights.named().iter().map(|(_, weight)| weight.grad().view(-1)).collect();
+        let gradients: Vec<_> =
+            weights.named().iter().map(|(_, weight)| weight.grad().view(-1).to(tch::Device::Cpu)).collect();
         Ok([vectors, Tensor::cat(&gradients, 0)])
     };
     let (own, wanted) = (results(backend)?, results(Backend::REFERENCE)?);

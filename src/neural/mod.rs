@@ -11,6 +11,7 @@ mod cores;
 mod design;
 pub mod encoder;
 pub mod glaf;
+mod gpu;
 mod heads;
 mod hub;
 mod interrupt;
@@ -28,7 +29,7 @@ pub mod verifier;
 mod weights;
 pub mod writer;
 
-pub use backend::{Backend, Device, Precision, libtorch};
+pub use backend::{Backend, Device, Precision, gpu_fault, libtorch};
 pub use cores::{train_with_threads, use_all_threads_by_default, use_threads};
 pub use design::*;
 pub use heads::CALIBRATION;

@@ -6,6 +6,7 @@ use tch::{Kind, Tensor};
 
 use super::{
     Weights,
+    gpu::unless_out_of_memory,
     weights::{deserialize, serialize},
 };
 
@@ -39,6 +40,8 @@ pub struct Optimiser {
     beta2: f64,
     seed: u64,
     steps: usize,
+    /// How many examples of a batch fit into the device's memory at once.
+    largest_part: usize,
 }
 
 struct Slot {
@@ -60,7 +63,14 @@ impl Optimiser {
         let (trained, frozen): (Vec<_>, Vec<_>) =
             weights.named().into_iter().partition(|(name, _)| name.starts_with(prefix));
         frozen.iter().for_each(|(_, weight)| drop(weight.set_requires_grad(false)));
-        Self { slots: trained.into_iter().map(slot).collect(), weight_decay, beta2, seed, steps: 0 }
+        Self {
+            slots: trained.into_iter().map(slot).collect(),
+            weight_decay,
+            beta2,
+            seed,
+            steps: 0,
+            largest_part: usize::MAX,
+        }
     }
 
     pub fn is_idle(&self) -> bool {
@@ -71,21 +81,26 @@ impl Optimiser {
         self.steps
     }
 
-    /// Takes one step down the gradient of `loss`.
-    pub fn step(&mut self, rate: f64, loss: impl FnOnce() -> Result<Loss>) -> Result<Fared> {
-        // Seeded by the step, so that dropout repeats after a resume.
-        tch::manual_seed(self.seed.wrapping_mul(1_000_003).wrapping_add(self.steps as u64) as i64);
-        let Loss { value: loss, accuracy } = loss()?;
-        let value = loss.double_value(&[]);
-        ensure!(value.is_finite(), "the loss became {value} at step {}: lower the learning rate", self.steps);
-        self.slots.iter_mut().for_each(|slot| slot.weight.zero_grad());
-        loss.backward();
+    /// Takes one step down the gradient of the batch's mean `loss`.
+    pub fn step<T>(&mut self, rate: f64, batch: &[T], mut loss: impl FnMut(&[T]) -> Result<Loss>) -> Result<Fared> {
+        let fared = loop {
+            let part = self.largest_part.min(batch.len());
+            match unless_out_of_memory(part > 1, || self.backpropagate(batch, part, &mut loss)) {
+                Some(fared) => break fared?,
+                None => self.largest_part = part.div_ceil(2),
+            }
+        };
+        ensure!(
+            fared.loss.is_finite(),
+            "the loss became {} at step {}: lower the learning rate",
+            fared.loss,
+            self.steps
+        );
         self.steps += 1;
 
         let _guard = tch::no_grad_guard();
         let mut slots: Vec<_> = self.slots.iter_mut().filter(|slot| slot.weight.grad().defined()).collect();
-        let norms: Vec<_> = slots.iter().map(|slot| slot.weight.grad().norm().to(tch::Device::Cpu)).collect();
-        let clip = (MAX_GRADIENT_NORM / Tensor::stack(&norms, 0).norm().double_value(&[])).min(1.0);
+        let clip = (MAX_GRADIENT_NORM / norm(slots.iter().map(|slot| slot.weight.grad()))).min(1.0);
         let unbias = |beta: f64| 1.0 - beta.powf(self.steps as f64);
         for Slot { weight, mean, square, .. } in &mut slots {
             let mut gradient = weight.grad();
@@ -101,7 +116,27 @@ impl Optimiser {
             gradient *= -unbias(BETA1) / (rate * unbias(self.beta2).sqrt());
             let _ = weight.addcdiv_(mean, &gradient);
         }
-        Ok(Fared { loss: value, accuracy })
+        Ok(fared)
+    }
+
+    /// Adds up the gradients of `part` examples at a time.
+    fn backpropagate<T>(
+        &mut self,
+        batch: &[T],
+        part: usize,
+        mut loss: impl FnMut(&[T]) -> Result<Loss>,
+    ) -> Result<Fared> {
+        // Seeded by the step, so that dropout repeats after a resume.
+        tch::manual_seed(self.seed.wrapping_mul(1_000_003).wrapping_add(self.steps as u64) as i64);
+        self.slots.iter_mut().for_each(|slot| slot.weight.zero_grad());
+        let mut fared = Fared { loss: 0.0, accuracy: 0.0 };
+        for examples in batch.chunks(part) {
+            let (Loss { value, accuracy }, share) = (loss(examples)?, examples.len() as f64 / batch.len() as f64);
+            fared.loss += value.double_value(&[]) * share;
+            fared.accuracy += accuracy * share;
+            (value * share).backward();
+        }
+        Ok(fared)
     }
 
     /// The weights, both moments and the step count.
@@ -125,12 +160,35 @@ impl Optimiser {
     }
 }
 
+/// Of all the gradients as one vector. It waits for the device once, and not for each tensor.
+fn norm(gradients: impl Iterator<Item = Tensor>) -> f64 {
+    let (here, there): (Vec<_>, Vec<_>) =
+        gradients.map(|gradient| gradient.norm()).partition(|norm| norm.device() == tch::Device::Cpu);
+    let norms = [here, there].into_iter().filter(|norms| !norms.is_empty());
+    norms.map(|norms| Tensor::stack(&norms, 0).norm().double_value(&[])).fold(0.0, f64::hypot)
+}
+
 #[cfg(test)]
 mod tests {
     use tch::nn::{self, OptimizerConfig};
 
     use super::*;
     use crate::neural::{Backend, Design, weights::Init};
+
+    #[test]
+    fn a_batch_that_does_not_fit_into_memory_gives_the_same_steps_in_parts() {
+        let trained = |fitting: usize| {
+            let weights = Weights::for_training(Backend::REFERENCE, 1, Design::default());
+            let weight = weights.get("weight", &[1], Init::Constant(1.0)).unwrap();
+            let mut optimiser = Optimiser::new(&weights, "", 0.0, 0.98, 1);
+            let loss = |part: &[f32]| {
+                assert!(part.len() <= fitting, "CUDA out of memory at {} examples", part.len());
+                Ok(Loss { value: (&*weight - Tensor::from_slice(part)).square().mean(None) / 9.0, accuracy: 0.0 })
+            };
+            [0; 3].map(|_| optimiser.step(0.1, &[0.1, 0.5, -0.3, 2.0, 0.7], loss).unwrap().loss)
+        };
+        assert!(trained(5).iter().zip(trained(2)).all(|(whole, in_parts)| (whole - in_parts).abs() < 1e-6));
+    }
 
     #[test]
     fn it_steps_as_libtorchs_adamw_does_even_across_a_resume() {
@@ -144,7 +202,7 @@ mod tests {
             let weight = weights.get("weight", &[1, 2], Init::Constant(1.0)).unwrap();
             let mut ours = Optimiser::new(&weights, "", 0.1, 0.98, 1);
             saved.iter().for_each(|saved| ours.restore(saved).unwrap());
-            ours.step(0.05, || Ok(Loss { value: loss(&weight), accuracy: 0.0 })).unwrap();
+            ours.step(0.05, &[()], |_| Ok(Loss { value: loss(&weight), accuracy: 0.0 })).unwrap();
             theirs.backward_step(&loss(&wanted));
             assert!(weight.allclose(&wanted, 1e-5, 1e-6, false), "{} should be {wanted}", weight.0);
             saved = Some(ours.save().unwrap());

@@ -7,6 +7,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use safetensors::{Dtype, SafeTensors, tensor::TensorView};
+use sha2::{Digest, Sha256};
 use tch::{Kind, Tensor};
 
 use super::{
@@ -28,6 +29,8 @@ pub struct Weights {
     pub design: Design,
     /// Whether a tensor that is asked for is created and trained, or must be there already.
     pub(super) training: bool,
+    /// The hash of the file that they were read from.
+    pub(super) digest: Option<String>,
     pub(super) tensors: Mutex<BTreeMap<String, Shared>>,
 }
 
@@ -41,7 +44,14 @@ pub(super) enum Init {
 impl Weights {
     pub fn for_training(backend: Backend, seed: u64, design: Design) -> Self {
         tch::manual_seed(seed as i64);
-        Self { backend: backend.float(), frozen_backend: backend, design, training: true, tensors: Mutex::default() }
+        Self {
+            backend: backend.float(),
+            frozen_backend: backend,
+            design,
+            training: true,
+            digest: None,
+            tensors: Mutex::default(),
+        }
     }
 
     /// Training starts from the tensors of `parent`, and not from scratch.
@@ -64,6 +74,7 @@ impl Weights {
             frozen_backend: backend,
             design: Self::design(bytes)?,
             training: false,
+            digest: Some(format!("{:x}", Sha256::digest(bytes))),
             tensors: Mutex::new(tensors),
         })
     }
@@ -91,6 +102,16 @@ impl Weights {
             self.tensors.lock().unwrap().entry(name.to_owned()).or_insert_with(own);
         }
         self.get(name, &pretrained.size(), Init::Constant(0.0))
+    }
+
+    /// The tensor of this name is trained where the layers are, and not copied there on each pass.
+    pub(super) fn move_to_device(&self, name: &str, tensor: Shared) -> Shared {
+        if tensor.device() == self.backend.device {
+            return tensor;
+        }
+        let moved = Shared(tensor.detach().to(self.backend.device).set_requires_grad(true));
+        self.tensors.lock().unwrap().insert(name.to_owned(), moved.clone());
+        moved
     }
 
     pub(super) fn named(&self) -> Vec<(String, Tensor)> {

@@ -64,7 +64,7 @@ impl Job<'_> {
             let batch = order.chunks(schedule.batch).nth(step % per_epoch).unwrap_or_default();
             let done = (step as f64 + 0.5) / total as f64;
             let rate = schedule.rate * (done / schedule.warm_up).min((1.0 - done) / (1.0 - schedule.warm_up));
-            fared.push(optimiser.step(rate, || loss(batch, &mut self.random(total + step)))?);
+            fared.push(optimiser.step(rate, batch, |part| loss(part, &mut self.random(total + step)))?);
             (self.shop.watch)(Progress::Stepped { name, done: step + 1, total, fared: &fared });
             let now = Instant::now();
             if now > due {

@@ -38,8 +38,11 @@ fn commands(page: &str, language: &str) -> Vec<String> {
 
 /// Every file that the manual's commands name, in small.
 fn readers_desk() -> Desk {
-    let gold: String = GOLD.lines().take(4).map(|line| line.to_owned() + "\n").collect();
-    let predictions: String = PREDICTIONS.lines().take(4).map(|line| line.to_owned() + "\n").collect();
+    // No corpus settles this one, so there is a failure to blame whatever the weights.
+    let unsettled = r#"{"id": "unsettled", "claim": "Zorblat Quenn sang.", "label": "SUPPORTS", "evidence": [[[0, 0, "Ola_Berg", 0]]]}"#;
+    let gold: String = GOLD.lines().take(4).chain([unsettled]).map(|line| line.to_owned() + "\n").collect();
+    let open = r#"{"id": "unsettled", "predicted_label": "NOT ENOUGH INFO", "predicted_evidence": []}"#;
+    let predictions: String = PREDICTIONS.lines().take(4).chain([open]).map(|line| line.to_owned() + "\n").collect();
     let desk = Desk::with(&[
         ("dev.jsonl", &gold),
         ("old.jsonl", &predictions),

@@ -10,10 +10,33 @@ use serde_json::{Value, json};
 use crate::{Desk, Ran, json_lines};
 
 #[test]
-fn a_cpu_that_is_capped_at_avx2_runs_fp32() {
+fn a_cpu_that_is_capped_at_avx2_runs_int8_and_agrees_with_fp32() {
     let desk = Desk::with(&[]);
-    let mut command = desk.command(&["check", "Ann sings.", "--no-evidence", "--verifier", "glaf", "--device", "cpu"]);
-    assert!(crate::Ran::of(command.env("ONEDNN_MAX_CPU_ISA", "AVX2")).done().contains("cpu fp32"));
+    let check = |more: &[&str]| {
+        let arguments =
+            ["check", "Ann was born in 1950.", "--evidence", "Ann was born in 1962.", "--device", "cpu", "--json"];
+        let mut command = desk.command(&[&arguments, more].concat());
+        let line = json_lines(&Ran::of(command.env("ONEDNN_MAX_CPU_ISA", "AVX2")).done()).remove(0);
+        (line["trace"]["setup"]["precision"].clone(), line["probs"]["refutes"].as_f64().unwrap())
+    };
+    let ((precision, refutes), (_, in_fp32)) = (check(&[]), check(&["--precision", "fp32"]));
+    assert_eq!(precision, "int8");
+    assert!(refutes > 0.5 && (refutes - in_fp32).abs() < 0.03, "{refutes} and {in_fp32}");
+}
+
+#[test]
+fn the_cache_of_int8_layers_changes_no_number_and_may_be_damaged_or_unwritable() {
+    let desk = Desk::with(&[("a-file", "")]);
+    let hub = hopscope::neural::Pretrained::RANKER.folder().unwrap().ancestors().nth(3).unwrap().to_owned();
+    let check = |before: &str, cache: &str| {
+        let script =
+            format!("{before}; XDG_CACHE_HOME=$PWD/{cache} hopscope check 'Paris is in Spain.' --device cpu --json");
+        json_lines(&Ran::of(desk.shell(&script).env("HF_HUB_CACHE", &hub)).done()).remove(0)["probs"].clone()
+    };
+    let uncached = check("true", "a-file");
+    assert_eq!(check("true", "cache"), uncached);
+    assert_eq!(check("test $(ls cache/hopscope | wc -l) = 3", "cache"), uncached);
+    assert_eq!(check("truncate -s 9999 cache/hopscope/*", "cache"), uncached);
 }
 
 #[test]

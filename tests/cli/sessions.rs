@@ -41,7 +41,7 @@ fn a_truncated_foreign_or_newer_file_is_refused_and_left_untouched() {
         ("", "neither a hopscope session"),
         ("PK\u{3}\u{4}", "neither a hopscope session"),
         (r#"{"name": "package"}"#, "neither a hopscope session"),
-        (r#"{"hopscope_session": 2, "records": 7}"#, "upgrade"),
+        (r#"{"hopscope_session": 99, "records": 7}"#, "upgrade"),
         (&RODNEY_KING.replacen(r#""votes":[{"node":"#, r#""votes":[{"node":99"#, 1), "trace 1: its hops do not fit"),
     ];
     for (text, cause) in cases {

@@ -141,11 +141,11 @@ fn a_damaged_model_or_checkpoint_is_named() {
     Ran::of(&mut desk.shell(&format!("hopscope {}", WRITES[5].0))).done();
     let whole = fs::read(desk.path("out/parser.safetensors")).unwrap();
     let (middle, parse) = (whole.len() / 2, || desk.run(&["parse", "--checkpoint", "out"]));
-    let at = whole.windows(21).position(|own| own == b"\"hopscope_format\":\"1\"").unwrap() + 19;
+    let at = whole.windows(21).position(|own| own == b"\"hopscope_format\":\"2\"").unwrap() + 19;
     for (damaged, cause) in [
         (whole[..middle].to_vec(), "not a whole safetensors file"),
         ([&whole[..middle], &[0xff; 4], &whole[middle + 4..]].concat(), "holds what is no number"),
-        ([&whole[..at], b"2", &whole[at + 1..]].concat(), "from a newer hopscope"),
+        ([&whole[..at], b"9", &whole[at + 1..]].concat(), "from a newer hopscope"),
     ] {
         desk.write("out/parser.safetensors", damaged);
         parse().failed_with(cause);

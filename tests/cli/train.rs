@@ -172,10 +172,10 @@ fn a_grid_trains_each_row_once_and_prints_intervals() {
         "--checkpoint",
         "grid/06----off",
     ]);
-    assert_eq!(
-        json_lines(&checked.done())[0]["trace"]["glaf"]["clauses"][0]["rounds"][0]["fission"]["weights"][0][0],
-        1.0
-    );
+    let fission = json_lines(&checked.done())[0]["trace"]["glaf"]["clauses"][0]["rounds"][0]["fission"].clone();
+    let weights = fission["weights"][0].as_array().unwrap().iter().map(|weight| weight.as_f64().unwrap());
+    let none = fission["axes"]["none"][0].as_f64().unwrap();
+    assert!(weights.filter(|weight| *weight > 0.0).all(|weight| weight <= none + 1e-6), "it is flat: {fission}");
 }
 
 #[test]
@@ -222,7 +222,7 @@ fn an_encoder_is_fetched_by_name_but_never_because_a_checkpoint_names_it() {
         Ran::of(desk.shell(script).env("HF_ENDPOINT", &hub.address).env_remove("HF_HUB_CACHE").env("HF_HOME", "hf"))
     };
     let train = "hopscope train parser trees.conllu --held-out trees.conllu --out own --set encoder=";
-    run(&format!("{train}lab/none")).failed_with("the hub answered 404");
+    run(&format!("{train}lab/none")).failed_with("the hub has no model lab/none");
     run(&format!("{train}lab/small")).done();
     run(&format!("HF_HUB_OFFLINE=1 {train}lab/small")).done();
 

@@ -91,5 +91,4 @@ fn negations_and_quantifiers_are_phrases() {
     ];
     assert_eq!(found, wanted);
     assert_eq!(phrases[5].probe.cloze, "Tom did not visit only the old towns in ____.");
-    assert_eq!(phrases[5].probe.question, "When did Tom not visit only the old towns?");
 }

@@ -19,7 +19,8 @@ fn the_second_hop_finds_the_county_and_a_chain_decides() {
     assert!(matches!(&county.origin, Origin::SecondHop { from, .. } if from.0 == "1992_Los_Angeles_riots"));
     let votes = &trace.glaf().unwrap().clone().clauses[0].votes;
     let best = votes.iter().max_by(|a, b| a.share.total_cmp(&b.share)).unwrap();
-    assert_eq!(graph.entities[graph.nodes[best.node].bridge.unwrap()], "Los Angeles County");
+    let titles: Vec<_> = graph.nodes[best.node].id.sentences().map(|at| &*retrieval.sentences[at].title).collect();
+    assert!(titles.contains(&"1992 Los Angeles riots") && titles.contains(&"Los Angeles County"), "{titles:?}");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The options of every command that runs a model.
 
-use std::{num::NonZero, path::PathBuf, thread};
+use std::{num::NonZero, path::PathBuf, sync::Once, thread};
 
 use anyhow::{Result, ensure};
 
@@ -9,7 +9,7 @@ use crate::{
     cli::{contact::ask_once, output::note},
     corpus::{Corpus, Library},
     home::Home,
-    neural::{Backend, Device, Precision},
+    neural::{Backend, Device, Precision, gpu_fault},
     pipeline::{Checkpoint, Engine, NamedCalibration, open_calibration},
     trace::{BUILT_IN, PLAIN, Verifiers},
 };
@@ -83,6 +83,10 @@ impl EngineArgs {
 
 impl ModelArgs {
     pub fn backend(&self) -> Result<Backend> {
+        static WARNING: Once = Once::new();
+        if self.device == Device::Auto {
+            WARNING.call_once(|| gpu_fault().into_iter().for_each(|why| note(format!("Using the CPU: {why}"))));
+        }
         Backend::choose(self.device, self.precision)
     }
 

@@ -15,8 +15,8 @@ const LONG: i64 = 80;
 /// DeBERTa's keys and queries for each distance between two tokens. They do not depend on the input.
 pub struct Distances {
     /// `[heads, head width, 2 * WINDOW - 1]`, with a distance of zero in the middle.
-    keys: Shared,
-    queries: Shared,
+    pub keys: Shared,
+    pub queries: Shared,
 }
 
 impl Distances {
@@ -97,7 +97,7 @@ impl Layout<'_> {
 
 /// `qkv` has the sequences' rows one after another, then any filler rows, which are passed through.
 pub fn attend(qkv: &Tensor, layout: &Layout, heads: i64, distances: Option<&Distances>) -> Tensor {
-    let width = qkv.size()[1] / 3;
+    let (width, format) = (qkv.size()[1] / 3, qkv.kind());
     // DeBERTa's scores are a sum of three terms.
     let terms = if distances.is_some() { 3 } else { 1 };
     let scale = ((terms * width / heads) as f64).sqrt().recip();
@@ -116,7 +116,7 @@ pub fn attend(qkv: &Tensor, layout: &Layout, heads: i64, distances: Option<&Dist
                     };
                     let mut scores = with_distances(query.bmm(&key.transpose(1, 2)), query, key, first);
                     scores *= scale;
-                    scores.softmax(-1, None).bmm(value).transpose(0, 1).flatten(1, 2).to_kind(Kind::Float)
+                    scores.softmax(-1, None).bmm(value).transpose(0, 1).flatten(1, 2).to_kind(format)
                 });
                 cores::joined(contexts, 1)
             };
@@ -137,7 +137,7 @@ pub fn attend(qkv: &Tensor, layout: &Layout, heads: i64, distances: Option<&Dist
                 None => mask.shallow_clone(),
             };
             let context = Tensor::scaled_dot_product_attention(query, key, value, Some(bias), 0.0, false, scale, false);
-            context.transpose(1, 2).reshape([-1, width]).index_select(0, places).to_kind(Kind::Float)
+            context.transpose(1, 2).reshape([-1, width]).index_select(0, places).to_kind(format)
         }
     }
 }

@@ -1,18 +1,15 @@
 //! How sequences are grouped for the layers: in small parts for a CPU's cores, and in large ones for a GPU.
 
-use std::{
-    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
-    sync::{
-        Mutex, PoisonError,
-        mpsc::{self, Sender},
-    },
+use std::sync::{
+    Mutex, PoisonError,
+    mpsc::{self, Sender},
 };
 
 use anyhow::{Context, Result};
 use tch::Tensor;
 
 use super::{Rows, WINDOW};
-use crate::neural::cores;
+use crate::neural::{cores, gpu::unless_out_of_memory};
 
 /// The activations of a part this large stay in the CPU's cache.
 const CPU_BATCH_TOKENS: usize = 384;
@@ -51,7 +48,7 @@ impl Packed {
 pub struct Gatherer {
     rows: Rows,
     waiting: Mutex<Vec<(Packed, Sender<Tensor>)>>,
-    /// The most tokens in a batch. Whoever holds it has the device.
+    /// The most tokens in a batch, padding included. Whoever holds it has the device.
     budget: Mutex<usize>,
 }
 
@@ -75,32 +72,62 @@ impl Gatherer {
         let all = Packed { tokens, lengths: batches.iter().flat_map(|batch| batch.lengths.clone()).collect() };
         let size = |batch: &Packed| (if self.rows == Rows::First { batch.lengths.len() } else { batch.total() }) as i64;
         let outputs =
-            within(&mut budget, &all, encode)?.split_with_sizes(batches.iter().map(size).collect::<Vec<_>>(), 0);
+            self.within(&mut budget, &all, encode)?.split_with_sizes(batches.iter().map(size).collect::<Vec<_>>(), 0);
         senders.iter().zip(outputs).for_each(|(sender, output)| drop(sender.send(output)));
         Ok(result.recv()?)
     }
-}
 
-/// Where the device runs out of memory, which libtorch reports by panicking, the budget is halved for good.
-fn within(budget: &mut usize, all: &Packed, encode: impl Fn(Packed) -> Result<Tensor>) -> Result<Tensor> {
-    loop {
-        let parts = all.split(all.total().div_ceil(*budget));
-        let can_shrink = parts.len() < all.lengths.len() && *budget > 1;
-        match catch_unwind(AssertUnwindSafe(|| parts.into_iter().map(&encode).collect::<Result<Vec<_>>>())) {
-            Ok(outputs) => return Ok(Tensor::cat(&outputs?, 0)),
-            Err(panic)
-                if can_shrink && panic.downcast_ref::<String>().is_some_and(|why| why.contains("out of memory")) =>
-            {
-                *budget = all.total().min(*budget).div_ceil(2);
+    /// Where the device runs out of memory, the budget is halved for good.
+    fn within(&self, budget: &mut usize, all: &Packed, encode: impl Fn(Packed) -> Result<Tensor>) -> Result<Tensor> {
+        loop {
+            let groups = by_length(&all.lengths, *budget);
+            let padded = |group: &Vec<usize>| group.len() * all.lengths[group[0]] as usize;
+            let largest = groups.iter().filter(|group| group.len() > 1).map(padded).max();
+            match unless_out_of_memory(largest.is_some(), || self.encode_groups(all, &groups, &encode)) {
+                Some(outputs) => return outputs,
+                None => *budget = largest.unwrap_or_default() / 2,
             }
-            Err(panic) => resume_unwind(panic),
         }
     }
+
+    /// The outputs are in the order of `all`.
+    fn encode_groups(
+        &self,
+        all: &Packed,
+        groups: &[Vec<usize>],
+        encode: impl Fn(Packed) -> Result<Tensor>,
+    ) -> Result<Tensor> {
+        let (sequences, mut outputs) = (all.tokens.split_with_sizes(&all.lengths, 0), Vec::new());
+        for group in groups {
+            let tokens = Tensor::cat(&group.iter().map(|&at| &sequences[at]).collect::<Vec<_>>(), 0);
+            let lengths: Vec<_> = group.iter().map(|&at| all.lengths[at]).collect();
+            let sizes = if self.rows == Rows::First { vec![1; group.len()] } else { lengths.clone() };
+            outputs.extend(group.iter().zip(encode(Packed { tokens, lengths })?.split_with_sizes(sizes, 0)));
+        }
+        outputs.sort_by_key(|(at, _)| **at);
+        Ok(Tensor::cat(&outputs.into_iter().map(|(_, output)| output).collect::<Vec<_>>(), 0))
+    }
+}
+
+/// The sequences' indices, longest first, in groups that fit `budget` when each is padded to the first of its group.
+fn by_length(lengths: &[i64], budget: usize) -> Vec<Vec<usize>> {
+    let mut order: Vec<_> = (0..lengths.len()).collect();
+    order.sort_by_key(|&at| -lengths[at]);
+    let (mut rest, mut groups) = (&order[..], Vec::new());
+    while let Some(&longest) = rest.first() {
+        let (group, later) = rest.split_at((budget / lengths[longest] as usize).clamp(1, rest.len()));
+        groups.push(group.to_vec());
+        rest = later;
+    }
+    groups
 }
 
 #[cfg(test)]
 mod tests {
-    use std::thread;
+    use std::{
+        panic::{AssertUnwindSafe, catch_unwind},
+        thread,
+    };
 
     use super::*;
     use crate::neural::tensors::floats;
@@ -130,6 +157,22 @@ mod tests {
             }
         });
         assert_eq!(*sizes.lock().unwrap(), [10]);
+    }
+
+    #[test]
+    fn one_long_sequence_does_not_pad_hundreds_of_short_ones_and_the_order_is_kept() {
+        let lengths: Vec<i64> = (0..500).map(|at| if at == 200 { 512 } else { 20 + at % 7 }).collect();
+        let tokens = Tensor::arange(lengths.iter().sum::<i64>(), tch::kind::FLOAT_CPU).unsqueeze(1);
+        let padded = Mutex::new(0);
+        let count = |batch: Packed| {
+            let size = batch.lengths.len() * *batch.lengths.iter().max().unwrap() as usize;
+            assert!(size <= GPU_BATCH_TOKENS);
+            *padded.lock().unwrap() += size;
+            Ok(batch.tokens)
+        };
+        let output = Gatherer::new(Rows::All).encode(Packed { tokens: tokens.copy(), lengths }, count).unwrap();
+        assert_eq!(output, tokens);
+        assert!(*padded.lock().unwrap() < 500 * 512 / 5);
     }
 
     #[test]

@@ -30,6 +30,9 @@ pub struct Int8 {
     bias: Vec<f32>,
 }
 
+/// The tensors that make an `Int8`, in the order of its fields. The weight is `[inputs, outputs]`.
+pub type Quantised = [Tensor; 6];
+
 /// A token's values are `offset + scale * integer`.
 #[derive(Clone, Copy)]
 struct Range {
@@ -39,7 +42,7 @@ struct Range {
 
 impl Int8 {
     /// `sample` is a typical input.
-    pub fn new(dense: &Dense, sample: &Tensor) -> Self {
+    pub fn quantised(dense: &Dense, sample: &Tensor) -> Quantised {
         let mean = sample.mean_dim(0, false, None);
         let spread = sample.std_dim(0, true, false).clamp_min(1e-2);
         // A channel that is quiet in the sample may not be so in other text.
@@ -60,16 +63,15 @@ impl Int8 {
         // Rotating both sides multiplies their product by this.
         weight /= (block_size(width) / LANES) as f64;
         let output_scale = (weight.abs().amax(1, true) / f64::from(PackedMatrix::largest_weight())).clamp_min(1e-12);
-        let output_sum = floats(&weight.sum_dim_intlist(1, false, None));
+        let output_sum = weight.sum_dim_intlist(1, false, None);
         weight /= &output_scale;
-        Self {
-            weight: PackedMatrix::new(&weight.round_().to_kind(Kind::Int8)),
-            input_mean: floats(&mean),
-            input_gain: floats(&smoothing.reciprocal()),
-            output_scale: floats(&output_scale),
-            output_sum,
-            bias: floats(&dense.of(&mean)),
-        }
+        let (weight, bias) = (weight.round_().to_kind(Kind::Int8).tr().contiguous(), dense.of(&mean));
+        [weight, mean, smoothing.reciprocal(), output_scale, output_sum, bias]
+    }
+
+    pub fn new([weight, vectors @ ..]: &Quantised) -> Self {
+        let [input_mean, input_gain, output_scale, output_sum, bias] = vectors.each_ref().map(floats);
+        Self { weight: PackedMatrix::new(weight), input_mean, input_gain, output_scale, output_sum, bias }
     }
 
     pub fn of(&self, input: &Tensor) -> Tensor {

@@ -33,21 +33,21 @@ impl PackedMatrix {
         if !*USES_LIBTORCH && GEMM.with(GemmExecutor::may_saturate) { LARGEST_UNSATURATED_WEIGHT } else { i8::MAX }
     }
 
-    /// `weight` is `[outputs, inputs]`, in int8.
+    /// `weight` is `[inputs, outputs]`, in int8.
     pub fn new(weight: &Tensor) -> Self {
         if *USES_LIBTORCH { Self::for_libtorch(weight) } else { Self::for_rten(weight) }
     }
 
     fn for_libtorch(weight: &Tensor) -> Self {
-        Self::Libtorch(Shared(weight.tr().contiguous()))
+        Self::Libtorch(Shared(weight.contiguous()))
     }
 
     fn for_rten(weight: &Tensor) -> Self {
-        let transposed = weight.tr().contiguous();
-        let shape = [0, 1].map(|dimension| transposed.size()[dimension] as usize);
-        assert_eq!(transposed.kind(), Kind::Int8);
+        let weight = weight.contiguous();
+        let shape = [0, 1].map(|dimension| weight.size()[dimension] as usize);
+        assert_eq!(weight.kind(), Kind::Int8);
         // SAFETY: the tensor is contiguous, and of this type and size.
-        let values: &[i8] = unsafe { slice::from_raw_parts(transposed.data_ptr().cast(), transposed.numel()) };
+        let values: &[i8] = unsafe { slice::from_raw_parts(weight.data_ptr().cast(), weight.numel()) };
         Self::Rten(GEMM.with(|gemm| gemm.prepack_b(NdTensorView::from_data(shape, values))))
     }
 
@@ -97,7 +97,7 @@ mod tests {
                 let dot = |a: &[i8], b: &[i8]| a.iter().zip(b).map(|(a, b)| i32::from(*a) * i32::from(*b)).sum();
                 let wanted: Vec<i32> =
                     input.chunks(inputs).flat_map(|row| weight.chunks(inputs).map(|column| dot(row, column))).collect();
-                let product = pack(&Tensor::from_slice(&weight).view([outputs as i64, -1])).multiply(input);
+                let product = pack(&Tensor::from_slice(&weight).view([outputs as i64, -1]).tr()).multiply(input);
                 assert_eq!(Vec::<i32>::try_from(product.view(-1)).unwrap(), wanted);
             }
         }

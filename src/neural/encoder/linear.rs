@@ -4,7 +4,7 @@ use anyhow::Result;
 use tch::{Kind, Tensor};
 
 use super::{
-    int8::Int8,
+    int8::{Int8, Quantised},
     tuner::{Adapter, Tuner},
 };
 use crate::neural::{Backend, weights::Dense};
@@ -26,20 +26,27 @@ impl Linear {
         Ok(Self::Float { adapter: tuner.adapt(name, &mut dense)?, dense, kind: Kind::Float })
     }
 
-    /// Changes format and device. With a `sample`, a typical input to calibrate on, the format is int8.
-    pub fn convert(&mut self, backend: Backend, sample: Option<&Tensor>) {
-        match (&mut *self, sample) {
-            (Self::Float { dense, .. }, Some(sample)) => *self = Self::Int8(Int8::new(dense, sample)),
-            (Self::Float { dense, kind, .. }, None) => {
+    /// Changes format and device. With a `sample`, a typical input to calibrate on, the format is int8, and it returns those tensors.
+    pub fn convert(&mut self, backend: Backend, sample: Option<&Tensor>) -> Option<Quantised> {
+        let Self::Float { dense, kind, .. } = self else { return None };
+        let quantised = sample.map(|sample| Int8::quantised(dense, sample));
+        match &quantised {
+            Some(quantised) => *self = Self::Int8(Int8::new(quantised)),
+            None => {
                 *kind = backend.kind();
                 dense.convert(*kind, backend.device);
             }
-            (Self::Int8(_), _) => {}
         }
+        quantised
     }
 
-    /// Takes and gives fp32.
+    /// Gives fp32.
     pub fn of(&self, input: &Tensor) -> Tensor {
+        self.product(input).to_kind(Kind::Float)
+    }
+
+    /// A product in bf16 stays in that format, so that the next one need not cast it back.
+    pub fn product(&self, input: &Tensor) -> Tensor {
         let (dense, adapter, kind) = match self {
             Self::Int8(int8) => return int8.of(input),
             Self::Float { dense, adapter, kind } => (dense, adapter, *kind),
@@ -47,9 +54,9 @@ impl Linear {
         let input = input.to_kind(kind);
         let mut output = input.linear(&dense.weight.to_kind(kind), Some(dense.bias.to_kind(kind)));
         if let Some(Adapter { down, up }) = adapter {
-            let [down, up] = [down, up].map(|half| half.to(input.device()).to_kind(kind).tr());
+            let [down, up] = [down, up].map(|half| half.to_kind(kind).tr());
             output += input.matmul(&down).matmul(&up);
         }
-        output.to_kind(Kind::Float)
+        output
     }
 }

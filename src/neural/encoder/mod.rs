@@ -4,6 +4,7 @@
 
 mod attention;
 mod batches;
+mod cache;
 mod classifier;
 pub(super) mod config;
 pub(super) mod file;
@@ -25,12 +26,13 @@ pub use tuner::Tuner;
 use self::{
     attention::Layout,
     batches::{Gatherer, Packed},
+    cache::{LayerCache, MappedLayers, NamedTensors},
     config::{Family, ROBERTA_FIRST_POSITION},
     file::{ModelFile, Norm},
     layer::Layer,
 };
 use super::{
-    Backend, Precision, Pretrained, Weights, cores, interrupt,
+    Backend, Precision, Pretrained, Weights, cores, gpu, interrupt,
     tensors::{Shared, floats, indices},
 };
 use crate::trace::messages::Cancel;
@@ -62,6 +64,8 @@ pub struct Encoder {
     absolute: Option<(Shared, Shared)>,
     norm: Norm,
     layers: Vec<Layer>,
+    /// Holds the layers' weights, if they came from the cache.
+    mapped: Option<MappedLayers>,
     backend: Backend,
     is_training: bool,
     /// One for each kind of `Rows`, if the sequences are batched as for a GPU.
@@ -88,13 +92,16 @@ impl Encoder {
         let folder = model.folder()?;
         let damaged =
             || format!("cannot load {} (if it is damaged, delete it and {})", folder.display(), model.remedy());
-        Self::with_layers(Self::read(&folder).with_context(damaged)?, backend, tuner)
+        let is_cached = backend.precision == Precision::Int8;
+        let cache =
+            tuner.digest().filter(|_| is_cached).and_then(|tuned| LayerCache::of(&format!("{model:?} {tuned}")));
+        Self::with_layers(Self::read(&folder).with_context(damaged)?, backend, tuner, cache)
     }
 
     /// Any BERT, RoBERTa or DeBERTa-v3, as Hugging Face saves it.
     pub fn open(folder: &Path, backend: Backend, tuner: Tuner) -> Result<Self> {
         let files = Self::read(folder).with_context(|| format!("cannot load {}", folder.display()))?;
-        Self::with_layers(files, backend, tuner)
+        Self::with_layers(files, backend, tuner, None)
     }
 
     /// Batches and attends as it does on a GPU, whatever the device.
@@ -106,13 +113,19 @@ impl Encoder {
         Ok((ModelFile::open_encoder(folder)?, Tokenizer::load(folder)?))
     }
 
-    fn with_layers((file, tokenizer): (ModelFile, Tokenizer), backend: Backend, tuner: Tuner) -> Result<Self> {
+    fn with_layers(
+        (file, tokenizer): (ModelFile, Tokenizer),
+        backend: Backend,
+        tuner: Tuner,
+        cache: Option<LayerCache>,
+    ) -> Result<Self> {
+        let _turn = gpu::take_turn(backend.device);
         let table = |name| tuner.tensor(name, file.tensor(&format!("embeddings.{name}_embeddings.weight"))?, false);
         let mut norm = file.norm("embeddings")?;
         norm.affine = tuner.dense("norm", norm.affine, false)?;
-        let (absolute, distances) = match file.config.model_type {
-            Family::Deberta => (None, Some(file.norm("encoder")?.of(&*file.tensor("encoder.rel_embeddings.weight")?))),
-            Family::Bert | Family::Roberta => (Some((table("position")?, table("token_type")?)), None),
+        let absolute = match file.config.model_type {
+            Family::Deberta => None,
+            Family::Bert | Family::Roberta => Some((table("position")?, table("token_type")?)),
         };
         let mut encoder = Self {
             tokenizer,
@@ -120,25 +133,48 @@ impl Encoder {
             words: tuner.is_full().then(|| table("word")).transpose()?,
             norm,
             layers: Vec::new(),
+            mapped: None,
             file,
             backend,
             is_training: tuner.is_training(),
             gatherers: None,
         };
-
-        let sample = encoder.tokenizer.pair(CALIBRATION.0, CALIBRATION.1)?;
-        let mut sample = (backend.precision == Precision::Int8).then(|| encoder.embed(&[sample], None)).transpose()?;
-        let count = encoder.file.config.num_hidden_layers;
-        for index in 0..count {
-            let mut layer = Layer::load(&encoder.file, index, distances.as_ref(), tuner.for_layer(index, count))?;
-            // A gradient cannot pass through integers.
-            let needs_floats = tuner.for_layer(index, count).is_training();
-            sample =
-                layer.convert(if needs_floats { backend.float() } else { backend }, sample.filter(|_| !needs_floats));
-            encoder.layers.push(layer);
-            encoder.file.release()?;
+        if cache.as_ref().is_none_or(|cache| encoder.map_layers(cache, tuner).is_err()) {
+            let mut stored = cache.as_ref().map(|_| Vec::new());
+            encoder.layers = encoder.converted_layers(tuner, stored.as_mut())?;
+            // A cache that cannot be written only costs the next start some time.
+            let _ = cache.zip(stored).map(|(cache, stored)| cache.write(&stored));
         }
         Ok(if backend.is_cpu() { encoder } else { encoder.gathering() })
+    }
+
+    fn map_layers(&mut self, cache: &LayerCache, tuner: Tuner) -> Result<()> {
+        let (mapped, count) = (cache.map()?, self.file.config.num_hidden_layers);
+        let layer = |index| Layer::from_cache(&mapped, &self.file, index, tuner.for_layer(index, count));
+        self.layers = (0..count).map(layer).collect::<Result<_>>()?;
+        self.mapped = Some(mapped);
+        self.file.release()
+    }
+
+    fn converted_layers(&self, tuner: Tuner, mut stored: Option<&mut NamedTensors>) -> Result<Vec<Layer>> {
+        let Self { file, backend, .. } = self;
+        let distances = match file.config.model_type {
+            Family::Deberta => Some(file.norm("encoder")?.of(&*file.tensor("encoder.rel_embeddings.weight")?)),
+            Family::Bert | Family::Roberta => None,
+        };
+        let sample = self.tokenizer.pair(CALIBRATION.0, CALIBRATION.1)?;
+        let mut sample = (backend.precision == Precision::Int8).then(|| self.embed(&[sample], None)).transpose()?;
+        let (count, mut layers) = (file.config.num_hidden_layers, Vec::new());
+        for index in 0..count {
+            let tuner = tuner.for_layer(index, count);
+            let mut layer = Layer::load(file, index, distances.as_ref(), tuner)?;
+            // A gradient cannot pass through integers.
+            let (backend, input) = if tuner.is_training() { (backend.float(), None) } else { (*backend, sample) };
+            sample = layer.convert(backend, input, stored.as_deref_mut());
+            layers.push(layer);
+            file.release()?;
+        }
+        Ok(layers)
     }
 
     /// The last layer's vector for every token of each pair, row after row.
@@ -184,6 +220,7 @@ impl Encoder {
     /// One copy to the device, and one back.
     fn run_layers(&self, Packed { tokens, lengths }: &Packed, rows: Rows, cancel: &Cancel) -> Result<Tensor> {
         let (count, device) = (tokens.size()[0], self.backend.device);
+        let _turn = gpu::take_turn(device);
         let (layout, filler) = match self.gatherers {
             Some(_) => (Layout::together(lengths, self.backend), 0),
             None => (

@@ -48,6 +48,11 @@ impl<'a> Tuner<'a> {
         if has_frozen_half { weights.frozen_backend } else { weights.backend }
     }
 
+    /// Names the changes, unless they are being trained.
+    pub(super) fn digest(self) -> Option<&'a str> {
+        self.weights.map_or(Some("none"), |weights| weights.digest.as_deref())
+    }
+
     pub(super) fn is_training(self) -> bool {
         self.weights.is_some_and(|weights| weights.training)
     }
@@ -78,7 +83,8 @@ impl<'a> Tuner<'a> {
         let down = weights.matrix(&format!("{name}.down"), inputs, self.rank)?;
         let up = weights.get(&format!("{name}.up"), &[outputs, self.rank], Init::Constant(0.0))?;
         if weights.training {
-            return Ok(Some(Adapter { down, up }));
+            let on_device = |half: &str, tensor| weights.move_to_device(&format!("{name}.{half}"), tensor);
+            return Ok(Some(Adapter { down: on_device("down", down), up: on_device("up", up) }));
         }
         let _ = dense.weight.0.addmm_(&up, &down);
         Ok(None)

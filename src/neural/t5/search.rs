@@ -5,7 +5,7 @@ use tch::Device;
 
 use super::{END, START, T5};
 use crate::neural::{
-    interrupt,
+    gpu, interrupt,
     tensors::{indices, rows},
 };
 
@@ -30,6 +30,7 @@ impl T5 {
     /// For each source, as many texts as there are beams, best first, each with its probability.
     pub fn write(&self, sources: &[String], search: Search) -> Result<Vec<Vec<(String, f32)>>> {
         let (_guard, cancel) = (tch::no_grad_guard(), interrupt::watched());
+        let _turn = gpu::take_turn(self.device);
         let (memory, mut past) = (self.encode(sources)?, Vec::new());
         // The beams of a source start alike, so only its first counts.
         let start = |row: usize| Beam {
@@ -43,8 +44,8 @@ impl T5 {
             let last = indices(beams.iter().map(|beam| beam.ids[length - 1] as usize)).unsqueeze(1).to(self.device);
             let chances = self.output.of(&self.decode(&last, &memory, &mut past)).log_softmax(-1, None);
             // A penalty can pass over no more tokens than the text has.
-            let (chances, tokens) = chances.to(Device::Cpu).topk((2 * search.beams + length) as i64, -1, true, true);
-            let (chances, tokens) = (rows(&chances), rows(&tokens));
+            let (chances, tokens) = chances.topk((2 * search.beams + length) as i64, -1, true, true);
+            let [chances, tokens] = [chances, tokens].map(|best| rows(&best.to(Device::Cpu)));
             let mut next = Vec::new();
             for (source, finished) in finished.iter_mut().enumerate() {
                 let mut grown = Vec::new();

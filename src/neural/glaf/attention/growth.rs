@@ -2,13 +2,10 @@
 
 use tch::{Kind, Tensor};
 
-use super::{GraphAttention, GraphInput, SCALE, features::Features};
+use super::{GraphAttention, GraphInput, SCALE, features::Features, pooling::Pooling};
 use crate::{
-    neural::{
-        glaf::report::margins,
-        tensors::{floats, indices, only, pad, rows},
-    },
-    trace::{Attention, Axes, Joiner, Layer, MAX_CHAIN, Pooled, Round, STRONG_EDGE},
+    neural::tensors::{indices, only, pad, rows},
+    trace::{Attention, Axes, Joiner, Layer, MAX_CHAIN, Round, STRONG_EDGE},
 };
 
 /// In the last round, a node with less of a share is not worth a pass of the encoder.
@@ -59,10 +56,10 @@ pub struct Growth {
 
 /// The graph as it grows.
 pub(super) struct Search<'a> {
-    model: &'a GraphAttention,
+    pub model: &'a GraphAttention,
     pub input: &'a GraphInput,
-    features: Features<'a>,
-    edits: &'a Edits,
+    pub features: Features<'a>,
+    pub edits: &'a Edits,
     pub nodes: Vec<Chain>,
 }
 
@@ -75,15 +72,6 @@ pub(super) struct Attended {
     pub weights: Tensor,
     /// For each cell: the node's triple that attends.
     pub origins: Vec<Vec<usize>>,
-}
-
-pub(super) struct Pooling {
-    /// For each candidate. They have the gradient.
-    pub scores: Tensor,
-    /// Positions among the candidates: the best node of each set of sentences, from the best down.
-    pub ranked: Vec<usize>,
-    /// In that order.
-    shares: Vec<f32>,
 }
 
 impl GraphAttention {
@@ -276,47 +264,6 @@ impl<'a> Search<'a> {
         chain
     }
 
-    pub fn pool(&self, candidates: &[usize]) -> Pooling {
-        let mut features = Vec::new();
-        candidates
-            .iter()
-            .for_each(|&node| self.features.pooling(&self.features.holder(&self.nodes[node]), &mut features));
-        let scores = self.model.pooling.of(features) * f64::from(!self.edits.flat.contains(&Layer::Pooling));
-
-        // A pinned node counts as much as the best.
-        let mut values = floats(&scores);
-        let best = values.iter().copied().fold(f32::MIN, f32::max);
-        (0..values.len()).filter(|&at| self.is_pinned(candidates[at])).for_each(|at| values[at] = best);
-        let mut order: Vec<_> = (0..candidates.len()).collect();
-        order.sort_by(|&a, &b| {
-            values[b].total_cmp(&values[a]).then(self.is_pinned(candidates[b]).cmp(&self.is_pinned(candidates[a])))
-        });
-        let mut ranked: Vec<usize> = Vec::new();
-        for at in order {
-            if !ranked
-                .iter()
-                .any(|&better| self.nodes[candidates[better]].has_the_sentences_of(&self.nodes[candidates[at]]))
-            {
-                ranked.push(at);
-            }
-        }
-        let odds: Vec<_> = ranked.iter().map(|&at| ((values[at] - best) * SCALE).exp()).collect();
-        let total: f32 = odds.iter().sum();
-        Pooling { scores, ranked, shares: odds.iter().map(|odds| odds / total).collect() }
-    }
-
-    /// Positions among the candidates: the best `size` that have `least_share`, the very best whatever its share, and the pinned.
-    pub fn keep(&self, candidates: &[usize], pooling: &Pooling, size: usize, least_share: f32) -> Vec<usize> {
-        let is_kept = |&(rank, &at): &(usize, &usize)| {
-            rank < size && (rank == 0 || pooling.shares[rank] >= least_share) || self.is_pinned(candidates[at])
-        };
-        pooling.ranked.iter().enumerate().filter(is_kept).map(|(_, &at)| at).collect()
-    }
-
-    fn is_pinned(&self, node: usize) -> bool {
-        self.edits.pinned.iter().chain(&self.edits.linked).any(|triples| *triples == self.nodes[node].triples)
-    }
-
     fn report(
         &self,
         [fission, aggregation]: &[Attended; 2],
@@ -330,30 +277,17 @@ impl<'a> Search<'a> {
             let axes = Axes { rows: attended.rows.clone(), columns: (0..self.input.triples.len()).collect(), none };
             Attention { scores: rows(&attended.scores), scale: SCALE, weights, axes: Some(axes) }
         };
-        let scores = floats(&pooling.scores);
-        let unranked = |(&node, &score): (&usize, &f32)| Pooled {
-            score,
-            share: 0.0,
-            margin: None,
-            kept: false,
-            pinned: self.is_pinned(node),
-        };
-        let mut pooled: Vec<_> = candidates.iter().zip(&scores).map(unranked).collect();
-        let margins = margins(&pooling.ranked.iter().map(|at| (scores[*at], kept.contains(at))).collect::<Vec<_>>());
-        for ((&at, &share), margin) in pooling.ranked.iter().zip(&pooling.shares).zip(margins) {
-            pooled[at] = Pooled { share, margin, kept: kept.contains(&at), ..pooled[at] };
-        }
         Round {
             nodes: candidates.to_vec(),
             fission: attention(fission),
             aggregation: attention(aggregation),
-            pooling: pooled,
+            pooling: self.pooled(candidates, pooling, kept),
         }
     }
 }
 
 impl Chain {
-    fn has_the_sentences_of(&self, other: &Self) -> bool {
+    pub(super) fn has_the_sentences_of(&self, other: &Self) -> bool {
         self.sentences.len() == other.sentences.len() && self.sentences.iter().all(|at| other.sentences.contains(at))
     }
 }

@@ -6,6 +6,7 @@ mod features;
 mod growth;
 mod input;
 mod loss;
+mod pooling;
 
 use anyhow::Result;
 pub use growth::{Chain, Edge, Edits, Growth};
