@@ -45,7 +45,7 @@ pub enum Repair {
 }
 
 /// One stage of the funnel.
-pub struct Step {
+pub struct FunnelRow {
     pub stage: Stage,
     /// The failures that got this far with their answer.
     pub reached: usize,
@@ -82,14 +82,14 @@ impl Repair {
 
 impl Study {
     /// The funnel over those of `rows` that have been blamed. Empty if none has.
-    pub fn funnel(&self, rows: &[usize]) -> Vec<Step> {
+    pub fn funnel(&self, rows: &[usize]) -> Vec<FunnelRow> {
         let blamed = rows.iter().filter_map(|row| {
             let finding = self.findings.get(row)?;
             let repaired = self.run.rows[*row].is_wrong().then(|| finding.trials.iter().any(|trial| trial.right));
             Some((finding.stage?, repaired))
         });
         let blamed: Vec<_> = blamed.collect();
-        let step = |stage| Step {
+        let step = |stage| FunnelRow {
             stage,
             reached: blamed.iter().filter(|(own, _)| *own >= stage).count(),
             lost: blamed.iter().map(|(own, _)| *own == stage).collect(),

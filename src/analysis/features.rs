@@ -48,8 +48,8 @@ pub fn folded(text: &str) -> String {
 }
 
 fn is_negation(word: &str) -> bool {
-    matches!(word, "not" | "no" | "never" | "cannot" | "none" | "nothing" | "nobody" | "neither" | "nor" | "without")
-        || matches!(word, "failed" | "refused" | "unable" | "incapable" | "lacks" | "lacked")
+    crate::language::is_negation(word)
+        || matches!(word, "without" | "failed" | "refused" | "unable" | "incapable" | "lacks" | "lacked")
 }
 
 fn is_number(word: &str) -> bool {

@@ -3,7 +3,7 @@
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
-use crate::trace::Span;
+use crate::trace::{Span, separator_between};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Term {
@@ -63,15 +63,25 @@ pub fn terms(text: &str) -> Vec<Term> {
     let mut start = 0;
     let mut terms = Vec::new();
     for word in text.split(|c: char| !c.is_alphanumeric() && (c.is_ascii() || !is_combining_mark(c))) {
-        let span = Span::new(start, start + word.chars().count());
-        start = span.end + 1;
-        let plain = fold(word);
-        if !plain.is_empty() {
-            let capitalised = word.starts_with(|c: char| !c.is_lowercase());
-            terms.push(Term { stem: stemmer.stem(&plain).into_owned(), span, capitalised });
+        for word in number_parts(word) {
+            let span = Span::new(start, start + word.chars().count());
+            start = span.end;
+            let plain = fold(word);
+            if !plain.is_empty() {
+                let capitalised = word.starts_with(|c: char| !c.is_lowercase());
+                terms.push(Term { stem: stemmer.stem(&plain).into_owned(), span, capitalised });
+            }
         }
+        start += 1;
     }
     terms
+}
+
+/// "10⁶" as "10" and "⁶", which folded together would be 106. Of any other word, the second part is empty.
+fn number_parts(word: &str) -> [&str; 2] {
+    let mut neighbours = word.chars().zip(word.char_indices().skip(1));
+    let cut = neighbours.find(|(before, (_, after))| separator_between(*before, *after).is_some());
+    word.split_at(cut.map_or(word.len(), |(_, (at, _))| at)).into()
 }
 
 /// In lower case and without accents.
@@ -113,5 +123,7 @@ mod tests {
             assert_eq!(joined(&terms(text)), "penelop cruz act");
         }
         assert_eq!(terms("🙂 São-Paulo")[1].span, Span::new(6, 11));
+        assert_eq!(joined(&terms("10⁶ litres")), joined(&terms("10^6 litres")));
+        assert_eq!(terms("10⁶ litres")[2].span, Span::new(4, 10));
     }
 }

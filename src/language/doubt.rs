@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::words::is_negation;
 use crate::trace::answer::{Layout, Setting};
 
 /// It calls something false or unproven.
@@ -27,8 +28,7 @@ pub fn supposes(text: &str) -> bool {
 /// It denies, supposes or negates.
 pub fn doubts(word: &str) -> bool {
     let word = word.trim_matches(|c: char| !c.is_alphabetic()).to_lowercase().replace('’', "'");
-    let negates = ["no", "not", "never", "neither", "nor", "none", "nobody"].contains(&&*word) || word.ends_with("n't");
-    negates || supposes(&word) || denies(&word)
+    is_negation(&word) || supposes(&word) || denies(&word)
 }
 
 /// The heading right above a list, if it calls the list false. "Myths and facts" does not.

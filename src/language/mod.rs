@@ -23,7 +23,7 @@ pub use phrases::{candidate_answers, phrase_around};
 pub use probes::{fill, probes};
 pub use sentences::{inline_markers, is_closed, sentences};
 pub use triples::triples;
-pub use words::{Token, assemble, split_words};
+pub use words::{Token, assemble, is_negation, split_words};
 
 #[cfg(test)]
 mod tests;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::words::is_negation;
 use crate::trace::{Part, Span, Word};
 
 const MONTHS: [&str; 12] = [
@@ -34,8 +35,6 @@ const PERIODS: [&str; 14] = [
     "winter",
     "yesterday",
 ];
-const NEGATIONS: [&str; 10] =
-    ["not", "n't", "never", "no", "cannot", "nothing", "none", "nobody", "nowhere", "neither"];
 const QUANTIFIERS: [&str; 10] =
     ["only", "all", "every", "each", "always", "solely", "exclusively", "entirely", "strictly", "zero"];
 
@@ -143,7 +142,7 @@ impl<'a> Syntax<'a> {
     pub fn is_negation(&self, word: usize) -> bool {
         // "No. 1" negates nothing.
         let numbers = self.says(word, &["no"]) && self.words.get(word + 1).is_some_and(|next| next.text == ".");
-        self.says(word, &NEGATIONS) && !self.tagged(word, &["PROPN"]) && !numbers
+        is_negation(&self.lower(word)) && !self.tagged(word, &["PROPN"]) && !numbers
     }
 
     pub fn is_quantifier(&self, word: usize) -> bool {

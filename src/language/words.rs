@@ -6,6 +6,8 @@ use crate::trace::{Span, Tree, Word};
 
 /// The parser has not met titles like "How to Train Your Dragon", so it gets a plain name in their place.
 const PLAIN_NAME: &str = "Jordan";
+const NEGATIONS: [&str; 10] =
+    ["not", "never", "no", "cannot", "nothing", "none", "nobody", "nowhere", "neither", "nor"];
 const CLITICS: [&str; 7] = ["n't", "'s", "'re", "'ve", "'ll", "'d", "'m"];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -14,6 +16,11 @@ pub struct Token {
     /// What the parser reads. `None` for a remark in brackets, which stays out of the parse.
     pub form: Option<String>,
     is_name: bool,
+}
+
+/// `word` is in lower case.
+pub fn is_negation(word: &str) -> bool {
+    NEGATIONS.contains(&word) || word.ends_with("n't") || word.ends_with("n’t")
 }
 
 /// Each of `names` stays one word.

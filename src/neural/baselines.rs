@@ -6,10 +6,10 @@ use tch::Tensor;
 
 use super::{
     Loss, Weights,
-    glaf::PremiseSigns,
-    heads::{Calibration, GistLayer, Perceptron, Scale, Targets, WIDTH, matrix},
+    glaf::PremiseFeatures,
+    heads::{Calibration, Perceptron, PooledOutputLayer, Scale, Targets, WIDTH, matrix},
     tensors::{mixed, only, pad, probs},
-    verifier::{Gist, KERNELS},
+    verifier::{KERNELS, PooledOutput},
     weights::Dense,
 };
 use crate::trace::{Label, Probs};
@@ -27,15 +27,15 @@ pub enum Baseline {
 /// The passes over one claim. Only `Concatenated` can do without sentences.
 #[derive(Serialize, Deserialize)]
 pub struct Passes {
-    pub joined: (Gist, PremiseSigns),
+    pub joined: (PooledOutput, PremiseFeatures),
     /// Each with its kernels.
-    pub sentences: Vec<(Gist, PremiseSigns, Vec<f32>)>,
+    pub sentences: Vec<(PooledOutput, PremiseFeatures, Vec<f32>)>,
 }
 
 pub struct BaselineHead {
     kind: Baseline,
-    gist: GistLayer,
-    signs: Dense,
+    pooled: PooledOutputLayer,
+    features: Dense,
     edges: Perceptron,
     kernels: Dense,
     vote: Perceptron,
@@ -48,8 +48,8 @@ impl BaselineHead {
     pub fn new(weights: &Weights, inputs: i64, kind: Baseline) -> Result<Self> {
         Ok(Self {
             kind,
-            gist: GistLayer::new(weights, "gist", inputs)?,
-            signs: weights.scaled_dense("signs", PremiseSigns::COUNT, WIDTH, 2.0)?,
+            pooled: PooledOutputLayer::new(weights, "gist", inputs)?,
+            features: weights.scaled_dense("signs", PremiseFeatures::COUNT, WIDTH, 2.0)?,
             edges: Perceptron::new(weights, "edges", 2, 1)?,
             kernels: weights.dense("kernels", KERNELS as i64 + 1, 1)?,
             vote: Perceptron::new(weights, "vote", if kind == Baseline::SentenceGraph { 2 } else { 1 }, 3)?,
@@ -65,15 +65,15 @@ impl BaselineHead {
     pub fn loss(&self, batch: &[(&Passes, Label)], calibrating: bool) -> Loss {
         let verdicts = self.verdicts(&batch.iter().map(|(passes, _)| *passes).collect::<Vec<_>>(), !calibrating);
         let targets = Targets::new(batch);
-        targets.loss(targets.surprise(&verdicts), &verdicts)
+        targets.loss(targets.cross_entropy(&verdicts), &verdicts)
     }
 
     fn verdicts(&self, batch: &[&Passes], training: bool) -> Tensor {
         let verdict = |logits: Tensor| self.calibration.of(&logits).softmax(-1, None);
-        let read = |passes: Vec<(&Gist, PremiseSigns)>| {
-            let (vectors, logits) = self.gist.of(passes.iter().map(|(gist, _)| *gist), training);
-            let signs = matrix(passes.iter().flat_map(|(_, signs)| signs.values()), PremiseSigns::COUNT);
-            ((vectors + self.signs.of(&signs)).gelu("none"), logits * self.trust.get())
+        let read = |passes: Vec<(&PooledOutput, PremiseFeatures)>| {
+            let (vectors, logits) = self.pooled.of(passes.iter().map(|(pooled, _)| *pooled), training);
+            let features = matrix(passes.iter().flat_map(|(_, features)| features.values()), PremiseFeatures::COUNT);
+            ((vectors + self.features.of(&features)).gelu("none"), logits * self.trust.get())
         };
         if self.kind == Baseline::Concatenated {
             let (vectors, logits) = read(batch.iter().map(|own| (&own.joined.0, own.joined.1)).collect());
@@ -82,7 +82,7 @@ impl BaselineHead {
 
         let sentences = || batch.iter().flat_map(|own| &own.sentences);
         let sizes: Vec<_> = batch.iter().map(|own| own.sentences.len()).collect();
-        let (vectors, logits) = read(sentences().map(|(gist, signs, _)| (gist, *signs)).collect());
+        let (vectors, logits) = read(sentences().map(|(pooled, features, _)| (pooled, *features)).collect());
         let ((vectors, real), logits) = (pad(&vectors, &sizes), pad(&logits, &sizes).0);
         if self.kind == Baseline::Pairwise {
             let greatest = |values: &Tensor| (values + only(&real).unsqueeze(2)).amax(1, false);
@@ -92,7 +92,7 @@ impl BaselineHead {
         let edges = self.edges.of(&[&pairs[0], &pairs[1]], training).squeeze_dim(3) + only(&real).unsqueeze(1);
         let votes = self.vote.of(&[&vectors, &edges.softmax(-1, None).bmm(&vectors)], training) + logits;
         let matches = sentences()
-            .flat_map(|(_, signs, kernels)| kernels.iter().map(|log| log / 4.0).chain([4.0 * signs.relevance]));
+            .flat_map(|(_, features, kernels)| kernels.iter().map(|log| log / 4.0).chain([4.0 * features.relevance]));
         let selection =
             pad(&self.kernels.of(&matrix(matches, KERNELS as i64 + 1)).squeeze_dim(1), &sizes).0 + only(&real);
         mixed(&selection.softmax(1, None), &verdict(votes))

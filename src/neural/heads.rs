@@ -6,7 +6,7 @@ use tch::Tensor;
 use super::{
     Loss, Weights,
     tensors::{Shared, indices},
-    verifier::{Gist, Vector},
+    verifier::{PooledOutput, Vector},
     weights::{Dense, Init},
 };
 use crate::trace::Label;
@@ -16,7 +16,7 @@ pub const WIDTH: i64 = 64;
 /// The weights that are fitted last, on held-out claims, start with this name.
 pub const CALIBRATION: &str = "calibration";
 const DROPOUT: f64 = 0.2;
-/// Adam moves each of a projection's 768 inputs at the same rate, so undamped they would swamp the few signs.
+/// Adam moves each of a projection's 768 inputs at the same rate, so undamped they would swamp the few features.
 const PROJECTION_GAIN: f64 = 0.1;
 /// Lets a lone number move as far in training as a layer's many do together.
 const SCALAR_GAIN: f64 = 10.0;
@@ -35,21 +35,24 @@ impl Projection {
 }
 
 /// A pass's first vector and its verdict, in one vector.
-pub struct GistLayer {
+pub struct PooledOutputLayer {
     vector: Projection,
     verdict: Dense,
 }
 
-impl GistLayer {
+impl PooledOutputLayer {
     pub fn new(weights: &Weights, name: &str, inputs: i64) -> Result<Self> {
         let verdict = weights.dense(&format!("{name}.verdict"), 6, WIDTH)?;
         Ok(Self { vector: Projection::new(weights, &format!("{name}.vector"), inputs)?, verdict })
     }
 
     /// The vectors, and the passes' own centred logits.
-    pub fn of<'a>(&self, gists: impl Iterator<Item = &'a Gist> + Clone, training: bool) -> (Tensor, Tensor) {
-        let signs = matrix(gists.clone().flat_map(Gist::signs), 6);
-        (self.vector.of(gists.map(|gist| &gist.vector), training) + self.verdict.of(&signs), signs.narrow(1, 0, 3))
+    pub fn of<'a>(&self, pooleds: impl Iterator<Item = &'a PooledOutput> + Clone, training: bool) -> (Tensor, Tensor) {
+        let features = matrix(pooleds.clone().flat_map(PooledOutput::features), 6);
+        (
+            self.vector.of(pooleds.map(|pooled| &pooled.vector), training) + self.verdict.of(&features),
+            features.narrow(1, 0, 3),
+        )
     }
 }
 
@@ -113,8 +116,8 @@ impl Targets {
     }
 
     /// The mean cross-entropy of the claims' `probs`.
-    pub fn surprise(&self, probs: &Tensor) -> Tensor {
-        surprise(probs, &self.rows).mean(None)
+    pub fn cross_entropy(&self, probs: &Tensor) -> Tensor {
+        cross_entropy(probs, &self.rows).mean(None)
     }
 
     pub fn loss(&self, value: Tensor, probs: &Tensor) -> Loss {
@@ -127,6 +130,6 @@ pub fn matrix(values: impl Iterator<Item = f32>, columns: i64) -> Tensor {
 }
 
 /// The cross-entropy of each row of `probs` against the weights in that row of `target`.
-pub fn surprise(probs: &Tensor, target: &Tensor) -> Tensor {
+pub fn cross_entropy(probs: &Tensor, target: &Tensor) -> Tensor {
     -((probs + 1e-7).log() * target).sum_dim_intlist(-1, false, None)
 }

@@ -35,6 +35,6 @@ pub use design::*;
 pub use heads::CALIBRATION;
 pub use hub::is_hub_name;
 pub use interrupt::{stop_on, watched};
-pub use optimiser::{Fared, Loss, Optimiser};
+pub use optimiser::{Loss, Metrics, Optimiser};
 pub use pretrained::Pretrained;
 pub use weights::Weights;

@@ -19,9 +19,9 @@ pub struct Loss {
     accuracy: f64,
 }
 
-/// How a batch fared, before the step that it gave.
+/// Of a batch, before the step that it gave.
 #[derive(Clone, Copy, Debug)]
-pub struct Fared {
+pub struct Metrics {
     pub loss: f64,
     pub accuracy: f64,
 }
@@ -82,18 +82,18 @@ impl Optimiser {
     }
 
     /// Takes one step down the gradient of the batch's mean `loss`.
-    pub fn step<T>(&mut self, rate: f64, batch: &[T], mut loss: impl FnMut(&[T]) -> Result<Loss>) -> Result<Fared> {
-        let fared = loop {
+    pub fn step<T>(&mut self, rate: f64, batch: &[T], mut loss: impl FnMut(&[T]) -> Result<Loss>) -> Result<Metrics> {
+        let metrics = loop {
             let part = self.largest_part.min(batch.len());
             match unless_out_of_memory(part > 1, || self.backpropagate(batch, part, &mut loss)) {
-                Some(fared) => break fared?,
+                Some(metrics) => break metrics?,
                 None => self.largest_part = part.div_ceil(2),
             }
         };
         ensure!(
-            fared.loss.is_finite(),
+            metrics.loss.is_finite(),
             "the loss became {} at step {}: lower the learning rate",
-            fared.loss,
+            metrics.loss,
             self.steps
         );
         self.steps += 1;
@@ -116,7 +116,7 @@ impl Optimiser {
             gradient *= -unbias(BETA1) / (rate * unbias(self.beta2).sqrt());
             let _ = weight.addcdiv_(mean, &gradient);
         }
-        Ok(fared)
+        Ok(metrics)
     }
 
     /// Adds up the gradients of `part` examples at a time.
@@ -125,18 +125,18 @@ impl Optimiser {
         batch: &[T],
         part: usize,
         mut loss: impl FnMut(&[T]) -> Result<Loss>,
-    ) -> Result<Fared> {
+    ) -> Result<Metrics> {
         // Seeded by the step, so that dropout repeats after a resume.
         tch::manual_seed(self.seed.wrapping_mul(1_000_003).wrapping_add(self.steps as u64) as i64);
         self.slots.iter_mut().for_each(|slot| slot.weight.zero_grad());
-        let mut fared = Fared { loss: 0.0, accuracy: 0.0 };
+        let mut metrics = Metrics { loss: 0.0, accuracy: 0.0 };
         for examples in batch.chunks(part) {
             let (Loss { value, accuracy }, share) = (loss(examples)?, examples.len() as f64 / batch.len() as f64);
-            fared.loss += value.double_value(&[]) * share;
-            fared.accuracy += accuracy * share;
+            metrics.loss += value.double_value(&[]) * share;
+            metrics.accuracy += accuracy * share;
             (value * share).backward();
         }
-        Ok(fared)
+        Ok(metrics)
     }
 
     /// The weights, both moments and the step count.

@@ -44,12 +44,12 @@ pub struct Encoded {
     tokens: Tokens,
     /// In half precision, and for each token at each of the `DEPTHS`.
     vectors: Shared,
-    pub gist: Gist,
+    pub pooled: PooledOutput,
 }
 
 /// What a pass says as a whole.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Gist {
+pub struct PooledOutput {
     pub(super) vector: Vector,
     pub(super) logits: [f32; 3],
 }
@@ -80,16 +80,17 @@ impl Entailment {
         if pairs.is_empty() {
             return Ok(Vec::new());
         }
-        let batch = self.encoder.tokenize(pairs)?;
+        let tokenize = |(premise, claim): &(&str, &str)| self.encoder.tokenizer.pair_with_notation(premise, claim);
+        let batch = pairs.iter().map(tokenize).collect::<Result<Vec<_>>>()?;
         let lengths: Vec<_> = batch.iter().map(|tokens| tokens.ids.len() as i64).collect();
         let passes = self.encoder.forward(&batch, Rows::AllAtDepths, None)?.split_with_sizes(lengths, 0);
         let encoded = |(tokens, vectors): (Tokens, Tensor)| {
             let vectors = vectors.unflatten(1, [DEPTHS.len() as i64, -1]);
             let first = vectors.get(0).get(-1);
             let logits = rows(&self.classifier.of(&first)).remove(0);
-            let gist = Gist { vector: Vector::new(&first), logits: self.order.map(|label| logits[label]) };
+            let pooled = PooledOutput { vector: Vector::new(&first), logits: self.order.map(|label| logits[label]) };
             // A copy, so that remembering one pass does not keep its whole batch.
-            Encoded { tokens, vectors: Shared(vectors.to_kind(Kind::Half)), gist }
+            Encoded { tokens, vectors: Shared(vectors.to_kind(Kind::Half)), pooled }
         };
         Ok(batch.into_iter().zip(passes).map(encoded).collect())
     }
@@ -170,14 +171,14 @@ impl Encoded {
     }
 }
 
-impl Gist {
+impl PooledOutput {
     pub fn probs(&self) -> Probs {
         let odds = self.logits.map(f32::exp);
         odds.map(|own| own / odds.iter().sum::<f32>()).into()
     }
 
     /// The centred logits and the probabilities, scaled to about one.
-    pub(super) fn signs(&self) -> impl Iterator<Item = f32> + use<> {
+    pub(super) fn features(&self) -> impl Iterator<Item = f32> + use<> {
         let mean = self.logits.iter().sum::<f32>() / 3.0;
         self.logits.map(|logit| (logit - mean) / 3.0).into_iter().chain(self.probs().to_array())
     }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{Found, Stages};
-use crate::neural::{baselines::Passes, glaf::PremiseSigns};
+use crate::neural::{baselines::Passes, glaf::PremiseFeatures};
 
 impl Stages {
     /// `None` with no evidence.
@@ -11,17 +11,17 @@ impl Stages {
         let premises: Vec<_> = [sources.joined()].into_iter().chain(sources.each()).collect();
         let passes = self.read(claim, premises.iter().map(|premise| premise.text.clone()))?;
         let mut read = premises.iter().zip(&passes).map(|(premise, pass)| {
-            let signs = premise.signs(claim, &graph.clauses[0].triple.subject.text, retrieval, graph);
-            (pass, PremiseSigns { any_chain: false, ..signs })
+            let features = premise.features(claim, &graph.clauses[0].triple.subject.text, retrieval, graph);
+            (pass, PremiseFeatures { any_chain: false, ..features })
         });
-        Ok(read.next().filter(|_| premises.len() > 1).map(|(joined, signs)| Passes {
-            joined: (joined.gist.clone(), signs),
-            sentences: read.map(|(pass, signs)| (pass.gist.clone(), signs, pass.kernels())).collect(),
+        Ok(read.next().filter(|_| premises.len() > 1).map(|(joined, features)| Passes {
+            joined: (joined.pooled.clone(), features),
+            sentences: read.map(|(pass, features)| (pass.pooled.clone(), features, pass.kernels())).collect(),
         }))
     }
 
     pub fn pass_without_evidence(&self, claim: &str) -> Result<Passes> {
-        let gist = self.read(claim, [String::new()].into_iter())?[0].gist.clone();
-        Ok(Passes { joined: (gist, PremiseSigns::default()), sentences: Vec::new() })
+        let pooled = self.read(claim, [String::new()].into_iter())?[0].pooled.clone();
+        Ok(Passes { joined: (pooled, PremiseFeatures::default()), sentences: Vec::new() })
     }
 }

@@ -106,7 +106,7 @@ impl Stages {
     fn could_be(&mut self, mention: &Mention, kind: Kind) -> Result<bool> {
         let support = |noun: &str| -> Result<f32> {
             let passes = self.read(&format!("{} is {noun}.", mention.words), [mention.context.clone()].into_iter())?;
-            let probs = passes[0].gist.probs();
+            let probs = passes[0].pooled.probs();
             Ok(probs.supports - probs.refutes)
         };
         let is_person = support("a person")? > support("not a person")?;

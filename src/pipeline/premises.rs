@@ -8,7 +8,7 @@ use crate::{
         candidate_answers,
         graph::{Fact, sentences_of},
     },
-    neural::{glaf::PremiseSigns, verifier::Encoded},
+    neural::{glaf::PremiseFeatures, verifier::Encoded},
     trace::{
         AnswerSource, Graph, Node, PhraseKind, Reading, Retrieval, Sentence, Span, Tree, Triple, TripleId, base_title,
     },
@@ -183,13 +183,13 @@ impl Sources {
 
 impl Premise {
     pub(super) fn reading(&self, pass: &Encoded) -> Reading {
-        Reading { sentences: self.sentences.clone(), premise: self.text.clone(), probs: pass.gist.probs() }
+        Reading { sentences: self.sentences.clone(), premise: self.text.clone(), probs: pass.pooled.probs() }
     }
 
-    pub(super) fn signs(&self, claim: &str, subject: &str, retrieval: &Retrieval, graph: &Graph) -> PremiseSigns {
+    pub(super) fn features(&self, claim: &str, subject: &str, retrieval: &Retrieval, graph: &Graph) -> PremiseFeatures {
         let own = self.sentences.iter().map(|&at| retrieval.sentences[at].score).fold(f32::MIN, f32::max);
         let best = retrieval.read().map(|(_, sentence)| sentence.score).fold(own, f32::max);
-        PremiseSigns {
+        PremiseFeatures {
             relevance: (own / 4.0).tanh(),
             lag: ((best - own) / 3.0).tanh(),
             has_claim: coverage(claim, &self.text),

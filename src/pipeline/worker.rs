@@ -5,7 +5,7 @@ mod queue;
 use std::{ops::ControlFlow, path::Path, sync::Arc};
 
 use anyhow::{Context, Result, ensure};
-pub use queue::{Channels, Step, serve};
+pub use queue::{Channels, Task, serve};
 
 use super::{Checkpoint, Engine, ModelChoice, NamedCalibration, Sources, Trained};
 use crate::{
@@ -46,7 +46,7 @@ pub fn spawn(
 }
 
 impl Worker {
-    fn take(&mut self, step: Step) -> Result<()> {
+    fn take(&mut self, step: Task) -> Result<()> {
         let cancel = &step.request.cancel;
         let go_on = || if cancel.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
         stop_on(cancel.clone());
@@ -145,7 +145,7 @@ impl Worker {
     }
 
     /// Another program may have changed the corpus since it was opened.
-    fn follow_corpus(&mut self, step: &Step) -> Result<()> {
+    fn follow_corpus(&mut self, step: &Task) -> Result<()> {
         let Some(engine) = &mut self.engine else { return Ok(()) };
         if let Some(corpus) = self.library.newer(engine.corpus())? {
             engine.use_corpus(corpus);

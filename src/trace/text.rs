@@ -93,6 +93,16 @@ pub fn printable(text: &str) -> String {
         .collect()
 }
 
+/// What must stand between a digit and an exponent or fraction, or Unicode's compatibility form makes one number of them.
+pub fn separator_between(before: char, after: char) -> Option<char> {
+    match after {
+        _ if !before.is_ascii_digit() => None,
+        '⁰' | '¹' | '²' | '³' | '⁴'..='⁻' => Some('^'),
+        '¼'..='¾' | '⅐'..='⅞' => Some(' '),
+        _ => None,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -87,7 +87,7 @@ fn doubted(job: &Job, teacher: &str, claims: &[(Uncalibrated, &Example)]) -> Res
     let is_doubted = |_: &mut (), (said, example): &(Uncalibrated, &Example)| -> Result<_> {
         let is_open = example.label == Label::NotEnoughInfo && !said.premise.is_empty();
         Ok(is_open
-            && model.read(&[(&said.premise, &example.query.claim)])?[0].gist.probs().label() != Label::NotEnoughInfo)
+            && model.read(&[(&said.premise, &example.query.claim)])?[0].pooled.probs().label() != Label::NotEnoughInfo)
     };
     let mut all = Vec::new();
     in_order(&(), job.shop.threads, claims.iter(), is_doubted, |is_doubted| {

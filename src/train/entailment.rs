@@ -78,7 +78,7 @@ fn scores(job: &Job, weights: &Weights, count: usize) -> Result<serde_json::Valu
 fn accuracy(verifier: &Entailment, pairs: &[Pair]) -> Result<serde_json::Value> {
     let mut right = 0;
     for pair in pairs {
-        right += usize::from(verifier.read(&[(&pair.premise(), &pair.claim)])?[0].gist.probs().label() == pair.label);
+        right += usize::from(verifier.read(&[(&pair.premise(), &pair.claim)])?[0].pooled.probs().label() == pair.label);
     }
     Ok(json!({"pairs": pairs.len(), "accuracy": share(right, pairs.len())}))
 }

@@ -55,7 +55,7 @@ impl Job<'_> {
             self.note(format!("{name}: resuming at step {} of {total}", optimiser.steps()));
         }
 
-        let (mut due, mut fared, mut order) = (Instant::now() + SAVE_EVERY, Vec::new(), Vec::new());
+        let (mut due, mut metrics, mut order) = (Instant::now() + SAVE_EVERY, Vec::new(), Vec::new());
         for step in optimiser.steps()..total {
             if step % per_epoch == 0 || order.is_empty() {
                 order = examples.iter().collect();
@@ -64,8 +64,8 @@ impl Job<'_> {
             let batch = order.chunks(schedule.batch).nth(step % per_epoch).unwrap_or_default();
             let done = (step as f64 + 0.5) / total as f64;
             let rate = schedule.rate * (done / schedule.warm_up).min((1.0 - done) / (1.0 - schedule.warm_up));
-            fared.push(optimiser.step(rate, batch, |part| loss(part, &mut self.random(total + step)))?);
-            (self.shop.watch)(Progress::Stepped { name, done: step + 1, total, fared: &fared });
+            metrics.push(optimiser.step(rate, batch, |part| loss(part, &mut self.random(total + step)))?);
+            (self.shop.watch)(Progress::Stepped { name, done: step + 1, total, metrics: &metrics });
             let now = Instant::now();
             if now > due {
                 write_atomically(&state, &optimiser.save()?)?;

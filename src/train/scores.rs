@@ -31,7 +31,7 @@ pub struct Judged<'a> {
 impl Scores {
     pub fn of(claims: &[Judged]) -> Self {
         let right: Share = claims.iter().map(|own| own.verdicts.claim.label() == own.label).collect();
-        let surprises = claims.iter().map(|own| -f64::from(own.verdicts.claim.of(own.label)).max(1e-7).ln());
+        let cross_entropys = claims.iter().map(|own| -f64::from(own.verdicts.claim.of(own.label)).max(1e-7).ln());
         let with_phrases = || claims.iter().filter(|own| !own.verdicts.phrases.is_empty());
         let agreement = |soften: fn(Probs) -> Probs| {
             let logic = |own: &Decoding| Probs::conjunction(own.phrases.iter().copied().map(soften)).label();
@@ -46,7 +46,7 @@ impl Scores {
             claims: right.total,
             right: right.count,
             accuracy: rounded(right.value()),
-            log_loss: rounded(surprises.sum::<f64>() / claims.len().max(1) as f64),
+            log_loss: rounded(cross_entropys.sum::<f64>() / claims.len().max(1) as f64),
             agreement: with_phrases()
                 .next()
                 .map(|_| [agreement(|own| own), agreement(|own| Probs::certain(own.label()))]),

@@ -35,14 +35,13 @@ const MAX_SWAPPED_WORDS: usize = 4;
 
 /// In FEVER a "not" nearly always means refuted, so these are the claims for which it does not.
 pub fn negated(claim: &str, label: Label) -> Option<(String, Label)> {
-    const UNSAFE: [&str; 12] =
-        ["not", "never", "no", "only", "and", "that", "which", "who", "all", "incapable", "unable", "yet"];
+    const UNSAFE: [&str; 9] = ["only", "and", "that", "which", "who", "all", "incapable", "unable", "yet"];
     let mut words: Vec<_> = claim.split_whitespace().collect();
     let verb = words.iter().position(|word| ["is", "was", "are", "were"].contains(word))?;
     let follows_name = verb > 0 && words[verb - 1].starts_with(char::is_uppercase) && words[0] != "There";
     if label == Label::Supports
         || !follows_name
-        || words.iter().any(|word| UNSAFE.contains(word) || word.ends_with("n't"))
+        || words.iter().any(|word| UNSAFE.contains(word) || crate::language::is_negation(word))
     {
         return None;
     }

@@ -15,7 +15,7 @@ use crate::{
     corpus::Corpus,
     files::{file_name, sha256},
     home::Home,
-    neural::{Backend, Fared},
+    neural::{Backend, Metrics},
     pipeline::{Checkpoint, Encoders, Reach, Stages, Trained},
 };
 
@@ -58,12 +58,12 @@ pub enum Progress<'a> {
         done: usize,
         total: usize,
     },
-    /// `fared` has the steps since the run began or resumed.
+    /// `metrics` has the steps since the run began or resumed.
     Stepped {
         name: &'a str,
         done: usize,
         total: usize,
-        fared: &'a [Fared],
+        metrics: &'a [Metrics],
     },
 }
 

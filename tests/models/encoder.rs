@@ -62,7 +62,7 @@ fn the_verifier_gives_hugging_faces_verdicts_whatever_else_is_in_the_batch() {
     let reference = Reference::read();
     let pairs = reference.pairs();
     for ((pair, batched), wanted) in pairs.iter().zip(verifier.read(&pairs).unwrap()).zip(&reference.verdicts) {
-        let (alone, batched) = (verifier.read(&[*pair]).unwrap()[0].gist.probs(), batched.gist.probs());
+        let (alone, batched) = (verifier.read(&[*pair]).unwrap()[0].pooled.probs(), batched.pooled.probs());
         for label in Label::ALL {
             assert!((batched.of(label) - wanted.of(label)).abs() < 0.03, "{batched:?} should be {wanted:?}");
             assert!((batched.of(label) - alone.of(label)).abs() < 0.005, "{batched:?} was {alone:?} alone");

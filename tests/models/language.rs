@@ -30,6 +30,13 @@ fn each_construction_gives_its_triple() {
         ("Marie Curie | She discovered radium.", "(Marie Curie; discovered; radium)", Role::Predicate),
         ("Jaws (film) | The film won three awards.", "(Jaws; won; three awards)", Role::Predicate),
         ("Alan Turing (23 June 1912 – 7 June 1954) was a logician.", "(Alan Turing; died; 7 June 1954)", Role::Time),
+        ("Australia | Its capital is Canberra.", "(Australia's capital; is; Canberra)", Role::Predicate),
+        ("The car was completed.", "(The car; was; completed)", Role::Predicate),
+        (
+            "Ellie is a film written and directed by Scott Coffey.",
+            "(Ellie; directed by; Scott Coffey)",
+            Role::Predicate,
+        ),
         ("🙂 !!!", "(; ; 🙂 !!!)", Role::Sentence),
     ];
     for (sentence, triple, role) in cases {
@@ -42,6 +49,28 @@ fn each_construction_gives_its_triple() {
             .collect();
         assert!(found.contains(&(triple.to_owned(), role)), "{sentence} gave {found:?}");
     }
+}
+
+#[test]
+fn no_triple_lacks_its_object_or_hangs_on_a_relative_pronoun() {
+    for sentence in [
+        "The Sun is the star around which the Earth moves.",
+        "It follows a sausage who learns what happens to food once it is bought.",
+        "Vik lies in a bay, which is in turn part of a fjord.",
+        "The firm collapsed, and Ann left.",
+    ] {
+        for triple in read(sentence).graph.unwrap().nodes.into_iter().map(|node| node.triple) {
+            let is_whole = !["", "turn"].contains(&&*triple.object.text) && triple.subject.text != "what";
+            assert!(is_whole && !triple.relation.text.ends_with("which"), "{triple}");
+        }
+    }
+}
+
+#[test]
+fn a_date_or_a_word_with_hyphens_is_one_phrase_and_a_connective_is_none() {
+    let trace = check(&given("However, Walls died on 19 September 1984, aged ninety-two.", &[]));
+    let phrases: Vec<_> = trace.loren().unwrap().phrases.iter().map(|phrase| &*phrase.probe.text).collect();
+    assert_eq!(phrases, ["Walls", "died", "19 September 1984", "aged", "ninety-two"]);
 }
 
 #[test]

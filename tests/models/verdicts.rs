@@ -74,6 +74,16 @@ fn without_evidence_nothing_is_known() {
 }
 
 #[test]
+fn an_exponent_or_a_fraction_is_no_digit_of_the_number_before_it() {
+    for (raised, flat) in [("10⁶", "106"), ("1½", "11")] {
+        let [raised, flat] = [raised, flat].map(|amount| format!("Lake Tarn holds {amount} litres."));
+        assert_eq!(label(&check(&given(&raised, &[&raised]))), Label::Supports);
+        assert_ne!(label(&check(&given(&flat, &[&raised]))), Label::Supports);
+        assert_ne!(label(&check(&given(&raised, &[&flat]))), Label::Supports);
+    }
+}
+
+#[test]
 fn a_long_sentence_is_read_in_marked_windows() {
     let long =
         format!("{} Harlow Mill was built in 1804.", "Rain fell on the hills and the road and the river, ".repeat(40));

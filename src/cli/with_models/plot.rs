@@ -13,7 +13,7 @@ use ratatui::{
     widgets::{Axis, Block, Chart, Dataset, GraphType, Widget},
 };
 
-use crate::{cli::output::note, neural::Fared, train::Progress};
+use crate::{cli::output::note, neural::Metrics, train::Progress};
 
 const AREA: Rect = Rect::new(0, 0, 78, 10);
 /// Steps are averaged into at most this many points.
@@ -37,17 +37,17 @@ impl Default for Plot {
 
 impl Plot {
     pub fn show(&self, progress: Progress) {
-        let (title, done, total, fared) = match progress {
+        let (title, done, total, metrics) = match progress {
             Progress::Note(text) => return self.bar.suspend(|| note(text)),
             Progress::Prepared { done, total } => ("making examples".to_owned(), done, total, &[][..]),
-            Progress::Stepped { name, done, total, fared } => (name.to_owned(), done, total, fared),
+            Progress::Stepped { name, done, total, metrics } => (name.to_owned(), done, total, metrics),
         };
         let pause = Duration::from_millis(if self.bar.is_hidden() { 30_000 } else { 200 });
         if self.shown.get().elapsed() < pause && done < total {
             return;
         }
         self.shown.set(Instant::now());
-        let curves = curves(fared, done);
+        let curves = curves(metrics, done);
         let [loss, accuracy] = curves.each_ref().map(|points| points.last().map(|(_, value)| value));
         let title = loss
             .zip(accuracy)
@@ -60,17 +60,17 @@ impl Plot {
             self.bar.set_position(done as u64);
             self.bar.reset_eta();
         }
-        self.bar.set_message(if fared.is_empty() { title } else { format!("{}{title}", drawn(&curves, total)) });
+        self.bar.set_message(if metrics.is_empty() { title } else { format!("{}{title}", drawn(&curves, total)) });
         self.bar.set_position(done as u64);
     }
 }
 
-/// The loss and the accuracy, by step. `fared` ends at step `done`.
-fn curves(fared: &[Fared], done: usize) -> [Vec<(f64, f64)>; 2] {
-    let size = fared.len().div_ceil(POINTS).max(1);
-    [|own: &Fared| own.loss, |own: &Fared| own.accuracy].map(|value: fn(&Fared) -> f64| {
-        let mean = |some: &[Fared]| some.iter().map(value).sum::<f64>() / some.len() as f64;
-        fared.rchunks(size).enumerate().map(|(back, some)| ((done - back * size) as f64, mean(some))).rev().collect()
+/// The loss and the accuracy, by step. `metrics` ends at step `done`.
+fn curves(metrics: &[Metrics], done: usize) -> [Vec<(f64, f64)>; 2] {
+    let size = metrics.len().div_ceil(POINTS).max(1);
+    [|own: &Metrics| own.loss, |own: &Metrics| own.accuracy].map(|value: fn(&Metrics) -> f64| {
+        let mean = |some: &[Metrics]| some.iter().map(value).sum::<f64>() / some.len() as f64;
+        metrics.rchunks(size).enumerate().map(|(back, some)| ((done - back * size) as f64, mean(some))).rev().collect()
     })
 }
 

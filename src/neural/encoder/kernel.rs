@@ -83,7 +83,7 @@ mod tests {
     #[test]
     fn each_kernel_is_exact_even_at_the_extremes() {
         let rten_limit = if GEMM.with(GemmExecutor::may_saturate) { LARGEST_UNSATURATED_WEIGHT } else { i8::MAX };
-        let mut kernels: Vec<(fn(&Tensor) -> PackedMatrix, i8)> = vec![(PackedMatrix::for_rten, rten_limit)];
+        let mut kernels = vec![(PackedMatrix::for_rten as fn(&Tensor) -> PackedMatrix, rten_limit)];
         if *USES_LIBTORCH {
             kernels.push((PackedMatrix::for_libtorch, i8::MAX));
         }

@@ -6,7 +6,7 @@ use anyhow::{Context, Error, Result};
 use tokenizers::TruncationParams;
 
 use super::WINDOW;
-use crate::trace::Span;
+use crate::trace::{Span, separator_between};
 
 pub struct Tokenizer(tokenizers::Tokenizer);
 
@@ -44,6 +44,18 @@ impl Tokenizer {
         })
     }
 
+    /// The same, but the model sees 10⁶ as 10^6 and 1½ as 1 ½, which its normaliser would make 106 and 11⁄2.
+    pub fn pair_with_notation(&self, first: &str, second: &str) -> Result<Tokens> {
+        let [(first, in_first), (second, in_second)] = [first, second].map(with_separators);
+        let mut tokens = self.pair(&first, &second)?;
+        for (text, span) in tokens.places.iter_mut().flatten() {
+            let inserted = if *text == 0 { &in_first } else { &in_second };
+            let original = |at: usize| at - inserted.partition_point(|separator| *separator < at);
+            *span = Span::new(original(span.start), original(span.end));
+        }
+        Ok(tokens)
+    }
+
     /// As `[CLS] a [SEP] b [SEP] c [SEP]` within `most` tokens, and each text's tokens with the separator after them.
     pub fn separated(&self, texts: &[String; 3], most: usize) -> Result<(Tokens, [Range<usize>; 3])> {
         let ends = self.ids("", true)?;
@@ -64,6 +76,20 @@ impl Tokenizer {
     pub fn ids(&self, text: &str, with_special_tokens: bool) -> Result<Vec<u32>> {
         Ok(self.0.encode_fast(text, with_special_tokens).map_err(Error::from_boxed)?.get_ids().to_vec())
     }
+}
+
+/// Also gives the place of each character that it has put in.
+fn with_separators(text: &str) -> (String, Vec<usize>) {
+    let (mut marked, mut inserted, mut before) = (String::with_capacity(text.len()), Vec::new(), ' ');
+    for (at, character) in text.chars().enumerate() {
+        if let Some(separator) = separator_between(before, character) {
+            inserted.push(at + inserted.len());
+            marked.push(separator);
+        }
+        marked.push(character);
+        before = character;
+    }
+    (marked, inserted)
 }
 
 impl Tokens {

@@ -6,14 +6,14 @@ use anyhow::Result;
 use tch::Tensor;
 
 use super::{
-    Controls, NodeSigns, PremiseSigns, Scene,
+    Controls, NodeFeatures, PremiseFeatures, Scene,
     report::report,
-    rounds::{Equations, Nodes, Step, rounds},
+    rounds::{Equations, Nodes, RoundOutput, rounds},
 };
 use crate::{
     neural::{
         GlafSwitches, Weights,
-        heads::{Calibration, GistLayer, Perceptron, Projection, Scale, WIDTH, matrix},
+        heads::{Calibration, Perceptron, PooledOutputLayer, Projection, Scale, WIDTH, matrix},
         tensors::{indices, pad},
         verifier::Vector,
         weights::Dense,
@@ -23,12 +23,12 @@ use crate::{
 
 pub struct RuleGlaf {
     pub(super) switches: GlafSwitches,
-    gist: GistLayer,
+    pooled: PooledOutputLayer,
     parts: [Projection; 3],
     claim: [Projection; 3],
     /// Shared by subjects and objects, so that two mentions of one name start with a cosine near 1.
     name: Dense,
-    signs: Dense,
+    features: Dense,
     fission: Dense,
     fission_scale: Scale,
     merge: Dense,
@@ -46,7 +46,7 @@ pub struct RuleGlaf {
 pub(super) struct Start {
     pub nodes: Nodes,
     claim_object: Tensor,
-    gist: Tensor,
+    pooled: Tensor,
     logits: Tensor,
 }
 
@@ -59,11 +59,11 @@ impl RuleGlaf {
         };
         Ok(Self {
             switches: weights.design.glaf.clone(),
-            gist: GistLayer::new(weights, "gist", inputs)?,
+            pooled: PooledOutputLayer::new(weights, "gist", inputs)?,
             parts: three("node")?,
             claim: three("claim")?,
             name: weights.dense("name", inputs, WIDTH)?,
-            signs: weights.scaled_dense("signs", NodeSigns::COUNT, WIDTH, 2.0)?,
+            features: weights.scaled_dense("signs", NodeFeatures::COUNT, WIDTH, 2.0)?,
             fission: weights.scaled_dense("fission", 2 * WIDTH, WIDTH, 0.3)?,
             fission_scale: Scale::new(weights, "fission.scale", 6.0)?,
             merge: weights.dense("merge", 3 * WIDTH, WIDTH)?,
@@ -100,36 +100,36 @@ impl RuleGlaf {
         let part = |at: usize| self.parts[at].of(nodes().map(|node| &node.parts[at]), training);
         let name = |at: usize| self.name.of(&Vector::stack(nodes().map(|node| &node.names[at]))) * 0.3;
         // Training shares its scenes between models with and without chains.
-        let signs = nodes().map(|node| {
-            let own = node.signs.premise;
-            NodeSigns {
-                premise: PremiseSigns { any_chain: own.any_chain && self.switches.chains, ..own },
-                ..node.signs
+        let features = nodes().map(|node| {
+            let own = node.features.premise;
+            NodeFeatures {
+                premise: PremiseFeatures { any_chain: own.any_chain && self.switches.chains, ..own },
+                ..node.features
             }
         });
-        let signs = self.signs.of(&matrix(signs.flat_map(NodeSigns::values), NodeSigns::COUNT));
-        let flags = |flag: fn(PremiseSigns) -> bool| {
-            pad(&matrix(nodes().map(|node| flag(node.signs.premise).into()), 1), &sizes).0
+        let features = self.features.of(&matrix(features.flat_map(NodeFeatures::values), NodeFeatures::COUNT));
+        let flags = |flag: fn(PremiseFeatures) -> bool| {
+            pad(&matrix(nodes().map(|node| flag(node.features.premise).into()), 1), &sizes).0
         };
         let real =
             if self.switches.chains { real } else { real.logical_and(&flags(|own| !own.is_chain).squeeze_dim(2)) };
         let [subject, relation, object] =
-            [part(0) + name(0), part(1) + signs, part(2) + name(1)].map(|part| pad(&part, &sizes).0);
+            [part(0) + name(0), part(1) + features, part(2) + name(1)].map(|part| pad(&part, &sizes).0);
         let claim = [0, 1, 2].map(|at| self.claim[at].of(passes().map(|pass| &pass.claim[at]), training));
-        let (gist, logits) = self.gist.of(passes().map(|pass| &pass.gist), training);
-        let gist = of_own_pass(gist);
+        let (pooled, logits) = self.pooled.of(passes().map(|pass| &pass.pooled), training);
+        let pooled = of_own_pass(pooled);
         let key = of_own_pass(self.key.of(&Tensor::cat(&claim[..2], -1)));
         Start {
-            nodes: Nodes { parts: Tensor::cat(&[subject, relation + &gist, object], -1), key, real },
+            nodes: Nodes { parts: Tensor::cat(&[subject, relation + &pooled, object], -1), key, real },
             claim_object: of_own_pass(claim[2].shallow_clone()),
-            gist,
+            pooled,
             logits: of_own_pass(logits),
         }
     }
 
     /// Equation 17, as a correction to the encoder's own verdict on the node's pass.
-    pub(super) fn votes(&self, start: &Start, step: &Step, training: bool) -> Tensor {
-        let correction = self.vote.of(&[&step.state, &start.claim_object, &start.gist], training);
+    pub(super) fn votes(&self, start: &Start, step: &RoundOutput, training: bool) -> Tensor {
+        let correction = self.vote.of(&[&step.state, &start.claim_object, &start.pooled], training);
         self.calibration.of(&(correction + &start.logits * self.trust.get())).softmax(-1, None)
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    neural::verifier::{Gist, Vector},
+    neural::verifier::{PooledOutput, Vector},
     trace::Layer,
 };
 
@@ -17,7 +17,7 @@ pub struct Scene {
 /// One pass of the encoder over some evidence and the clause.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Pass {
-    pub gist: Gist,
+    pub pooled: PooledOutput,
     /// The clause's subject, relation and object, as this pass saw them.
     pub claim: [Vector; 3],
 }
@@ -30,13 +30,13 @@ pub struct NodeInput {
     pub parts: [Vector; 3],
     /// The names of its subject and object, out of context.
     pub names: [Vector; 2],
-    pub signs: NodeSigns,
+    pub features: NodeFeatures,
 }
 
 /// Each lies between about −1 and 1.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct NodeSigns {
-    pub premise: PremiseSigns,
+pub struct NodeFeatures {
+    pub premise: PremiseFeatures,
     /// The share of the clause's subject that the triple's subject has.
     pub same_subject: f32,
     /// The share of the rest of the clause that the triple's relation and object have.
@@ -47,7 +47,7 @@ pub struct NodeSigns {
 
 /// What is known of a premise before it is read.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct PremiseSigns {
+pub struct PremiseFeatures {
     /// The ranker's score for its best sentence.
     pub relevance: f32,
     /// How far that lies below the best of all.
@@ -74,7 +74,7 @@ pub struct Controls {
     pub flat: Vec<Layer>,
 }
 
-impl PremiseSigns {
+impl PremiseFeatures {
     pub(in crate::neural) const COUNT: i64 = 9;
 
     pub(in crate::neural) fn values(self) -> impl Iterator<Item = f32> {
@@ -84,8 +84,8 @@ impl PremiseSigns {
     }
 }
 
-impl NodeSigns {
-    pub(super) const COUNT: i64 = PremiseSigns::COUNT + 3;
+impl NodeFeatures {
+    pub(super) const COUNT: i64 = PremiseFeatures::COUNT + 3;
 
     pub(super) fn values(self) -> impl Iterator<Item = f32> {
         self.premise.values().chain([self.same_subject, self.same_statement, self.part_of_pass])

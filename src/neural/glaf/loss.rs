@@ -7,7 +7,7 @@ use super::{Controls, RuleGlaf, Scene, rounds::rounds};
 use crate::{
     neural::{
         Loss,
-        heads::{Targets, matrix, surprise},
+        heads::{Targets, cross_entropy, matrix},
         tensors::{mixed, pad},
     },
     trace::Label,
@@ -38,7 +38,7 @@ impl RuleGlaf {
         let steps = rounds(self, &start.nodes, &self.switches, &Controls::default());
         let votes: Vec<_> = steps.iter().map(|step| self.votes(&start, step, !calibrating)).collect();
         let verdict = steps[steps.len() - 1].verdict(&votes[votes.len() - 1]);
-        let mut loss = targets.surprise(&verdict);
+        let mut loss = targets.cross_entropy(&verdict);
         if calibrating {
             return targets.loss(loss, &verdict);
         }
@@ -52,9 +52,9 @@ impl RuleGlaf {
         let links = ends.select(2, 1).unsqueeze(2).eq_tensor(&ends.select(2, 0).unsqueeze(1)).to_kind(Kind::Float);
         for (step, votes) in steps.iter().zip(&votes) {
             let links = shares_of(&links * step.alive.unsqueeze(1) * step.alive.unsqueeze(2));
-            let fission = surprise(&step.fission.weights, &links).sum(None) / links.sum(None).clamp_min(1.0);
-            let pooling = surprise(&step.shares, &shares_of(&pulls * &step.alive)).mean(None);
-            loss += targets.surprise(&mixed(&step.shares, votes)) * ROUND_WEIGHT
+            let fission = cross_entropy(&step.fission.weights, &links).sum(None) / links.sum(None).clamp_min(1.0);
+            let pooling = cross_entropy(&step.shares, &shares_of(&pulls * &step.alive)).mean(None);
+            loss += targets.cross_entropy(&mixed(&step.shares, votes)) * ROUND_WEIGHT
                 + pooling * POOLING_WEIGHT
                 + fission * if self.switches.fission { FISSION_WEIGHT } else { 0.0 };
         }
@@ -65,7 +65,7 @@ impl RuleGlaf {
 impl Lesson {
     fn pulls(&self) -> impl Iterator<Item = f32> {
         self.scene.nodes.iter().zip(&self.is_gold).map(|(node, &is_gold)| {
-            GOLD_PULL * f32::from(is_gold) + STATEMENT_PULL * node.signs.same_statement + node.signs.same_subject
+            GOLD_PULL * f32::from(is_gold) + STATEMENT_PULL * node.features.same_statement + node.features.same_subject
         })
     }
 }

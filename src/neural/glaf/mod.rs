@@ -11,4 +11,4 @@ mod rounds;
 pub use head::RuleGlaf;
 pub use input::*;
 pub use loss::Lesson;
-pub use paper::{Clues, PaperGlaf};
+pub use paper::{PaperGlaf, PaperGlafInput};

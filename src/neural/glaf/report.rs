@@ -4,7 +4,7 @@ use tch::Tensor;
 
 use super::{
     Controls,
-    rounds::{Attended, Step},
+    rounds::{Attended, RoundOutput},
 };
 use crate::{
     neural::tensors::{floats, indices, probs, rows},
@@ -13,8 +13,8 @@ use crate::{
 
 /// `vote` gives each node's verdict after a round.
 pub(super) fn report(
-    steps: &[Step],
-    vote: impl Fn(&Step) -> Tensor,
+    steps: &[RoundOutput],
+    vote: impl Fn(&RoundOutput) -> Tensor,
     controls: &Controls,
     readings: Vec<Reading>,
 ) -> Hops {
@@ -29,7 +29,7 @@ pub(super) fn report(
     Hops { readings, rounds: steps.iter().map(|step| round(step, controls)).collect(), votes, probs }
 }
 
-fn round(step: &Step, controls: &Controls) -> Round {
+fn round(step: &RoundOutput, controls: &Controls) -> Round {
     let (nodes, kept) = (chosen(&step.alive), chosen(&step.kept));
     let picks = indices(nodes.iter().copied());
     let square = |matrix: &Tensor| rows(&matrix.get(0).index_select(0, &picks).index_select(1, &picks));

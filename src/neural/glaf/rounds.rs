@@ -34,7 +34,7 @@ pub(super) struct Nodes {
 }
 
 /// One round, with the dropped nodes masked rather than removed.
-pub(super) struct Step {
+pub(super) struct RoundOutput {
     pub alive: Tensor,
     pub fission: Attended,
     pub aggregation: Attended,
@@ -53,7 +53,12 @@ pub(super) struct Attended {
 }
 
 /// `controls` apply to every scene. In a layer that is switched off, each node attends to itself alone.
-pub(super) fn rounds(form: &impl Equations, nodes: &Nodes, switches: &GlafSwitches, controls: &Controls) -> Vec<Step> {
+pub(super) fn rounds(
+    form: &impl Equations,
+    nodes: &Nodes,
+    switches: &GlafSwitches,
+    controls: &Controls,
+) -> Vec<RoundOutput> {
     let count = nodes.real.size()[1];
     let (pinned, uncut) = controls.masks(count as usize);
     let itself = Tensor::eye(count, (tch::Kind::Bool, tch::Device::Cpu));
@@ -61,7 +66,7 @@ pub(super) fn rounds(form: &impl Equations, nodes: &Nodes, switches: &GlafSwitch
     let [fission_scale, aggregation_scale, pooling_scale] =
         Layer::ALL.map(|layer| &scales[layer as usize] * f64::from(!controls.flat.contains(&layer)));
     let (mut parts, mut alive) = (nodes.parts.shallow_clone(), nodes.real.shallow_clone());
-    let mut steps: Vec<Step> = Vec::new();
+    let mut steps: Vec<RoundOutput> = Vec::new();
     for (round, size) in controls.pool_sizes.clone().unwrap_or_else(|| switches.pool_sizes()).into_iter().enumerate() {
         if let Some(last) = steps.last() {
             parts = form.split(round - 1, &parts, &last.state);
@@ -86,12 +91,12 @@ pub(super) fn rounds(form: &impl Equations, nodes: &Nodes, switches: &GlafSwitch
         let among = |nodes: &Tensor| (&cosines * &pooling_scale + only(nodes)).softmax(-1, None);
         let (shares, kept_shares) = (among(&alive), among(&kept));
         let alive = std::mem::replace(&mut alive, kept.shallow_clone());
-        steps.push(Step { alive, fission, aggregation, cosines, shares, kept, kept_shares, state });
+        steps.push(RoundOutput { alive, fission, aggregation, cosines, shares, kept, kept_shares, state });
     }
     steps
 }
 
-impl Step {
+impl RoundOutput {
     /// Equation 18.
     pub fn verdict(&self, votes: &Tensor) -> Tensor {
         mixed(&self.kept_shares, votes)

@@ -3,12 +3,12 @@
 use anyhow::Result;
 use tch::Tensor;
 
-use super::{Dossier, Judgement, PhraseSigns, ROUNDS, conjunction, forcing, lesson_of, prior};
+use super::{Judgement, LatentInput, LatentPhraseFeatures, ROUNDS, claim_by_logic, conjunction, forcing, prior};
 use crate::{
     neural::{
         LorenSwitches, Loss, Weights,
-        glaf::PremiseSigns,
-        heads::{Calibration, GistLayer, Perceptron, Projection, Scale, Targets, WIDTH, matrix, surprise},
+        glaf::PremiseFeatures,
+        heads::{Calibration, Perceptron, PooledOutputLayer, Projection, Scale, Targets, WIDTH, cross_entropy, matrix},
         tensors::{floats, mixed, only, pad, rows},
         weights::Dense,
     },
@@ -24,12 +24,12 @@ const WRONG_LABEL_WEIGHT: f64 = 0.2;
 
 pub struct LatentLoren {
     switches: LorenSwitches,
-    gist: GistLayer,
-    premise_signs: Dense,
+    pooled: PooledOutputLayer,
+    premise_features: Dense,
     pooling: Perceptron,
-    local: GistLayer,
+    local: PooledOutputLayer,
     words: [Projection; 2],
-    phrase_signs: Dense,
+    phrase_features: Dense,
     attention: Perceptron,
     standing: Dense,
     phrase: Perceptron,
@@ -53,15 +53,15 @@ impl LatentLoren {
     pub fn new(weights: &Weights, inputs: i64) -> Result<Self> {
         Ok(Self {
             switches: weights.design.loren,
-            gist: GistLayer::new(weights, "gist", inputs)?,
-            premise_signs: weights.scaled_dense("premise_signs", PremiseSigns::COUNT, WIDTH, 2.0)?,
+            pooled: PooledOutputLayer::new(weights, "gist", inputs)?,
+            premise_features: weights.scaled_dense("premise_signs", PremiseFeatures::COUNT, WIDTH, 2.0)?,
             pooling: Perceptron::new(weights, "pooling", 1, 1)?,
-            local: GistLayer::new(weights, "local", inputs)?,
+            local: PooledOutputLayer::new(weights, "local", inputs)?,
             words: [
                 Projection::new(weights, "words.local", inputs)?,
                 Projection::new(weights, "words.global", inputs)?,
             ],
-            phrase_signs: weights.scaled_dense("phrase_signs", PhraseSigns::COUNT, WIDTH, 2.0)?,
+            phrase_features: weights.scaled_dense("phrase_signs", LatentPhraseFeatures::COUNT, WIDTH, 2.0)?,
             attention: Perceptron::new(weights, "attention", 2, 1)?,
             standing: weights.dense("standing", 2, WIDTH)?,
             phrase: Perceptron::new(weights, "phrase", 3, 9)?,
@@ -72,27 +72,27 @@ impl LatentLoren {
     }
 
     /// `forced` has, for each phrase, the verdict that an edit gave it.
-    pub fn judge(&self, dossier: &Dossier, forced: &[Option<Label>]) -> Judgement {
-        let start = self.start(&[dossier], false);
+    pub fn judge(&self, input: &LatentInput, forced: &[Option<Label>]) -> Judgement {
+        let start = self.start(&[input], false);
         let rounds = self.decode(&start, &forcing(&start.phrases, forced));
         Judgement::new(floats(&start.reading_shares), &start.attention, &rounds)
     }
 
     /// With `calibrating`, it is the claim's cross-entropy alone and without dropout.
-    pub fn loss(&self, batch: &[(&Dossier, Label)], calibrating: bool) -> Loss {
-        let start = self.start(&batch.iter().map(|(dossier, _)| *dossier).collect::<Vec<_>>(), !calibrating);
+    pub fn loss(&self, batch: &[(&LatentInput, Label)], calibrating: bool) -> Loss {
+        let start = self.start(&batch.iter().map(|(input, _)| *input).collect::<Vec<_>>(), !calibrating);
         let targets = Targets::new(batch);
         // Decoded as in use. Given phrases sampled under the gold label, as in the paper, p would learn to copy them.
         let rounds = self.decode(&start, &start.phrases.detach());
         let verdict = &rounds[ROUNDS - 1].1;
         if calibrating {
-            return targets.loss(targets.surprise(verdict), verdict);
+            return targets.loss(targets.cross_entropy(verdict), verdict);
         }
 
-        let sizes: Vec<_> = batch.iter().map(|(dossier, _)| dossier.phrases.len()).collect();
+        let sizes: Vec<_> = batch.iter().map(|(input, _)| input.phrases.len()).collect();
         let attention = rows(&start.attention);
         let prior = |label: Label| {
-            let verdicts = batch.iter().zip(&attention).flat_map(|((Dossier { phrases, .. }, _), attention)| {
+            let verdicts = batch.iter().zip(&attention).flat_map(|((LatentInput { phrases, .. }, _), attention)| {
                 let local: Vec<_> = phrases.iter().map(|phrase| phrase.local.probs()).collect();
                 prior::of_the_paper(self.switches.prior, label, &local, attention)
                     .unwrap_or_else(|| prior::by_reader(phrases, label))
@@ -102,30 +102,32 @@ impl LatentLoren {
         let priors = Tensor::stack(&Label::ALL.map(prior), 1);
         let each_label = Tensor::eye(3, tch::kind::FLOAT_CPU);
         let LorenSwitches { lambda, logic, .. } = self.switches;
-        let phrases = surprise(&start.phrases, &priors).sum_dim_intlist(-1, false, None)
-            + surprise(&lesson_of(&start.phrases, &start.real.unsqueeze(1), logic), &each_label)
+        let phrases = cross_entropy(&start.phrases, &priors).sum_dim_intlist(-1, false, None)
+            + cross_entropy(&claim_by_logic(&start.phrases, &start.real.unsqueeze(1), logic), &each_label)
                 * (lambda / (1.0 - lambda));
         let phrases = (phrases * targets.rows.clamp_min(WRONG_LABEL_WEIGHT)).mean(None);
         let at_fault = priors.select(1, Label::Refutes as i64).select(2, Label::Refutes as i64);
-        let attention = surprise(&start.attention, &(&at_fault / at_fault.sum_dim_intlist(1, true, None))).mean(None);
-        targets.loss(targets.surprise(verdict) + phrases + attention * 0.2, verdict)
+        let attention =
+            cross_entropy(&start.attention, &(&at_fault / at_fault.sum_dim_intlist(1, true, None))).mean(None);
+        targets.loss(targets.cross_entropy(verdict) + phrases + attention * 0.2, verdict)
     }
 
-    fn start(&self, dossiers: &[&Dossier], training: bool) -> Start {
-        let readings = || dossiers.iter().flat_map(|dossier| &dossier.readings);
-        let sizes: Vec<_> = dossiers.iter().map(|dossier| dossier.readings.len()).collect();
-        let (gists, logits) = self.gist.of(readings().map(|(gist, _)| gist), training);
-        let signs = matrix(readings().flat_map(|(_, signs)| signs.values()), PremiseSigns::COUNT);
-        let (vectors, real) = pad(&(gists + self.premise_signs.of(&signs)).gelu("none"), &sizes);
+    fn start(&self, inputs: &[&LatentInput], training: bool) -> Start {
+        let readings = || inputs.iter().flat_map(|input| &input.readings);
+        let sizes: Vec<_> = inputs.iter().map(|input| input.readings.len()).collect();
+        let (pooleds, logits) = self.pooled.of(readings().map(|(pooled, _)| pooled), training);
+        let features = matrix(readings().flat_map(|(_, features)| features.values()), PremiseFeatures::COUNT);
+        let (vectors, real) = pad(&(pooleds + self.premise_features.of(&features)).gelu("none"), &sizes);
         let reading_shares =
             (self.pooling.of(&[&vectors], training).squeeze_dim(2) * 3.0 + only(&real)).softmax(1, None);
         let (global, logits) = (mixed(&reading_shares, &vectors), mixed(&reading_shares, &pad(&logits, &sizes).0));
 
-        let phrases = || dossiers.iter().flat_map(|dossier| &dossier.phrases);
-        let sizes: Vec<_> = dossiers.iter().map(|dossier| dossier.phrases.len()).collect();
-        let signs = matrix(phrases().flat_map(|phrase| phrase.signs.values()), PhraseSigns::COUNT);
+        let phrases = || inputs.iter().flat_map(|input| &input.phrases);
+        let sizes: Vec<_> = inputs.iter().map(|input| input.phrases.len()).collect();
+        let features = matrix(phrases().flat_map(|phrase| phrase.features.values()), LatentPhraseFeatures::COUNT);
         let words = |at: usize| self.words[at].of(phrases().map(|phrase| &phrase.words[at]), training);
-        let locals = self.local.of(phrases().map(|phrase| &phrase.local), training).0 + self.phrase_signs.of(&signs);
+        let locals =
+            self.local.of(phrases().map(|phrase| &phrase.local), training).0 + self.phrase_features.of(&features);
         let (locals, real) = pad(&(locals + words(0) + words(1)).gelu("none"), &sizes);
         let beside = |vector: &Tensor| vector.unsqueeze(1).expand_as(&locals);
         let scores = self.attention.of(&[&locals, &beside(&global)], training).squeeze_dim(2) * 3.0;

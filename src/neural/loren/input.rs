@@ -4,30 +4,30 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     neural::{
-        glaf::PremiseSigns,
-        verifier::{Gist, Vector},
+        glaf::PremiseFeatures,
+        verifier::{PooledOutput, Vector},
     },
     trace::PhraseKind,
 };
 
 /// It has one reading and one phrase at least.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Dossier {
-    pub readings: Vec<(Gist, PremiseSigns)>,
+pub struct LatentInput {
+    pub readings: Vec<(PooledOutput, PremiseFeatures)>,
     pub phrases: Vec<PhraseInput>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct PhraseInput {
     /// The pass over the local premise and the claim.
-    pub local: Gist,
+    pub local: PooledOutput,
     /// The phrase's words in that pass, and in the pass over all the evidence.
     pub words: [Vector; 2],
-    pub signs: PhraseSigns,
+    pub features: LatentPhraseFeatures,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct PhraseSigns {
+pub struct LatentPhraseFeatures {
     pub kind: PhraseKind,
     pub negated: bool,
     pub is_operator: bool,
@@ -41,7 +41,7 @@ pub struct PhraseSigns {
     pub position: f32,
 }
 
-impl PhraseSigns {
+impl LatentPhraseFeatures {
     pub(super) const COUNT: i64 = 14;
 
     pub(super) fn values(self) -> impl Iterator<Item = f32> {

@@ -9,7 +9,7 @@ mod prior;
 
 pub use head::LatentLoren;
 pub use input::*;
-pub use paper::{PaperLoren, SLOTS, Testimony};
+pub use paper::{PaperLoren, PaperLorenInput, SLOTS};
 use tch::Tensor;
 
 use super::{
@@ -57,7 +57,7 @@ fn conjunction(phrases: &Tensor, real: &Tensor) -> Tensor {
 }
 
 /// What the phrases say of the claim in the loss.
-fn lesson_of(phrases: &Tensor, real: &Tensor, logic: Logic) -> Tensor {
+fn claim_by_logic(phrases: &Tensor, real: &Tensor, logic: Logic) -> Tensor {
     match logic {
         Logic::Soft => conjunction(phrases, real),
         Logic::Hard => conjunction(&hardened(phrases), real) * (1.0 - HARD_DOUBT) + HARD_DOUBT / 3.0,

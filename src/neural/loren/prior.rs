@@ -34,9 +34,9 @@ pub fn by_reader(phrases: &[PhraseInput], label: Label) -> Vec<Probs> {
     let verdict = |(phrase, suspicion): (&PhraseInput, f32)| match label {
         Label::Supports => Probs::certain(label),
         _ if suspicion >= RIVAL * worst => Probs::certain(label),
-        _ if phrase.signs.is_operator => Probs::certain(Label::Supports),
+        _ if phrase.features.is_operator => Probs::certain(Label::Supports),
         _ => {
-            let doubt = 0.7 * weight(phrase) * (1.0 - phrase.signs.in_evidence);
+            let doubt = 0.7 * weight(phrase) * (1.0 - phrase.features.in_evidence);
             [1.0 - doubt, 0.0, doubt].into()
         }
     };
@@ -45,28 +45,30 @@ pub fn by_reader(phrases: &[PhraseInput], label: Label) -> Vec<Probs> {
 
 /// A phrase is suspect as far as the evidence lacks it and the reader finds something else in its place.
 fn suspicion(phrase: &PhraseInput, label: Label) -> f32 {
-    let signs = phrase.signs;
-    let (absent, replaced) = (1.0 - signs.in_evidence, 1.0 - signs.in_answer);
+    let features = phrase.features;
+    let (absent, replaced) = (1.0 - features.in_evidence, 1.0 - features.in_answer);
     let Probs { supports, refutes: contradicted, .. } = phrase.local.probs();
     // Where the claim still follows once other words stand in its place, the phrase adds little that could be wrong.
     let weight = |phrase| weight(phrase) * (1.0 - 0.7 * supports);
     // What a claim is about comes first, and is seldom what is wrong with it.
-    let lateness = 0.15 * signs.position;
+    let lateness = 0.15 * features.position;
     lateness
         + match label {
-            Label::Refutes if phrase.signs.is_operator => 2.5,
-            Label::Refutes if signs.negated || matches!(signs.kind, PhraseKind::Negation | PhraseKind::Quantifier) => {
+            Label::Refutes if phrase.features.is_operator => 2.5,
+            Label::Refutes
+                if features.negated || matches!(features.kind, PhraseKind::Negation | PhraseKind::Quantifier) =>
+            {
                 2.0
             }
             Label::Refutes => weight(phrase) * (absent.sqrt() + 0.3 * replaced + 0.4 * contradicted),
-            _ if phrase.signs.is_operator => 0.3,
+            _ if phrase.features.is_operator => 0.3,
             _ => weight(phrase) * (absent.sqrt() + 0.3 * replaced),
         }
 }
 
 /// Evidence often has other words for a verb or a modifier, so their absence says less.
 fn weight(phrase: &PhraseInput) -> f32 {
-    match phrase.signs.kind {
+    match phrase.features.kind {
         PhraseKind::Verb => 0.6,
         PhraseKind::Modifier => 0.9,
         _ => 1.0,

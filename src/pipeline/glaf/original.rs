@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use crate::{
     corpus::coverage,
-    neural::glaf::{Clues, Controls, NodeInput, NodeSigns, PaperGlaf, Pass, RuleGlaf, Scene},
+    neural::glaf::{Controls, NodeFeatures, NodeInput, PaperGlaf, PaperGlafInput, Pass, RuleGlaf, Scene},
     pipeline::{
         Found, Stages,
         verifiers::{Case, Verifier},
@@ -23,7 +23,10 @@ impl Verifier for RuleGlaf {
 impl Verifier for PaperGlaf {
     fn verify(&self, _: &Stages, case: &Case) -> Result<Opinion> {
         by_clauses(case, |clause, controls| {
-            case.found.clues(clause).map(|clues| self.reason(&clues, controls)).transpose()
+            case.found
+                .paper_glaf_input(clause)
+                .map(|input| self.reason(&input, controls))
+                .transpose()
         })
     }
 }
@@ -45,8 +48,8 @@ impl Stages {
         let passes = self.read(&clause.text, premises.iter().map(|premise| premise.text.clone()))?;
         let claimed = clause.triple.parts();
         let statement = format!("{} {}", claimed[1].text, claimed[2].text);
-        let signs: Vec<_> =
-            premises.iter().map(|premise| premise.signs(&clause.text, &claimed[0].text, retrieval, graph)).collect();
+        let features: Vec<_> =
+            premises.iter().map(|premise| premise.features(&clause.text, &claimed[0].text, retrieval, graph)).collect();
         let names =
             graph.entities.iter().map(|name| self.encoders.verifier.spelling(name)).collect::<Result<Vec<_>>>()?;
 
@@ -54,8 +57,8 @@ impl Stages {
             pass,
             parts: sources.spans(node, &premises[pass]).map(|spans| passes[pass].of_premise(&spans)),
             names: [node.subject, node.object].map(|entity| names[entity].clone()),
-            signs: NodeSigns {
-                premise: signs[pass],
+            features: NodeFeatures {
+                premise: features[pass],
                 same_subject: coverage(&claimed[0].text, &node.triple.subject.text),
                 same_statement: coverage(
                     &statement,
@@ -68,7 +71,7 @@ impl Stages {
             nodes: graph.nodes.iter().zip(&owners).map(node).collect(),
             passes: passes
                 .iter()
-                .map(|pass| Pass { gist: pass.gist.clone(), claim: claimed.map(|part| pass.of_claim(&part.spans)) })
+                .map(|pass| Pass { pooled: pass.pooled.clone(), claim: claimed.map(|part| pass.of_claim(&part.spans)) })
                 .collect(),
         };
         let readings = premises.iter().zip(&passes).map(|(premise, pass)| premise.reading(pass)).collect();
@@ -78,10 +81,10 @@ impl Stages {
 
 impl Found {
     /// What the paper's GLAF reads. `None` where the graph is empty.
-    pub fn clues(&self, clause: &Clause) -> Option<Clues> {
+    pub fn paper_glaf_input(&self, clause: &Clause) -> Option<PaperGlafInput> {
         let words = |triple: &Triple| triple.parts().map(|part| part.text.clone());
         let triples: Vec<_> = self.graph.nodes.iter().map(|node| words(&node.triple)).collect();
-        (!triples.is_empty()).then(|| Clues { claim: words(&clause.triple), triples })
+        (!triples.is_empty()).then(|| PaperGlafInput { claim: words(&clause.triple), triples })
     }
 }
 

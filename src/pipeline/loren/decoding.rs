@@ -5,7 +5,9 @@ use anyhow::Result;
 use super::{overrides, phrase, probes_of};
 use crate::{
     corpus::coverage,
-    neural::loren::{Dossier, Judgement, LatentLoren, PaperLoren, PhraseInput, PhraseSigns, SLOTS, Testimony},
+    neural::loren::{
+        Judgement, LatentInput, LatentLoren, LatentPhraseFeatures, PaperLoren, PaperLorenInput, PhraseInput, SLOTS,
+    },
     pipeline::{
         Found, Stages,
         verifiers::{Case, Verifier},
@@ -22,23 +24,23 @@ pub struct Inquiry {
     phrases: Vec<Phrase>,
     readings: Vec<Reading>,
     /// `None` with no evidence.
-    pub dossier: Option<Dossier>,
+    pub input: Option<LatentInput>,
 }
 
 impl Verifier for LatentLoren {
     fn verify(&self, stages: &Stages, case: &Case) -> Result<Opinion> {
-        let Inquiry { phrases, readings, dossier } = stages.inquire(case.query, case.found)?;
+        let Inquiry { phrases, readings, input } = stages.inquire(case.query, case.found)?;
         let forced = forced(case.query, &phrases)?;
-        let judgement = dossier.map(|dossier| self.judge(&dossier, &forced));
+        let judgement = input.map(|input| self.judge(&input, &forced));
         stages.with_correction(decoded(phrases, readings, judgement, &forced), case)
     }
 }
 
 impl Verifier for PaperLoren {
     fn verify(&self, stages: &Stages, case: &Case) -> Result<Opinion> {
-        let (phrases, testimony) = stages.testify(case.query, case.found, false)?;
+        let (phrases, input) = stages.paper_loren_input(case.query, case.found, false)?;
         let forced = forced(case.query, &phrases)?;
-        let judgement = testimony.map(|testimony| self.judge(&testimony, &forced)).transpose()?;
+        let judgement = input.map(|input| self.judge(&input, &forced)).transpose()?;
         stages.with_correction(decoded(phrases, Vec::new(), judgement, &forced), case)
     }
 }
@@ -80,7 +82,7 @@ impl Stages {
         let answers = self.answer(&mut probes, &query.edits, found)?;
         let mut phrases = unjudged(claim, &probes, &answers, 1);
         if graph.nodes.is_empty() {
-            return Ok(Inquiry { phrases, readings: Vec::new(), dossier: None });
+            return Ok(Inquiry { phrases, readings: Vec::new(), input: None });
         }
 
         // With one clause, GLAF's passes are over the whole claim too, and cost nothing more.
@@ -98,8 +100,8 @@ impl Stages {
         let titles = retrieval.read().map(|(_, sentence)| &*sentence.title).collect::<Vec<_>>().join(" ");
         let mut inputs = Vec::new();
         for (Phrase { probe, answer, premise_probs, .. }, local) in phrases.iter_mut().zip(locals) {
-            *premise_probs = Some(local.gist.probs());
-            let signs = PhraseSigns {
+            *premise_probs = Some(local.pooled.probs());
+            let features = LatentPhraseFeatures {
                 kind: probe.kind,
                 negated: probe.negated,
                 is_operator: probe.is_operator(),
@@ -110,25 +112,30 @@ impl Stages {
                 position: (probe.span.start + probe.span.end) as f32 / (2 * claim.chars().count()) as f32,
             };
             inputs.push(PhraseInput {
-                local: local.gist.clone(),
+                local: local.pooled.clone(),
                 words: [local, &globals[0]].map(|pass| pass.of_claim(&[probe.span])),
-                signs,
+                features,
             });
         }
         let subject = &graph.clauses[0].triple.subject.text;
         let read = || premises.iter().zip(globals);
         let readings =
-            read().map(|(premise, pass)| (pass.gist.clone(), premise.signs(claim, subject, retrieval, graph)));
-        let dossier = Dossier { readings: readings.collect(), phrases: inputs };
+            read().map(|(premise, pass)| (pass.pooled.clone(), premise.features(claim, subject, retrieval, graph)));
+        let input = LatentInput { readings: readings.collect(), phrases: inputs };
         Ok(Inquiry {
             phrases,
             readings: read().map(|(premise, pass)| premise.reading(pass)).collect(),
-            dossier: Some(dossier),
+            input: Some(input),
         })
     }
 
     /// What the paper's LOREN reads, and its phrases. For training, each best premise is also judged on its own.
-    pub fn testify(&self, query: &Query, found: &Found, training: bool) -> Result<(Vec<Phrase>, Option<Testimony>)> {
+    pub fn paper_loren_input(
+        &self,
+        query: &Query,
+        found: &Found,
+        training: bool,
+    ) -> Result<(Vec<Phrase>, Option<PaperLorenInput>)> {
         let mut probes = probes_of(query, found);
         if query.phrases.as_ref().is_none_or(Vec::is_empty) && probes.iter().any(|own| own.kind != PhraseKind::Negation)
         {
@@ -140,12 +147,12 @@ impl Stages {
         let phrases = unjudged(&query.claim, &probes, &answers, PAPER_ANSWERS);
         let best = unjudged(&query.claim, &probes, &answers, 1).into_iter().map(|phrase| phrase.premise);
         let local = self.read(&query.claim, best.filter(|_| training))?;
-        let testimony = Testimony {
+        let input = PaperLorenInput {
             claim: query.claim.clone(),
             evidence: found.sources.joined().text,
             premises: phrases.iter().map(|phrase| phrase.premise.clone()).collect(),
-            local: local.iter().map(|pass| pass.gist.probs()).collect(),
+            local: local.iter().map(|pass| pass.pooled.probs()).collect(),
         };
-        Ok((phrases, Some(testimony).filter(|own| !own.evidence.is_empty())))
+        Ok((phrases, Some(input).filter(|own| !own.evidence.is_empty())))
     }
 }

@@ -42,7 +42,7 @@ impl Stages {
 
     /// The encoder's own verdict, with no calibration.
     pub fn reading(&self, premise: &str, claim: &str) -> Result<Probs> {
-        Ok(self.read(claim, [premise.to_owned()].into_iter())?[0].gist.probs())
+        Ok(self.read(claim, [premise.to_owned()].into_iter())?[0].pooled.probs())
     }
 
     /// `None` with no phrases or no candidates.

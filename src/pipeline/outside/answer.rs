@@ -19,7 +19,7 @@ pub fn fields_of(line: &[u8], id: u64) -> Result<Fields> {
         .ok()
         .with_context(|| format!("wrote a line that is no JSON object (its log belongs on stderr): {}", shown()))?;
     fields.retain(|_, value| !value.is_null());
-    let has_id = fields.get("id").is_some_and(|given| *given == id || *given == id.to_string());
+    let has_id = fields.get("id").is_some_and(|given| *given == id || given.as_str() == Some(&id.to_string()));
     ensure!(has_id, "answered without the question's id, {id}: {}", shown());
     Ok(fields)
 }

@@ -15,13 +15,13 @@ pub type Channels = (Sender<Request>, UnboundedReceiver<Reply>);
 
 /// A whole job, or the what-if at `index`.
 #[derive(Clone)]
-pub struct Step {
+pub struct Task {
     pub request: Request,
     pub index: usize,
     replies: UnboundedSender<Reply>,
 }
 
-impl Step {
+impl Task {
     pub fn say(&self, event: Event) {
         // The explorer has quit if nobody listens.
         self.replies.send(Reply { revision: self.request.revision, event }).ok();
@@ -33,21 +33,21 @@ impl Step {
 }
 
 /// Starts a thread that gives `take` one step at a time. It ends when the sender is dropped.
-pub fn serve(take: impl FnMut(Step) -> Result<()> + Send + 'static) -> Result<Channels> {
+pub fn serve(take: impl FnMut(Task) -> Result<()> + Send + 'static) -> Result<Channels> {
     let ((sender, requests), (replies, receiver)) = (mpsc::channel(), unbounded_channel());
     thread::Builder::new().name("worker".to_owned()).spawn(move || run(&requests, &replies, take))?;
     Ok((sender, receiver))
 }
 
-fn run(requests: &Receiver<Request>, replies: &UnboundedSender<Reply>, mut take: impl FnMut(Step) -> Result<()>) {
+fn run(requests: &Receiver<Request>, replies: &UnboundedSender<Reply>, mut take: impl FnMut(Task) -> Result<()>) {
     // A slot for each kind of job, most urgent first.
-    let mut waiting: [Option<Step>; 7] = Default::default();
+    let mut waiting: [Option<Task>; 7] = Default::default();
     loop {
         let is_idle = waiting.iter().all(Option::is_none);
         let awaited = if is_idle { requests.recv().ok() } else { None };
         for request in awaited.into_iter().chain(requests.try_iter()) {
             let slot = &mut waiting[urgency(&request.job)];
-            if let Some(replaced) = slot.replace(Step { request, index: 0, replies: replies.clone() }) {
+            if let Some(replaced) = slot.replace(Task { request, index: 0, replies: replies.clone() }) {
                 replaced.say(Event::Cancelled);
             }
         }
@@ -60,7 +60,7 @@ fn run(requests: &Receiver<Request>, replies: &UnboundedSender<Reply>, mut take:
             Ok(()) if step.is_last() => step.say(Event::Done),
             Ok(()) => {
                 let slot = urgency(&step.request.job);
-                waiting[slot] = Some(Step { index: step.index + 1, ..step });
+                waiting[slot] = Some(Task { index: step.index + 1, ..step });
             }
         }
     }

@@ -7,8 +7,8 @@ use super::examples::Example;
 use crate::{
     neural::{
         baselines::Passes,
-        glaf::{Clues, Lesson},
-        loren::{Dossier, Testimony},
+        glaf::{Lesson, PaperGlafInput},
+        loren::{LatentInput, PaperLorenInput},
     },
     pipeline::{Found, Stages},
     trace::Clause,
@@ -22,22 +22,22 @@ pub struct Features {
     /// The example turned out not to count.
     pub is_void: bool,
     pub lessons: Vec<Lesson>,
-    pub dossier: Vec<Dossier>,
+    pub input: Vec<LatentInput>,
     pub passes: Vec<Passes>,
     pub claim_alone: Vec<Passes>,
-    pub clues: Vec<Clues>,
-    pub testimony: Vec<Testimony>,
+    pub paper_glaf: Vec<PaperGlafInput>,
+    pub paper_loren: Vec<PaperLorenInput>,
 }
 
 /// Names a list of `Features`.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Part {
     Lessons,
-    Dossier,
+    LatentInput,
     Passes,
     ClaimAlone,
-    Clues,
-    Testimony,
+    PaperGlafInput,
+    PaperLorenInput,
 }
 
 pub fn encode(job: &Job, stages: &Stages, parts: &[Part], sets: &[Vec<Example>]) -> Result<Vec<Vec<Features>>> {
@@ -68,10 +68,12 @@ impl Features {
                     let lessons = clauses.filter_map(|clause| lesson(example, clause, &found, stages).transpose());
                     self.lessons = lessons.collect::<Result<_>>()?;
                 }
-                Part::Dossier => self.dossier.extend(stages.inquire(&query, &found)?.dossier),
+                Part::LatentInput => self.input.extend(stages.inquire(&query, &found)?.input),
                 Part::Passes => self.passes.extend(stages.passes(&query.claim, &found)?),
-                Part::Clues => self.clues.extend(clauses.filter_map(|clause| found.clues(clause))),
-                Part::Testimony => self.testimony.extend(stages.testify(&query, &found, true)?.1),
+                Part::PaperGlafInput => {
+                    self.paper_glaf.extend(clauses.filter_map(|clause| found.paper_glaf_input(clause)))
+                }
+                Part::PaperLorenInput => self.paper_loren.extend(stages.paper_loren_input(&query, &found, true)?.1),
                 Part::ClaimAlone => {}
             }
         }

@@ -7,8 +7,8 @@ use crate::{
     neural::{
         Loss,
         baselines::{BaselineHead, Passes},
-        glaf::{Clues, Controls, Lesson, PaperGlaf, RuleGlaf},
-        loren::{Dossier, Judgement, LatentLoren, PaperLoren, Testimony},
+        glaf::{Controls, Lesson, PaperGlaf, PaperGlafInput, RuleGlaf},
+        loren::{Judgement, LatentInput, LatentLoren, PaperLoren, PaperLorenInput},
     },
     trace::{Decoding, Label, Probs},
 };
@@ -36,38 +36,38 @@ impl Learner for RuleGlaf {
 }
 
 impl Learner for PaperGlaf {
-    type Input = Clues;
+    type Input = PaperGlafInput;
 
-    fn loss(&self, batch: &[(&Clues, Label)], _: bool) -> Result<Loss> {
+    fn loss(&self, batch: &[(&PaperGlafInput, Label)], _: bool) -> Result<Loss> {
         self.loss(batch)
     }
 
-    fn judge(&self, clues: &Clues) -> Result<Decoding> {
-        Ok(whole(self.reason(clues, &Controls::default())?.probs))
+    fn judge(&self, input: &PaperGlafInput) -> Result<Decoding> {
+        Ok(whole(self.reason(input, &Controls::default())?.probs))
     }
 }
 
 impl Learner for LatentLoren {
-    type Input = Dossier;
+    type Input = LatentInput;
 
-    fn loss(&self, batch: &[(&Dossier, Label)], calibrating: bool) -> Result<Loss> {
+    fn loss(&self, batch: &[(&LatentInput, Label)], calibrating: bool) -> Result<Loss> {
         Ok(self.loss(batch, calibrating))
     }
 
-    fn judge(&self, dossier: &Dossier) -> Result<Decoding> {
-        Ok(self.judge(dossier, &vec![None; dossier.phrases.len()]).last().clone())
+    fn judge(&self, input: &LatentInput) -> Result<Decoding> {
+        Ok(self.judge(input, &vec![None; input.phrases.len()]).last().clone())
     }
 }
 
 impl Learner for PaperLoren {
-    type Input = Testimony;
+    type Input = PaperLorenInput;
 
-    fn loss(&self, batch: &[(&Testimony, Label)], _: bool) -> Result<Loss> {
+    fn loss(&self, batch: &[(&PaperLorenInput, Label)], _: bool) -> Result<Loss> {
         self.loss(batch)
     }
 
-    fn judge(&self, testimony: &Testimony) -> Result<Decoding> {
-        self.judge(testimony, &vec![None; testimony.premises.len()]).map(|own| Judgement::last(&own).clone())
+    fn judge(&self, input: &PaperLorenInput) -> Result<Decoding> {
+        self.judge(input, &vec![None; input.premises.len()]).map(|own| Judgement::last(&own).clone())
     }
 }
 

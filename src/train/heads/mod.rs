@@ -57,12 +57,12 @@ struct Course<'a> {
 pub fn train(job: &Job) -> Result<()> {
     let (model, is_paper) = (job.recipe.model(), job.recipe.form == Form::Paper);
     let parts: &[Part] = match model {
-        Model::Glaf if is_paper => &[Part::Clues],
-        Model::Loren if is_paper => &[Part::Testimony],
+        Model::Glaf if is_paper => &[Part::PaperGlafInput],
+        Model::Loren if is_paper => &[Part::PaperLorenInput],
         Model::Glaf => &[Part::Lessons],
-        Model::Loren => &[Part::Dossier],
+        Model::Loren => &[Part::LatentInput],
         // The baselines' passes cost nothing more now, and a grid will want them.
-        Model::Verifiers => &[Part::Lessons, Part::Dossier, Part::Passes],
+        Model::Verifiers => &[Part::Lessons, Part::LatentInput, Part::Passes],
         Model::ClaimOnly => &[Part::ClaimAlone],
         _ => &[Part::Passes],
     };
@@ -79,10 +79,10 @@ pub fn train(job: &Job) -> Result<()> {
     let course = Course { job, examples, features, tests };
     let baseline = |kind, inputs| course.teach(model, inputs, |own| BaselineHead::new(own, width, kind), HEAD_NOTES);
     let glaf = || course.teach(Model::Glaf, |own| &own.lessons, |own| RuleGlaf::new(own, width), HEAD_NOTES);
-    let loren = || course.teach(Model::Loren, |own| &own.dossier, |own| LatentLoren::new(own, width), HEAD_NOTES);
+    let loren = || course.teach(Model::Loren, |own| &own.input, |own| LatentLoren::new(own, width), HEAD_NOTES);
     match model {
-        Model::Glaf if is_paper => course.teach(model, |own| &own.clues, PaperGlaf::new, PAPER_GLAF_NOTES),
-        Model::Loren if is_paper => course.teach(model, |own| &own.testimony, PaperLoren::new, PAPER_LOREN_NOTES),
+        Model::Glaf if is_paper => course.teach(model, |own| &own.paper_glaf, PaperGlaf::new, PAPER_GLAF_NOTES),
+        Model::Loren if is_paper => course.teach(model, |own| &own.paper_loren, PaperLoren::new, PAPER_LOREN_NOTES),
         Model::Glaf => glaf(),
         Model::Loren => loren(),
         Model::ClaimOnly => baseline(Baseline::Concatenated, |own| &own.claim_alone),

@@ -91,7 +91,7 @@ impl App {
                 self.perform(Action::Submit);
             }
             (Mode::Paragraph, Some(Target::Choice(sentence)), _) => {
-                self.perusal.iter_mut().for_each(|own| own.selected = sentence)
+                self.paragraph_state.iter_mut().for_each(|own| own.selected = sentence)
             }
             (Mode::Help, _, Some(_)) | (Mode::Prompt(_) | Mode::Paragraph, ..) => {}
             (Mode::Picker(_) | Mode::Help, ..) => self.rest(),

@@ -47,7 +47,7 @@ pub use hops::Values;
 pub use input::WHEEL_ROWS;
 pub use items::Item;
 pub use moves::{Cursor, clamped, stepped};
-pub use paragraph::{MAX_SENTENCES, Perusal};
+pub use paragraph::{MAX_SENTENCES, ParagraphState};
 pub use picker::{Choice, Picker};
 pub use recorder::Recorder;
 pub use talk::Talk;
@@ -67,7 +67,7 @@ pub struct App {
     pub worker: Worker,
     pub recorder: Recorder,
     pub talk: Option<Talk>,
-    pub perusal: Option<Perusal>,
+    pub paragraph_state: Option<ParagraphState>,
     /// Shown until the next key.
     pub message: Option<Message>,
     pub drawn: Drawn,
@@ -135,7 +135,7 @@ impl App {
             worker: Worker::default(),
             recorder: Recorder::new(options.session),
             talk: None,
-            perusal: None,
+            paragraph_state: None,
             message: None,
             drawn: Drawn::default(),
             styles: config.styles,

@@ -15,7 +15,7 @@ use crate::{
 
 pub const MAX_SENTENCES: usize = 200;
 
-pub struct Perusal {
+pub struct ParagraphState {
     /// An index into `Session::paragraphs`.
     paragraph: usize,
     pub selected: usize,
@@ -30,7 +30,7 @@ impl App {
         }
         self.recorder.session.paragraphs.push(Paragraph::new(statements));
         self.worker.cancel(|job| matches!(job, Job::Resolve(_)));
-        self.perusal = None;
+        self.paragraph_state = None;
         self.open_paragraph();
     }
 
@@ -43,12 +43,14 @@ impl App {
             .rev()
             .find_map(|(at, paragraph)| Some((at, paragraph.claims.iter().position(|made| made == claim)?)));
         let (paragraph, selected) = holding.unwrap_or((paragraphs.len() - 1, 0));
-        self.perusal = Some(Perusal { paragraph, selected, failures: HashMap::new() });
+        self.paragraph_state = Some(ParagraphState { paragraph, selected, failures: HashMap::new() });
         self.mode = Mode::Paragraph;
     }
 
-    pub fn paragraph(&self) -> Option<(&Paragraph, &Perusal)> {
-        self.perusal.as_ref().map(|perusal| (&self.recorder.session.paragraphs[perusal.paragraph], perusal))
+    pub fn paragraph(&self) -> Option<(&Paragraph, &ParagraphState)> {
+        self.paragraph_state
+            .as_ref()
+            .map(|paragraph_state| (&self.recorder.session.paragraphs[paragraph_state.paragraph], paragraph_state))
     }
 
     /// A claim's record. Once the models are open, only one that they made counts.
@@ -61,14 +63,14 @@ impl App {
 
     /// What the paragraph needs next. A wiki is asked only while the paragraph is in sight.
     pub(super) fn paragraph_job(&self) -> Option<Job> {
-        let (paragraph, perusal) = self.paragraph()?;
+        let (paragraph, paragraph_state) = self.paragraph()?;
         let has_room = self.recorder.session.records.len() < MAX_RECORDS;
         if !has_room || self.worker.is_remote() && !matches!(self.mode, Mode::Paragraph) {
             return None;
         } else if paragraph.claims.is_empty() {
             return Some(Job::Resolve(paragraph.statements()));
         }
-        let is_due = |claim: &&str| !perusal.failures.contains_key(*claim) && self.record_of(claim).is_none();
+        let is_due = |claim: &&str| !paragraph_state.failures.contains_key(*claim) && self.record_of(claim).is_none();
         let mut claims = (0..paragraph.claims.len()).filter_map(|index| paragraph.claim(index));
         claims.find(is_due).map(|claim| Job::CheckAside(Query::new(claim)))
     }
@@ -89,7 +91,8 @@ impl App {
 
     /// Returns whether the paragraph has taken the action.
     pub(super) fn perform_in_paragraph(&mut self, action: Action) -> bool {
-        let Some((paragraph, perusal)) = self.paragraph().filter(|_| matches!(self.mode, Mode::Paragraph)) else {
+        let Some((paragraph, paragraph_state)) = self.paragraph().filter(|_| matches!(self.mode, Mode::Paragraph))
+        else {
             return false;
         };
         let by = match action {
@@ -100,7 +103,8 @@ impl App {
             Action::Top => isize::MIN,
             Action::Bottom => isize::MAX,
             Action::Open => {
-                if let Some(record) = paragraph.claim(perusal.selected).and_then(|claim| self.record_of(claim)) {
+                if let Some(record) = paragraph.claim(paragraph_state.selected).and_then(|claim| self.record_of(claim))
+                {
                     self.replay(Stop { record, spot: Spot::of(View::Verdict) });
                     self.recorder.is_replay = self.worker.setup.is_none();
                 }
@@ -108,8 +112,8 @@ impl App {
             }
             _ => return false,
         };
-        let selected = clamped(perusal.selected, by, paragraph.sentences.len());
-        self.perusal.iter_mut().for_each(|perusal| perusal.selected = selected);
+        let selected = clamped(paragraph_state.selected, by, paragraph.sentences.len());
+        self.paragraph_state.iter_mut().for_each(|paragraph_state| paragraph_state.selected = selected);
         true
     }
 }

@@ -155,7 +155,7 @@ impl App {
 
     pub(super) fn forget(&mut self, record: usize) {
         self.recorder.session.records.remove(record);
-        (self.case, self.recorder.last, self.perusal) = (Case::default(), None, None);
+        (self.case, self.recorder.last, self.paragraph_state) = (Case::default(), None, None);
         self.show_query();
         self.replay(Stop { record, spot: Spot::of(View::Verdict) });
         self.save();

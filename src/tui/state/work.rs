@@ -250,7 +250,7 @@ impl App {
             Job::Pages(ids) => self.worker.pages.extend(ids.into_iter().map(|id| (id, None))),
             Job::Resolve(statements) => self.leave_unresolved(&statements),
             Job::CheckAside(query) => {
-                return drop(self.perusal.as_mut().map(|own| own.failures.insert(query.claim, why)));
+                return drop(self.paragraph_state.as_mut().map(|own| own.failures.insert(query.claim, why)));
             }
             Job::Open { .. } | Job::Suggest(_) => {}
         }

@@ -74,6 +74,16 @@ fn tape() -> MutexGuard<'static, Tape> {
     TAPE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+#[cfg(feature = "torch")]
+#[test]
+fn the_tape_is_as_new_as_the_weights() {
+    use crate::pipeline::{Checkpoint, Trained};
+    let built_in = Checkpoint::open(None).unwrap();
+    let setup = check(&Query::new(super::RODNEY_KING)).unwrap().setup;
+    let wanted = (built_in.hash(&Trained::ALL), Some(built_in.calibration));
+    assert_eq!((setup.weights, setup.calibration), wanted, "delete the tape, and record it again");
+}
+
 #[cfg(not(feature = "torch"))]
 fn ask_the_real_worker(_: Job) -> Vec<Event> {
     Vec::new()

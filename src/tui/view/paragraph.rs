@@ -12,7 +12,7 @@ use crate::{
     trace::{Label, Span, answer},
     tui::{
         sheet::{Sheet, Target},
-        state::{App, Perusal},
+        state::{App, ParagraphState},
         text::{Glyph, Paint, Text, assemble, glyphs, join, line_breaks, lit},
         theme::Theme,
     },
@@ -27,7 +27,7 @@ const FRAME_COLUMNS: u16 = 4;
 type Row = (Vec<Glyph>, Vec<usize>);
 
 pub fn draw(app: &App, canvas: &mut Canvas, area: Rect) {
-    let (Some((paragraph, perusal)), theme) = (app.paragraph(), &app.theme) else { return };
+    let (Some((paragraph, paragraph_state)), theme) = (app.paragraph(), &app.theme) else { return };
     let findings_of = |(index, sentence): (usize, &String)| {
         Findings::of(sentence, &app.recorder.session.records[app.record_of(paragraph.claim(index)?)?].trace)
     };
@@ -36,7 +36,8 @@ pub fn draw(app: &App, canvas: &mut Canvas, area: Rect) {
     let halves = area.layout::<2>(&Layout::horizontal([Constraint::Fill(1); 2]));
     let width_of = |pane: Rect| usize::from(pane.width.saturating_sub(FRAME_COLUMNS));
     let is_wide = area.width >= SIDE_BY_SIDE;
-    let rows = rows(theme, paragraph, &findings, perusal.selected, width_of(if is_wide { halves[0] } else { area }));
+    let rows =
+        rows(theme, paragraph, &findings, paragraph_state.selected, width_of(if is_wide { halves[0] } else { area }));
     let height = (rows.len() + 2).min(usize::from(area.height) / 2) as u16;
     let [answer, source] = if is_wide {
         halves
@@ -44,8 +45,8 @@ pub fn draw(app: &App, canvas: &mut Canvas, area: Rect) {
         area.layout(&Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]))
     };
 
-    let inside = canvas.frame(answer, theme.accent, tally(theme, paragraph, perusal, &findings));
-    let selected = rows.iter().position(|(_, sentences)| sentences.contains(&perusal.selected)).unwrap_or(0);
+    let inside = canvas.frame(answer, theme.accent, tally(theme, paragraph, paragraph_state, &findings));
+    let selected = rows.iter().position(|(_, sentences)| sentences.contains(&paragraph_state.selected)).unwrap_or(0);
     let first =
         selected.saturating_sub(usize::from(inside.height) / 3).min(rows.len().saturating_sub(inside.height.into()));
     canvas.write(inside, rows[first..].iter().map(|(glyphs, _)| assemble(glyphs)));
@@ -58,25 +59,30 @@ pub fn draw(app: &App, canvas: &mut Canvas, area: Rect) {
     }
 
     let mut sheet = Sheet::new("", width_of(source));
-    let claim = paragraph.claim(perusal.selected);
-    let failure = claim.and_then(|claim| perusal.failures.get(claim)).or(app.worker.failure.as_ref());
+    let claim = paragraph.claim(paragraph_state.selected);
+    let failure = claim.and_then(|claim| paragraph_state.failures.get(claim)).or(app.worker.failure.as_ref());
     claim.into_iter().for_each(|claim| sheet.labelled(theme.muted.paint("checked as"), claim));
-    match (&findings[perusal.selected], paragraph.reason_to_skip(perusal.selected), failure) {
+    match (&findings[paragraph_state.selected], paragraph.reason_to_skip(paragraph_state.selected), failure) {
         (Some(findings), ..) => describe(theme, findings, &mut sheet),
         (_, Some(reason), _) => sheet.labelled(theme.muted.paint("skipped"), reason),
         (.., Some(why)) => sheet.paragraph(theme.warning.paint(why)),
         _ => sheet.paragraph(theme.muted.paint("Working…")),
     }
-    let title = format!(" sentence {} of {} ", perusal.selected + 1, findings.len());
+    let title = format!(" sentence {} of {} ", paragraph_state.selected + 1, findings.len());
     let inside = canvas.frame(source, theme.faint, theme.muted.paint(title));
     canvas.write(inside, sheet.rows.into_iter().map(|row| row.text));
 }
 
-fn tally(theme: &Theme, paragraph: &Paragraph, perusal: &Perusal, findings: &[Option<Findings>]) -> Text {
+fn tally(
+    theme: &Theme,
+    paragraph: &Paragraph,
+    paragraph_state: &ParagraphState,
+    findings: &[Option<Findings>],
+) -> Text {
     let count = |label| findings.iter().flatten().filter(|found| found.probs.label() == label).count();
     let counts = Label::ALL.map(|label| theme.label(label).paint(format!("{} {}", sign(label), count(label))));
     let is_waiting = |index: &usize| {
-        let has_failed = paragraph.claim(*index).is_some_and(|claim| perusal.failures.contains_key(claim));
+        let has_failed = paragraph.claim(*index).is_some_and(|claim| paragraph_state.failures.contains_key(claim));
         findings[*index].is_none() && paragraph.reason_to_skip(*index).is_none() && !has_failed
     };
     let waiting = (0..findings.len()).filter(is_waiting).count();

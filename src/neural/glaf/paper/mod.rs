@@ -10,7 +10,7 @@ use tch::Tensor;
 use super::{
     Controls,
     report::report,
-    rounds::{Equations, Nodes, Step, rounds},
+    rounds::{Equations, Nodes, RoundOutput, rounds},
 };
 use crate::{
     neural::{
@@ -29,7 +29,7 @@ const ADAPTER_RANK: i64 = 16;
 
 /// The subject, relation and object of a claim, and of one triple at least.
 #[derive(Serialize, Deserialize)]
-pub struct Clues {
+pub struct PaperGlafInput {
     pub claim: [String; 3],
     pub triples: Vec<[String; 3]>,
 }
@@ -66,20 +66,24 @@ impl PaperGlaf {
         Ok(Self { network: Network::new(weights, encoder.width())?, encoder })
     }
 
-    pub fn reason(&self, clues: &Clues, controls: &Controls) -> Result<Hops> {
-        let vectors = self.encode(&[clues], false)?;
+    pub fn reason(&self, input: &PaperGlafInput, controls: &Controls) -> Result<Hops> {
+        let vectors = self.encode(&[input], false)?;
         let steps = self.network.rounds(&vectors, controls);
         Ok(report(&steps, |last| self.network.votes(&vectors, last), controls, Vec::new()))
     }
 
-    pub fn loss(&self, batch: &[(&Clues, Label)]) -> Result<Loss> {
-        let vectors = self.encode(&batch.iter().map(|(clues, _)| *clues).collect::<Vec<_>>(), true)?;
+    pub fn loss(&self, batch: &[(&PaperGlafInput, Label)]) -> Result<Loss> {
+        let vectors =
+            self.encode(&batch.iter().map(|(input, _)| *input).collect::<Vec<_>>(), true)?;
         Ok(self.network.loss(&vectors, &Targets::new(batch)))
     }
 
     /// Equations 2 and 3. A part's vector is the mean of its tokens and the separator after them.
-    fn encode(&self, scenes: &[&Clues], training: bool) -> Result<Vectors> {
-        let triples = scenes.iter().map(|clues| &clues.claim).chain(scenes.iter().flat_map(|clues| &clues.triples));
+    fn encode(&self, scenes: &[&PaperGlafInput], training: bool) -> Result<Vectors> {
+        let triples = scenes
+            .iter()
+            .map(|input| &input.claim)
+            .chain(scenes.iter().flat_map(|input| &input.triples));
         let (mut batch, mut groups, mut earlier) = (Vec::new(), Vec::new(), 0);
         for triple in triples {
             let (tokens, parts) = self.encoder.tokenizer.separated(triple, MAX_TOKENS)?;
@@ -89,7 +93,7 @@ impl PaperGlaf {
         }
         let parts = group_means(&self.encoder.forward(&batch, Rows::All, None)?, &groups).dropout(DROPOUT, training);
         let (parts, count) = (parts.view([batch.len() as i64, -1]), scenes.len() as i64);
-        let sizes: Vec<_> = scenes.iter().map(|clues| clues.triples.len()).collect();
+        let sizes: Vec<_> = scenes.iter().map(|input| input.triples.len()).collect();
         let (triples, real) = pad(&parts.slice(0, count, None, 1), &sizes);
         Ok(Vectors { claim: parts.narrow(0, 0, count).unsqueeze(1), triples, real })
     }
@@ -111,14 +115,14 @@ impl Network {
         })
     }
 
-    fn rounds(&self, vectors: &Vectors, controls: &Controls) -> Vec<Step> {
+    fn rounds(&self, vectors: &Vectors, controls: &Controls) -> Vec<RoundOutput> {
         let key = times(&vectors.claim.narrow(2, 0, self.key.size()[1]), &self.key);
         let nodes = Nodes { parts: vectors.triples.shallow_clone(), key, real: vectors.real.shallow_clone() };
         rounds(self, &nodes, &self.switches, controls)
     }
 
     /// Equation 17.
-    fn votes(&self, vectors: &Vectors, step: &Step) -> Tensor {
+    fn votes(&self, vectors: &Vectors, step: &RoundOutput) -> Tensor {
         let claim_object = vectors.claim.chunk(3, -1)[2].expand_as(&step.state);
         let hidden = self.vote[0].of(&Tensor::cat(&[&step.state, &claim_object], -1)).relu();
         self.vote[1].of(&hidden).softmax(-1, None)
@@ -129,7 +133,7 @@ impl Network {
         let steps = self.rounds(vectors, &Controls::default());
         let last = &steps[steps.len() - 1];
         let verdict = last.verdict(&self.votes(vectors, last));
-        targets.loss(targets.surprise(&verdict), &verdict)
+        targets.loss(targets.cross_entropy(&verdict), &verdict)
     }
 }
 

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use tch::Tensor;
 
-use super::{Judgement, ROUNDS, forcing, hardened, lesson_of, prior};
+use super::{Judgement, ROUNDS, claim_by_logic, forcing, hardened, prior};
 use crate::{
     neural::{
         LorenSwitches, Loss, Pretrained, Prior, Weights,
@@ -27,7 +27,7 @@ const ADAPTER_RANK: i64 = 16;
 
 /// It has from one to `SLOTS` premises.
 #[derive(Serialize, Deserialize)]
-pub struct Testimony {
+pub struct PaperLorenInput {
     pub claim: String,
     pub evidence: String,
     pub premises: Vec<String>,
@@ -65,8 +65,8 @@ impl PaperLoren {
     }
 
     /// The phrases start out undecided, where the paper draws them at random.
-    pub fn judge(&self, testimony: &Testimony, forced: &[Option<Label>]) -> Result<Judgement> {
-        let vectors = self.encode(&[testimony])?;
+    pub fn judge(&self, input: &PaperLorenInput, forced: &[Option<Label>]) -> Result<Judgement> {
+        let vectors = self.encode(&[input])?;
         let mut given = forcing(&Tensor::full([1, forced.len() as i64, 3], 1.0 / 3.0, tch::kind::FLOAT_CPU), forced);
         let round = |_| {
             let claim = self.network.claim(&vectors, &given);
@@ -78,23 +78,23 @@ impl PaperLoren {
         Ok(Judgement::new(Vec::new(), &vectors.attention, &rounds))
     }
 
-    pub fn loss(&self, batch: &[(&Testimony, Label)]) -> Result<Loss> {
-        let vectors = self.encode(&batch.iter().map(|(testimony, _)| *testimony).collect::<Vec<_>>())?;
+    pub fn loss(&self, batch: &[(&PaperLorenInput, Label)]) -> Result<Loss> {
+        let vectors = self.encode(&batch.iter().map(|(input, _)| *input).collect::<Vec<_>>())?;
         let uniform = Tensor::rand([batch.len() as i64, vectors.real.size()[1], 3], tch::kind::FLOAT_CPU);
         let gumbel = -(-uniform.clamp_min(1e-20).log()).log();
-        let batch: Vec<_> = batch.iter().map(|(testimony, label)| (&testimony.local[..], *label)).collect();
+        let batch: Vec<_> = batch.iter().map(|(input, label)| (&input.local[..], *label)).collect();
         Ok(self.network.loss(&vectors, &batch, &gumbel))
     }
 
-    fn encode(&self, testimonies: &[&Testimony]) -> Result<Vectors> {
+    fn encode(&self, inputs: &[&PaperLorenInput]) -> Result<Vectors> {
         let pair = |premise: &str, claim: &str, most| Ok(self.encoder.tokenizer.pair(premise, claim)?.within(most));
-        let globals = testimonies.iter().map(|own| pair(&own.evidence, &own.claim, GLOBAL_TOKENS));
-        let locals = testimonies
+        let globals = inputs.iter().map(|own| pair(&own.evidence, &own.claim, GLOBAL_TOKENS));
+        let locals = inputs
             .iter()
             .flat_map(|own| own.premises.iter().map(|premise| pair(premise, &own.claim, LOCAL_TOKENS)));
         let batch = globals.chain(locals).collect::<Result<Vec<_>>>()?;
         let lengths: Vec<_> = batch.iter().map(|tokens| tokens.ids.len()).collect();
-        let sizes: Vec<_> = testimonies.iter().map(|own| own.premises.len()).collect();
+        let sizes: Vec<_> = inputs.iter().map(|own| own.premises.len()).collect();
         Ok(self.network.pool(&self.encoder.forward(&batch, Rows::All, None)?, &lengths, &sizes))
     }
 }
@@ -157,8 +157,8 @@ impl Network {
             (from * (from.clamp_min(1e-10).log() - to.clamp_min(1e-10).log())).sum(None)
                 / (batch.len() * numbers) as f64
         };
-        let variational = targets.surprise(&claim) + divergence(&priors, &phrases, 3 * SLOTS);
-        let distilled = divergence(&lesson_of(&phrases, &vectors.real, logic), &claim, 3);
+        let variational = targets.cross_entropy(&claim) + divergence(&priors, &phrases, 3 * SLOTS);
+        let distilled = divergence(&claim_by_logic(&phrases, &vectors.real, logic), &claim, 3);
         targets.loss(variational * (1.0 - lambda) + distilled * lambda, &claim)
     }
 }

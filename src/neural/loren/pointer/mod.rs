@@ -8,7 +8,7 @@ use anyhow::Result;
 pub use input::*;
 use tch::{Kind, Tensor};
 
-use super::lesson_of;
+use super::claim_by_logic;
 use crate::{
     neural::{
         LorenSwitches, Loss, Weights,
@@ -107,7 +107,7 @@ impl Pointer {
         let silent = Tensor::from_slice(&Probs::certain(Label::NotEnoughInfo).to_array());
         let phrases = (pointer.narrow(2, 0, count).unsqueeze(3) * judged).sum_dim_intlist(2, false, None)
             + pointer.narrow(2, count, 1) * silent;
-        let claims = lesson_of(&phrases, &is_real, self.switches.logic) * (1.0 - LABEL_NOISE) + LABEL_NOISE / 3.0;
+        let claims = claim_by_logic(&phrases, &is_real, self.switches.logic) * (1.0 - LABEL_NOISE) + LABEL_NOISE / 3.0;
 
         let sizes: Vec<_> = inputs.iter().map(|input| input.phrases.len()).collect();
         let known = || batch.iter().flat_map(|(taught, _)| &taught.known);
@@ -123,7 +123,7 @@ impl Pointer {
         let of_phrases = log_loss(&phrases, allowed_labels.collect())
             + log_loss(&pointer, allowed_answers.collect()) * POINTER_WEIGHT;
         let (targets, lambda) = (Targets::new(batch), self.switches.lambda);
-        targets.loss(targets.surprise(&claims) * lambda + of_phrases * (1.0 - lambda), &claims)
+        targets.loss(targets.cross_entropy(&claims) * lambda + of_phrases * (1.0 - lambda), &claims)
     }
 
     fn forward(&self, inputs: &[&PointerInput], training: bool) -> Output {
