@@ -7,7 +7,7 @@ use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    made::{Facts, chain, details},
+    made::{Facts, chain, comparison, details, relation},
     pairs::{Pair, balanced, contrasts, joined},
 };
 use crate::{
@@ -41,6 +41,8 @@ pub enum Source {
     Answers,
     Chains,
     PartChains,
+    Relations,
+    Comparisons,
 }
 
 /// About `count` pairs, or as many as the claims allow. Each kind starts at another of the claims.
@@ -102,6 +104,8 @@ impl Source {
             }
             Self::Joined => joined(corpus, claims, count, random)?,
             Self::Details => labels.map(|label| details(label, Facts::Training, random)).collect(),
+            Self::Relations => labels.map(|label| relation(label, random)).collect(),
+            Self::Comparisons => labels.map(|label| comparison(label, random)).collect(),
             Self::Answers => {
                 let real =
                     contrasts(corpus, claims)?.into_iter().rev().filter_map(|pair| pair.answered()).take(count / 3);

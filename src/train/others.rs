@@ -36,11 +36,8 @@ pub fn pairs(job: &Job, stages: &Stages, count: usize) -> Result<Vec<Pair>> {
     let (files, mut random) = (job.shop.others()?, job.random(5));
     let (mut pairs, mut unsettled) = (Vec::new(), Vec::new());
     for claims in files {
-        let mut claims: Vec<_> = claims.iter().collect();
-        random.shuffle(&mut claims);
-        for is_supported in [true, false] {
-            let side = claims.iter().filter(|(_, gold)| (gold.label == Some(Label::Supports)) == is_supported);
-            let side = side.filter_map(|(claim, gold)| Some((pair(claim, gold)?, gold)));
+        for (side, is_supported) in by_support(claims, &mut random).into_iter().zip([true, false]) {
+            let side = side.into_iter().filter_map(|(claim, gold)| Some((pair(claim, gold)?, gold)));
             for (at, (pair, gold)) in side.take(count.div_ceil(2 * files.len())).enumerate() {
                 if is_supported && job.recipe.made_examples && at.is_multiple_of(SHORTENED_EVERY) {
                     pairs.extend(without_a_sentence(&pair, &mut random));
@@ -56,6 +53,14 @@ pub fn pairs(job: &Job, stages: &Stages, count: usize) -> Result<Vec<Pair>> {
         false => pair,
     }));
     Ok(pairs)
+}
+
+/// The supported claims and the others, each in a random order.
+pub fn by_support<'a>(claims: &'a [(Claim, Gold)], random: &mut Rng) -> [Vec<&'a (Claim, Gold)>; 2] {
+    let mut claims: Vec<_> = claims.iter().filter(|(_, gold)| gold.label.is_some()).collect();
+    random.shuffle(&mut claims);
+    let (supported, others) = claims.into_iter().partition(|(_, gold)| gold.label == Some(Label::Supports));
+    [supported, others]
 }
 
 /// The sentences that between them have most of the claim's words, in their source's order.

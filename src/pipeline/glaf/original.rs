@@ -23,10 +23,7 @@ impl Verifier for RuleGlaf {
 impl Verifier for PaperGlaf {
     fn verify(&self, _: &Stages, case: &Case) -> Result<Opinion> {
         by_clauses(case, |clause, controls| {
-            case.found
-                .paper_glaf_input(clause)
-                .map(|input| self.reason(&input, controls))
-                .transpose()
+            case.found.paper_glaf_input(clause).map(|input| self.reason(&input, controls)).transpose()
         })
     }
 }

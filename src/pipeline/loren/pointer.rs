@@ -46,7 +46,7 @@ impl Verifier for Pointer {
             if let Some(text) = finding.as_ref().and_then(|finding| finding.text) {
                 readings[text].1 += (probes.len() as f32).recip();
             }
-            let mut phrase = judged(&probes[at], finding, case);
+            let mut phrase = judged(&probes[at], probes.len(), finding, case);
             if let Some(label) = set.label {
                 (phrase.probs, phrase.forced) = (Probs::certain(label), true);
             }
@@ -120,11 +120,11 @@ impl Stages {
     }
 }
 
-fn judged(probe: &Probe, finding: Option<Finding>, case: &Case) -> Phrase {
+fn judged(probe: &Probe, phrases: usize, finding: Option<Finding>, case: &Case) -> Phrase {
     // The pointer looks for what fills the cloze, and is asked no question.
     let (claim, probe) = (&case.query.claim, Probe { question: String::new(), ..probe.clone() });
     let Some(Finding { answer, if_right, .. }) = finding else { return phrase(claim, &probe, &[]) };
-    let probs = case.calibration.phrases.of(Phrase::verdict(answer.confidence, if_right));
+    let probs = case.calibration.phrases.of_one_among(phrases, Phrase::verdict(answer.confidence, if_right));
     let abstains = answer.confidence < LEAST_CONFIDENCE && probs.label() == Label::NotEnoughInfo;
     let (answer, guess) = if abstains { (None, Some(answer)) } else { (Some(answer), None) };
     Phrase { guess, premise_probs: Some(if_right), probs, ..phrase(claim, &probe, answer.as_slice()) }

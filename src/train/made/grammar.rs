@@ -17,6 +17,18 @@ pub static GRAMMAR: LazyLock<Grammar> =
 pub struct Grammar {
     lists: HashMap<String, Vec<String>>,
     pub kinds: Vec<Kind>,
+    pub relations: Vec<Relation>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Relation {
+    pub between: [String; 2],
+    pub says: Vec<String>,
+    pub implies: Vec<String>,
+    pub beside: Vec<String>,
+    pub symmetric: bool,
+    pub many: bool,
 }
 
 #[derive(Deserialize)]

@@ -1,12 +1,16 @@
 //! Claims about invented things, whose labels are known phrase by phrase from how they were made.
 
 mod chains;
+mod comparisons;
 mod details;
 mod grammar;
+mod relations;
 mod wording;
 
 pub use chains::chain;
+pub use comparisons::comparison;
 pub use details::details;
+pub use relations::relation;
 
 /// Which of the grammar's facts an example is made of.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,8 +32,10 @@ mod tests {
         let mut random = Rng::with_seed(1);
         for (turn, label) in Label::ALL.into_iter().cycle().take(900).enumerate() {
             let facts = if turn % 4 == 0 { Facts::HeldOut } else { Facts::Training };
-            let pair = match turn % 2 {
-                0 => details(label, facts, &mut random),
+            let pair = match turn % 7 {
+                0 | 1 => details(label, facts, &mut random),
+                2 => relation(label, &mut random),
+                3 => comparison(label, &mut random),
                 _ => chain(2 + turn % 5 % 3, label, facts, &mut random).pair,
             };
             let (premise, marks) = (pair.premise(), pair.details.as_ref().unwrap());

@@ -73,17 +73,13 @@ impl PaperGlaf {
     }
 
     pub fn loss(&self, batch: &[(&PaperGlafInput, Label)]) -> Result<Loss> {
-        let vectors =
-            self.encode(&batch.iter().map(|(input, _)| *input).collect::<Vec<_>>(), true)?;
+        let vectors = self.encode(&batch.iter().map(|(input, _)| *input).collect::<Vec<_>>(), true)?;
         Ok(self.network.loss(&vectors, &Targets::new(batch)))
     }
 
     /// Equations 2 and 3. A part's vector is the mean of its tokens and the separator after them.
     fn encode(&self, scenes: &[&PaperGlafInput], training: bool) -> Result<Vectors> {
-        let triples = scenes
-            .iter()
-            .map(|input| &input.claim)
-            .chain(scenes.iter().flat_map(|input| &input.triples));
+        let triples = scenes.iter().map(|input| &input.claim).chain(scenes.iter().flat_map(|input| &input.triples));
         let (mut batch, mut groups, mut earlier) = (Vec::new(), Vec::new(), 0);
         for triple in triples {
             let (tokens, parts) = self.encoder.tokenizer.separated(triple, MAX_TOKENS)?;

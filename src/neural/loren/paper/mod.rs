@@ -89,9 +89,8 @@ impl PaperLoren {
     fn encode(&self, inputs: &[&PaperLorenInput]) -> Result<Vectors> {
         let pair = |premise: &str, claim: &str, most| Ok(self.encoder.tokenizer.pair(premise, claim)?.within(most));
         let globals = inputs.iter().map(|own| pair(&own.evidence, &own.claim, GLOBAL_TOKENS));
-        let locals = inputs
-            .iter()
-            .flat_map(|own| own.premises.iter().map(|premise| pair(premise, &own.claim, LOCAL_TOKENS)));
+        let locals =
+            inputs.iter().flat_map(|own| own.premises.iter().map(|premise| pair(premise, &own.claim, LOCAL_TOKENS)));
         let batch = globals.chain(locals).collect::<Result<Vec<_>>>()?;
         let lengths: Vec<_> = batch.iter().map(|tokens| tokens.ids.len()).collect();
         let sizes: Vec<_> = inputs.iter().map(|own| own.premises.len()).collect();
