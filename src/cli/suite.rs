@@ -86,7 +86,7 @@ fn check(
         Some(format!("FAIL {}: wanted {wanted}, got {got}: {}", claim.id, claim.query.claim))
     };
     let mut failures = Vec::new();
-    in_order(&args.load()?.without_corrections(), args.models.lanes()?, cases.iter(), failure, |failure| {
+    in_order(&args.load()?.without_traces(), args.models.lanes()?, cases.iter(), failure, |failure| {
         failures.extend(failure);
         Ok(())
     })?;

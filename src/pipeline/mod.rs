@@ -38,6 +38,7 @@ pub use stages::{Chains, Encoders, Reach, Stages};
 
 use self::{
     outside::OutsideModel,
+    retrieval::Retriever,
     verifiers::{Case, Models, Verifier},
 };
 use crate::{
@@ -54,6 +55,8 @@ pub struct Engine {
     outside: Option<Arc<OutsideModel>>,
     setup: Setup,
     explains: bool,
+    /// False where only the predictions are kept.
+    keeps_traces: bool,
 }
 
 /// What the first two stages hand to the verifiers.
@@ -92,6 +95,7 @@ impl Engine {
             outside: None,
             setup,
             explains: true,
+            keeps_traces: true,
         })
     }
 
@@ -115,6 +119,11 @@ impl Engine {
     /// Where no one will look at a refuted claim's correction, or at an outside model's reruns without a phrase.
     pub fn without_corrections(self) -> Self {
         Self { explains: false, ..self }
+    }
+
+    /// Where only the predictions are kept. Someone else's model then needs no triples, and few sentences need no ranking.
+    pub fn without_traces(self) -> Self {
+        Self { keeps_traces: false, ..self.without_corrections() }
     }
 
     pub fn setup(&self) -> &Setup {
@@ -157,7 +166,10 @@ impl Engine {
         if watch(&trace).is_break() {
             return Ok(trace);
         }
-        let mut found = timed(&mut trace.milliseconds.graph, || self.stages.graph_builder().build(query, retrieval))?;
+        let mut found = match self.needs_only_text(query) {
+            true => Found { retrieval, graph: Graph::default(), sources: Default::default(), choice: None },
+            false => timed(&mut trace.milliseconds.graph, || self.stages.graph_builder().build(query, retrieval))?,
+        };
         if let Some(attention) = self.models.attention.as_ref().filter(|_| !self.setup.is_outside()) {
             timed(&mut trace.milliseconds.glaf, || self.stages.choose_texts(attention, query, &mut found))?;
         }
@@ -177,9 +189,14 @@ impl Engine {
         Ok(trace)
     }
 
+    fn needs_only_text(&self, query: &Query) -> bool {
+        self.setup.is_outside() && !self.keeps_traces && query.edits.is_empty() && self.setup.background.is_none()
+    }
+
     /// Someone else's model gets all the evidence that is given, so that what is studied is not our ranker.
     fn retrieve(&self, query: &Query) -> Result<Retrieval> {
-        let mut retrieval = self.stages.retriever().retrieve(query)?;
+        let retriever = Retriever { ranks_few: !self.needs_only_text(query), ..self.stages.retriever() };
+        let mut retrieval = retriever.retrieve(query)?;
         if self.setup.is_outside() && query.evidence != Evidence::Retrieved {
             let missed = retrieval.sentences.iter_mut().filter(|sentence| sentence.status == Status::Missed);
             missed.for_each(|sentence| sentence.status = Status::Read);

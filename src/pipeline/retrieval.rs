@@ -48,6 +48,8 @@ pub struct Retriever<'a> {
     pub(super) stages: &'a Stages,
     pub(super) corpus: &'a Corpus,
     pub(super) reach: Reach,
+    /// Whether to rank given sentences even if all will be reported.
+    pub(super) ranks_few: bool,
 }
 
 impl Retriever<'_> {
@@ -60,7 +62,11 @@ impl Retriever<'_> {
             Evidence::Given(passages) => {
                 let given = Retrieval::of_passages(&query.claim, passages).sentences.into_iter();
                 let unread = given.map(|sentence| Candidate::plain(Sentence { status: Status::Missed, ..sentence }));
-                self.ranked(&query.claim, unread.collect())?
+                let unread = without_copies(unread.collect());
+                match self.ranks_few || unread.len() > REPORTED {
+                    true => self.ranked(&query.claim, unread)?,
+                    false => unread.into_iter().map(|candidate| candidate.sentence).collect(),
+                }
             }
             Evidence::Gold(places) => {
                 let gold = self.look_up(places, &mut search.pages)?;
@@ -92,10 +98,8 @@ impl Retriever<'_> {
         Ok(sentences)
     }
 
-    /// Copies of a sentence count once, so that they neither crowd out the others nor outvote them.
-    fn ranked(&self, claim: &str, mut candidates: Vec<Candidate>) -> Result<Vec<Sentence>> {
-        let mut seen = HashSet::new();
-        candidates.retain(|candidate| seen.insert(squeezed(&candidate.passage)));
+    fn ranked(&self, claim: &str, candidates: Vec<Candidate>) -> Result<Vec<Sentence>> {
+        let candidates = without_copies(candidates);
         let scores = self.stages.rank(claim, candidates.iter().map(|candidate| candidate.passage.clone()))?;
         let mut sentences: Vec<_> =
             candidates.into_iter().zip(scores).map(|(found, score)| Sentence { score, ..found.sentence }).collect();
@@ -185,6 +189,13 @@ impl Retriever<'_> {
         }
         Ok(demanded)
     }
+}
+
+/// Copies of a sentence count once, so that they neither crowd out the others nor outvote them.
+fn without_copies(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
+    let mut seen = HashSet::new();
+    candidates.retain(|candidate| seen.insert(squeezed(&candidate.passage)));
+    candidates
 }
 
 /// Where the second hop starts: at the best sentences, and at one that ties the claim's own page to another of the best.

@@ -114,7 +114,7 @@ impl Stages {
     }
 
     pub fn retriever(&self) -> Retriever<'_> {
-        Retriever { stages: self, corpus: &self.corpus, reach: self.reach }
+        Retriever { stages: self, corpus: &self.corpus, reach: self.reach, ranks_few: true }
     }
 
     pub fn graph_builder(&self) -> GraphBuilder<'_> {

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     analysis::claims::{Claim, Gold},
     corpus::coverage,
-    neural::loren::pointer::{Known, KnownAnswer, Pointer, TaughtPhrases},
+    neural::loren::pointer::{Known, KnownAnswer, Pointer, PointerInput, TaughtPhrases},
     pipeline::{Pointable, Stages},
     trace::{Evidence, Label, Passage, PhraseKind, Probe, Query, Span},
 };
@@ -129,7 +129,11 @@ fn taught(Pointable { input, probes, candidates, premise }: Pointable, pair: &Pa
             Some(any_of) => KnownAnswer { any_of, may_be_none: false },
             None if label == Some(Label::NotEnoughInfo) => KnownAnswer { any_of: Vec::new(), may_be_none: true },
             None => {
-                let any_of = input.candidates_of(kinds_that_fill(probe.kind));
+                let any_of = match label {
+                    Some(Label::Supports) => likely_answers(probe, &probes, &input, &candidates),
+                    // What stands in a refuted phrase's place may be another phrase's words.
+                    _ => kinds_that_fill(probe.kind).iter().flat_map(|kinds| input.candidates_of(kinds)).collect(),
+                };
                 KnownAnswer { may_be_none: any_of.is_empty() || labels.contains(&Label::NotEnoughInfo), any_of }
             }
         };
@@ -139,13 +143,24 @@ fn taught(Pointable { input, probes, candidates, premise }: Pointable, pair: &Pa
     TaughtPhrases { input, known }
 }
 
-fn kinds_that_fill(blank: PhraseKind) -> &'static [PhraseKind] {
+/// Where no answer is known: the candidates of the likeliest kinds, but for those that are another phrase's words.
+fn likely_answers(probe: &Probe, all: &[Probe], input: &PointerInput, candidates: &[String]) -> Vec<usize> {
+    let others: Vec<_> = all.iter().filter(|other| other.span != probe.span).map(|other| &*other.text).collect();
+    let others = others.join(" ");
+    let is_free =
+        |at: &usize| coverage(&candidates[*at], &others) < 1.0 || coverage(&probe.text, &candidates[*at]) > 0.0;
+    let free = |kinds: &&[PhraseKind]| input.candidates_of(kinds).into_iter().filter(is_free).collect::<Vec<_>>();
+    kinds_that_fill(probe.kind).iter().map(free).find(|free| !free.is_empty()).unwrap_or_default()
+}
+
+/// In groups, from the likeliest down.
+fn kinds_that_fill(blank: PhraseKind) -> &'static [&'static [PhraseKind]] {
     use PhraseKind::*;
     match blank {
-        Entity | Noun => &[Entity, Noun, Number, Modifier],
-        Number => &[Number, Noun],
-        Verb => &[Verb, Noun, Modifier],
-        Modifier | Negation | Quantifier => &[Entity, Noun, Number, Verb, Modifier, Negation, Quantifier],
+        Entity | Noun => &[&[Entity, Noun, Number, Modifier], &[Verb]],
+        Number => &[&[Number, Noun], &[Entity, Modifier]],
+        Verb => &[&[Verb], &[Noun, Modifier], &[Entity]],
+        Modifier | Negation | Quantifier => &[&[Entity, Noun, Number, Verb, Modifier, Negation, Quantifier]],
     }
 }
 

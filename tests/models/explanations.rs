@@ -85,7 +85,8 @@ fn replay(hops: &Hops, trace: &Trace) -> [f32; 3] {
 }
 
 /// LOREN's verdict, from each answer's confidence and the verdict on it.
-fn judge(loren: &Loren, Scaling { powers, weights }: Scaling) -> [f32; 3] {
+fn judge(loren: &Loren, Scaling { powers, mut weights, per_doubling }: Scaling) -> [f32; 3] {
+    weights[0] *= per_doubling.powf((loren.phrases.len() as f32).log2());
     let verdict = |phrase: &Phrase| {
         let confidence = phrase.answer.as_ref().or(phrase.guess.as_ref()).unwrap().confidence;
         let [supports, refutes, _] = phrase.premise_probs.unwrap().to_array().map(|share| share * confidence);

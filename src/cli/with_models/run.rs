@@ -71,7 +71,7 @@ pub fn run(args: Args) -> Result<()> {
     be_patient();
     let engine = args.engine.load()?;
     // Only a trace has the correction, or the reruns without a phrase.
-    let engine = if args.traces.is_some() { engine } else { engine.without_corrections() };
+    let engine = if args.traces.is_some() { engine } else { engine.without_traces() };
     let mut predictions = Destination::open(args.output.as_deref())?;
     let mut traces = args.traces.as_deref().map(|path| Destination::open(Some(path))).transpose()?;
     let partial = predictions.partial().map(Path::to_owned);

@@ -11,6 +11,10 @@ pub fn sheet(scene: &Scene, moment: Moment, width: usize, room: usize) -> Option
     let (best, graph, in_play) = (moment.best()?, moment.graph, moment.in_play());
     let is_on_path = |edge: &Node| best.id.holds(edge.id.first);
     let mut edges = graph.edges();
+    if moment.hops.is_by_attention() {
+        // The rest of the graph is in the Triples view, and would push a long chain off the screen.
+        edges.retain(|edge| moment.hops.votes.iter().any(|vote| graph.nodes[vote.node].id.holds(edge.id.first)));
+    }
     // The winning path comes first, so that it is what shows of a graph that does not fit.
     edges.sort_by_key(|edge| !is_on_path(edge));
     let live: std::collections::HashSet<_> = in_play.iter().flat_map(|node| node.id.triples()).collect();

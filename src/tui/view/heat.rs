@@ -64,7 +64,14 @@ pub fn fill(table: &mut Table) -> Option<usize> {
                 if moment.has_edge(node.id, other) { is_cut.then_some("cut") } else { (fixed > 0).then_some(" · ") };
             paint(attention.weights[row][column], attention.scores[row][column], instead, cell == Some((row, column)))
         };
-        let none = attention.axes.as_ref().map(|axes| paint(axes.none[row], 0.0, None, false));
+        let none = attention.axes.as_ref().map(|axes| {
+            // Unshaded, or the nodes that look at nothing would outshine the edges.
+            let weight = axes.none[row];
+            theme.muted.paint(format!(
+                "{:>4} ",
+                written(app.cursor.values, weight, attention.ratio_to_uniform(row, weight), 0.0)
+            ))
+        });
         table.row(node, true, fit(text![concat(shown.clone().map(of_column)), none], width));
     }
     Some(width)

@@ -32,13 +32,13 @@ fn caption(scene: &Scene) -> Option<Text> {
     let moment = scene.app.moment()?;
     let makes_chains = moment.hops.is_by_attention();
     Some(text![match (moment.step.phase, moment.round()) {
-        (Phase::Chain, _) => "Attention chose these sentences, and the encoder read each group as one text.".to_owned(),
+        (Phase::Chain, _) => "Attention chose these sentences. The encoder read each group as one text.".to_owned(),
         (Phase::Fission, _) if makes_chains =>
-            "Fission: an object looks for a sentence about it. A strong edge makes a chain.".to_owned(),
+            "Fission: an object seeks a sentence about it. A strong edge makes a chain.".to_owned(),
         (Phase::Aggregation, _) if makes_chains =>
             "Aggregation: a node looks for the parts of the claim that it lacks.".to_owned(),
         (Phase::Vote, _) if makes_chains =>
-            "The vote: a reading counts by its pooled share, and for less if it is silent.".to_owned(),
+            "The vote: a reading counts by its pooled share, and less if it is silent.".to_owned(),
         (Phase::Fission, _) => "Fission: each node's object looks for a subject that is the same thing.".to_owned(),
         (Phase::Aggregation, _) => "Aggregation: each node takes in the nodes that are most like it.".to_owned(),
         (Phase::Pooling, Some(round)) => match round.pooling.iter().filter(|pooled| pooled.kept).count() {

@@ -28,6 +28,7 @@ const PROJECTION_GAIN: f64 = 0.15;
 /// Lets the few numbers that say how well two spans match steer the pointer from the start.
 const FEATURE_GAIN: f64 = 3.0;
 const POINTER_WEIGHT: f64 = 0.5;
+const WRONG_ANSWER_WEIGHT: f64 = 0.15;
 /// The share of the claims' labels that is taken to be wrong, so that those do not teach the phrases.
 const LABEL_NOISE: f64 = 0.06;
 const LEAST_PROBABILITY: f64 = 1e-7;
@@ -66,6 +67,8 @@ struct Output {
     /// For each candidate.
     judged: Tensor,
     is_real: Tensor,
+    /// `[texts, candidates]`
+    is_candidate: Tensor,
 }
 
 impl Pointer {
@@ -102,10 +105,10 @@ impl Pointer {
     /// The claim's label teaches through the logic. What is known of single phrases teaches them directly.
     pub fn loss(&self, batch: &[(&TaughtPhrases, Label)]) -> Loss {
         let inputs: Vec<_> = batch.iter().map(|(taught, _)| &taught.input).collect();
-        let Output { pointer, judged, is_real } = self.forward(&inputs, true);
+        let Output { pointer, judged, is_real, is_candidate } = self.forward(&inputs, true);
         let count = judged.size()[2];
         let silent = Tensor::from_slice(&Probs::certain(Label::NotEnoughInfo).to_array());
-        let phrases = (pointer.narrow(2, 0, count).unsqueeze(3) * judged).sum_dim_intlist(2, false, None)
+        let phrases = (pointer.narrow(2, 0, count).unsqueeze(3) * &judged).sum_dim_intlist(2, false, None)
             + pointer.narrow(2, count, 1) * silent;
         let claims = claim_by_logic(&phrases, &is_real, self.switches.logic) * (1.0 - LABEL_NOISE) + LABEL_NOISE / 3.0;
 
@@ -115,13 +118,20 @@ impl Pointer {
         let allowed_answers = known().flat_map(|known| {
             (0..=count as usize).map(|at| known.answer.allows(Some(at).filter(|&at| at < count as usize)))
         });
-        let log_loss = |probs: &Tensor, allowed: Vec<bool>| {
-            let allowed = pad(&matrix(allowed.into_iter().map(f32::from), probs.size()[2]), &sizes).0;
-            let likelihood = (probs * allowed).sum_dim_intlist(2, false, None);
+        let padded = |allowed: Vec<bool>, width: i64| pad(&matrix(allowed.into_iter().map(f32::from), width), &sizes).0;
+        let (allowed_labels, allowed_answers) =
+            (padded(allowed_labels.collect(), 3), padded(allowed_answers.collect(), count + 1));
+        let log_loss = |likelihood: Tensor| {
             -((likelihood + LEAST_PROBABILITY).log() * &is_real).sum_dim_intlist(1, false, None).mean(Kind::Float)
         };
-        let of_phrases = log_loss(&phrases, allowed_labels.collect())
-            + log_loss(&pointer, allowed_answers.collect()) * POINTER_WEIGHT;
+        let total = |probs: Tensor| probs.sum_dim_intlist(2, false, None);
+        // Without this, the judge learns to confirm a true claim's phrase whatever it is given as the answer.
+        let is_wrong = (1.0 - allowed_answers.narrow(2, 0, count)) * is_candidate.unsqueeze(1);
+        let wrongly_confirmed =
+            total(judged.select(3, Label::Supports as i64) * &is_wrong) / total(is_wrong).clamp_min(1.0);
+        let of_phrases = log_loss(total(phrases * allowed_labels))
+            + log_loss(total(pointer * allowed_answers)) * POINTER_WEIGHT
+            + log_loss(1.0 - wrongly_confirmed * (1.0 - LABEL_NOISE)) * WRONG_ANSWER_WEIGHT;
         let (targets, lambda) = (Targets::new(batch), self.switches.lambda);
         targets.loss(targets.cross_entropy(&claims) * lambda + of_phrases * (1.0 - lambda), &claims)
     }
@@ -158,6 +168,6 @@ impl Pointer {
         let best = scores.amax(2, true);
         let answers = (&best - none).sigmoid();
         let pointer = Tensor::cat(&[scores.softmax(2, None) * &answers, 1.0 - answers], 2);
-        Output { pointer, judged: self.judge.of(&pairs).softmax(3, None), is_real }
+        Output { pointer, judged: self.judge.of(&pairs).softmax(3, None), is_real, is_candidate }
     }
 }
