@@ -188,7 +188,9 @@ def measure_phrases(command: list[str], rng: random.Random) -> None:
     report("the same, with two faults", map(all_phrases_right, rows, run(command, rows)))
 
     for what, fault, wanted in (("a wrong answer", SUPPORTS, REFUTES), ("the claim's own words", REFUTES, SUPPORTS)):
-        rows = [details_claim([fault if at == turn % 3 else SUPPORTS for at in range(3)], rng) for turn in range(CLAIMS)]
+        rows = [
+            details_claim([fault if at == turn % 3 else SUPPORTS for at in range(3)], rng) for turn in range(CLAIMS)
+        ]
         pairs = enumerate(zip(rows, run(command, rows), strict=True))
         edited = run(command, [with_answer(row, before, turn % 3, wanted == REFUTES) for turn, (row, before) in pairs])
         report(f"{what} as the answer: LOREN gives {wanted}", (after["loren"]["label"] == wanted for after in edited))
