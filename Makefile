@@ -26,7 +26,7 @@ test: libtorch
 # Records the shipped sessions again, and draws the README's picture from one.
 sessions: build
 	$(BINARY) record sessions/*.toml
-	$(BINARY) export sessions/rodney-king.json --at "round 1 fission" --format screen -o docs/explorer.svg
+	$(BINARY) export sessions/rodney-king.json --at chain --format screen -o docs/explorer.svg
 
 install: build
 	@scripts/install.sh $(BINARY) "$(PREFIX)"

@@ -57,7 +57,7 @@ impl Verifier for Pointer {
 }
 
 impl Stages {
-    /// Each phrase takes the answer that counts most: by its text's share of GLAF's vote, and by how decisive it is.
+    /// Each phrase takes the answer that counts most: by its text's share of GLAF's vote, how clearly that text reads, and how decisive it is.
     fn find_answers(
         &self,
         model: &Pointer,
@@ -77,7 +77,9 @@ impl Stages {
             };
             for (best, Pointed { candidate, confidence, if_right }) in best.iter_mut().zip(model.point(&input)) {
                 let Some((words, source)) = sources.quote(premise, candidates[candidate].span) else { continue };
-                let weight = share * (1.0 - Phrase::verdict(confidence, if_right).nei + SILENT_WEIGHT);
+                let weight = share
+                    * readings[text].probs.confidence()
+                    * (1.0 - Phrase::verdict(confidence, if_right).nei + SILENT_WEIGHT);
                 if best.as_ref().is_none_or(|(other, _)| weight > *other) {
                     *best = Some((
                         weight,

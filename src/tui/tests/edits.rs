@@ -13,10 +13,13 @@ fn each_key_makes_its_edit_shows_before_and_after_and_can_be_undone() {
         ("2Gr", "read "),
         ("2e<ctrl-u>It is a small county.<enter>", "reword 1 It is a small county."),
         ("2aParis | It is big.<enter>", "add Paris | It is big."),
-        ("3/April<enter>x", "drop "),
-        ("3/April<enter>e<ctrl-w>June<enter>", "reword "),
+        ("3/Sacramento<enter>x", "drop "),
+        ("3/Sacramento<enter>e<ctrl-w>June<enter>", "reword "),
         ("4p", "pin "),
         ("4c", "cut "),
+        ("4 c", "cut "),
+        ("4 +", "link "),
+        ("4 =", "flatten fission"),
         ("4s<ctrl-u>4 2<enter>", "pool 4 2"),
         ("5ge<ctrl-u>The floods<enter>", "answer 1 The floods"),
         ("5gfref<enter>", "force 1 REFUTES"),
@@ -39,7 +42,7 @@ fn each_key_makes_its_edit_shows_before_and_after_and_can_be_undone() {
 
 #[test]
 fn the_same_key_takes_an_edit_back() {
-    for keys in ["2xx", "4pp", "4cc", "5gfref<enter>f"] {
+    for keys in ["2xx", "4 pp", "4 ==", "5gfref<enter>f"] {
         let mut session = Session::on(RODNEY_KING);
         assert!(session.keys(keys).edits().is_empty(), "{keys}");
         session.shows("✎ without ");
@@ -111,8 +114,8 @@ fn compare_names_the_first_stage_that_differs() {
     let cases = [
         ("P7", "They agree at every stage"),
         ("2x7", "first differ at Sentences."),
-        ("3/April<enter>x7", "first differ at Triples."),
-        ("4s<ctrl-u>4 2<enter>7", "first differ at Hops: round 1 of 2 · pooling."),
+        ("3/Sacramento<enter>x7", "first differ at Triples."),
+        ("4s<ctrl-u>4 2<enter>7", "first differ at Hops"),
         ("5gfref<enter>7", "first differ at Phrases."),
         (&format!("P<ctrl-n>{SAUSAGE_PARTY}<enter>7"), "first differ at Pages."),
     ];

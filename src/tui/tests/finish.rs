@@ -3,7 +3,7 @@
 use crossterm::event::MouseEventKind;
 use ratatui::style::Color;
 
-use super::{MICROSOFT, RODNEY_KING, session::Session};
+use super::{RODNEY_KING, session::Session};
 use crate::{
     trace::{Evidence, Passage, Query},
     tui::{
@@ -20,35 +20,41 @@ fn configured(config: &str) -> Session {
 }
 
 #[test]
-fn space_visits_every_step_of_every_claim_triple_and_backspace_retraces_them() {
-    let mut session = Session::on(MICROSOFT);
+fn space_visits_every_step_and_backspace_retraces_them() {
+    let mut session = Session::on(RODNEY_KING);
+    let rounds = session.app.case.finished().unwrap().glaf().unwrap().clauses[0].rounds.len();
+    // Sentences, triples, the chain, each round's three steps, the vote, phrases and the verdict.
+    let count = 3 + 3 * rounds + 3;
     let mut walk = |key: &str| {
         let step = |_| {
             let app = &session.keys(key).app;
             (app.cursor.view, app.moment().filter(|_| app.cursor.view == View::Hops).map(|moment| moment.name()))
         };
-        (0..24).map(step).collect::<Vec<_>>()
+        (0..count).map(step).collect::<Vec<_>>()
     };
-    let (forward, back) = (walk(" "), walk("<backspace>"));
-    assert_eq!(forward[2].1.as_deref(), Some("claim triple 1 of 2 · round 1 of 3 · fission"));
-    assert_eq!(forward[21].1.as_deref(), Some("claim triple 2 of 2 · the vote"));
-    assert_eq!((forward[23].0, back[23].0), (View::Verdict, View::Pages));
-    assert!(forward[..23].iter().eq(back[..23].iter().rev()));
+    let (forward, back, last) = (walk(" "), walk("<backspace>"), count - 1);
+    assert_eq!(forward[2].1.as_deref(), Some("what was read"));
+    assert_eq!(forward[3].1, Some(format!("round 1 of {rounds} · fission")));
+    assert_eq!(forward[last - 2].1.as_deref(), Some("the vote"));
+    assert_eq!((forward[last].0, back[last].0), (View::Verdict, View::Pages));
+    assert!(forward[..last].iter().eq(back[..last].iter().rev()));
 }
 
 #[test]
 fn the_heat_map_shows_the_traces_numbers_and_shades_them_by_weight() {
     let mut session = Session::on(RODNEY_KING);
-    let (row, column) = session.keys("4").shows("They meet at “Los Angeles County”").app.cell().unwrap();
+    let (row, column) = session.keys("4 ").shows("it makes the chain").app.cell().unwrap();
     let attention = session.app.moment().unwrap().attention().unwrap().clone();
     let (weights, cosine) = (&attention.weights[row], attention.scores[row][column]);
     let (x, y) = session.find(&format!("[{}]", number(weights[column])));
-    let weakest = (0..weights.len()).min_by(|a, b| weights[*a].total_cmp(&weights[*b])).unwrap();
+    // A neighbour, since a wide map does not show every column.
+    let neighbours = [column.saturating_sub(1), column + 1].into_iter();
+    let weakest = neighbours.min_by(|a, b| weights[*a].total_cmp(&weights[*b])).unwrap();
     let at_weakest = (x + 5 * weakest as u16 - 5 * column as u16 + 1, y);
     let buffer = session.draw();
     assert_ne!(buffer[(x, y)].bg, buffer[at_weakest].bg);
 
-    session.keys("v").shows(&format!("[{:.1}]", weights[column] * weights.len() as f32));
+    session.keys("v").shows(&format!("[{:.1}]", attention.ratio_to_uniform(row, weights[column])));
     session.keys("v").shows(&format!("[{}]", number(cosine)));
     assert_eq!(session.click(at_weakest).app.cell(), Some((row, weakest)));
 }
@@ -74,8 +80,8 @@ fn search_goes_round_the_matches_and_says_when_there_is_none() {
 fn the_mouse_opens_tabs_selects_scrolls_and_places_the_caret() {
     let mut session = Session::on(RODNEY_KING);
     let tab = session.find("2 Sentences");
-    let row = session.click(tab).find("○ kept");
-    let Some(Item::Sentence(clicked)) = session.click(row).shows("not read").app.selected() else { panic!() };
+    let row = session.click(tab).find("· missed");
+    let Some(Item::Sentence(clicked)) = session.click(row).app.selected() else { panic!() };
     assert_eq!(session.mouse(MouseEventKind::ScrollUp, row).app.selected(), Some(Item::Sentence(clicked - 1)));
     let word = session.find("took place");
     session.click(word).keys_alone("never ").shows("riots never took place");

@@ -35,7 +35,7 @@ fn only_what_was_submitted_is_saved() {
 fn a_session_reopens_where_it_was_left_and_its_edits_undo_without_a_model() {
     let mut explorer = reopened(explored(), true, false);
     explorer.shows("replay").shows(SAUSAGE_PARTY).shows("cloze");
-    explorer.keys("[6").shows("✎ drop 1").shows("Without the county.").shows("No one sentence decides");
+    explorer.keys("[6").shows("✎ drop 1").shows("Without the county.").shows("If a sentence is removed");
     assert!(explorer.keys("u").lacks("Without the county.").edits().is_empty());
     assert_eq!(explorer.keys("2x").edits(), ["drop 1"]);
     assert!(explorer.answered.is_empty() && explorer.saved.is_none());
@@ -76,12 +76,15 @@ fn traces_are_reordered_and_forgotten() {
 #[test]
 fn a_demo_steps_takes_a_claim_from_the_audience_and_comes_back() {
     let mut demo = reopened(explored(), false, true);
-    demo.shows("1/31").keys(" <pagedown><right><pageup>").shows("3/31").shows("replay");
+    let stops = explored().talk().len();
+    let at = |stop: usize| format!("{stop}/{stops}");
+    demo.shows(&at(1)).keys(" <pagedown><right><pageup>").shows(&at(3)).shows("replay");
     demo.keys(&format!("<ctrl-n>{MICROSOFT}<enter> ")).lacks("replay").shows("back to the talk").shows("verdict ");
-    demo.keys("<esc>").shows(RODNEY_KING).shows("3/31").keys("A");
-    (0..13).for_each(|_| demo.input(Input::Woken));
-    demo.shows("▶ 16/31").shows("Without the county.").keys(" ").input(Input::Woken);
-    demo.shows("17/31").lacks("▶ 17");
+    demo.keys("<esc>").shows(RODNEY_KING).shows(&at(3)).keys("A");
+    let noted = 1 + session::Spot::all(&explored().records[0].trace).len();
+    (3..noted).for_each(|_| demo.input(Input::Woken));
+    demo.shows(&format!("▶ {}", at(noted))).shows("Without the county.").keys(" ").input(Input::Woken);
+    demo.shows(&at(noted + 1)).lacks(&format!("▶ {}", noted + 1));
 }
 
 #[test]

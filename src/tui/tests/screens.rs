@@ -30,10 +30,11 @@ fn the_evidence() {
 
 #[test]
 fn the_hops() {
-    check("fission", || Session::on(RODNEY_KING), "4");
-    check("pooling", || Session::on(RODNEY_KING), "4     ");
+    check("chain", || Session::on(RODNEY_KING), "4");
+    check("fission", || Session::on(RODNEY_KING), "4 ");
+    check("aggregation", || Session::on(MICROSOFT), "4  vv");
+    check("pooling", || Session::on(RODNEY_KING), "4      ");
     check("vote", || Session::on(RODNEY_KING), "5<backspace>");
-    check("second_claim_triple", || Session::on(MICROSOFT), "4} vv");
 }
 
 #[test]
