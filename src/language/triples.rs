@@ -57,7 +57,9 @@ pub fn triples(text: &str, tree: &[Word], title: &str) -> Vec<Triple> {
 
 fn stands_alone(Triple { subject, relation, object, .. }: &Triple) -> bool {
     let last_of_relation = relation.text.rsplit(' ').next().unwrap_or_default();
+    let is_adverbial = ["in", "for"].contains(&last_of_relation) && ADVERBIAL_NOUNS.contains(&&*object.text);
     !object.text.is_empty()
+        && !is_adverbial
         && [&subject.text, last_of_relation, &object.text].iter().all(|word| !WH_WORDS.contains(word))
 }
 
@@ -170,8 +172,7 @@ fn statements(syntax: &Syntax, predicate: usize, lead: Vec<usize>) -> Vec<Statem
     for next in verbs {
         statements.extend(self::statements(syntax, next, [relation.clone(), syntax.markers(next)].concat()));
     }
-    let is_adverbial = |&noun: &usize| syntax.says(noun, &ADVERBIAL_NOUNS) && syntax.phrase(noun).len() == 1;
-    for oblique in syntax.children(owner, &["obl"]).into_iter().filter(|noun| !is_adverbial(noun)) {
+    for oblique in syntax.children(owner, &["obl"]) {
         statements.extend(about(syntax, &relation, oblique, predicate));
     }
     for clause in syntax.children(owner, &["ccomp", "advcl"]) {

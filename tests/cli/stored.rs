@@ -30,3 +30,26 @@ fn all_that_format_1_stored_opens_whole() {
     assert_eq!(trace["retrieval"]["pages"][0]["id"], "Ola_Berg");
     assert_eq!(trace["glaf"]["clauses"][0]["rounds"].as_array().unwrap().len(), 2);
 }
+
+#[test]
+fn all_that_format_2_stored_opens_whole() {
+    let desk = Desk::with(&[]);
+    desk.take("tests/fixtures/stored/2", "old");
+    let run = |command: &str| Ran::of(&mut desk.shell(&format!("cd old; HOPSCOPE_HOME=. hopscope {command}"))).done();
+
+    let session = run("export session.json");
+    assert!(
+        session.contains("A note that must outlive every release.") && session.contains("link 1.1 2.1"),
+        "{session}"
+    );
+    assert!(run("export traces.jsonl").contains("Ola Berg lives in a city in Norway."));
+    // The index knows its source, which is not there.
+    assert!(run("corpus list films").contains("pages.jsonl"));
+
+    let checked = run(
+        "check 'Ola Berg lives in Oslo.' --evidence 'Ola Berg lives in Oslo.' --checkpoint checkpoint --calibration calibration.json --json",
+    );
+    let trace = &json_lines(&checked)[0]["trace"];
+    assert_eq!(trace["setup"]["calibration"][1]["phrases"]["per_doubling"], 2.5);
+    assert!(trace["glaf"]["clauses"][0]["rounds"][0]["fission"]["axes"].is_object(), "its attention makes the chains");
+}

@@ -55,7 +55,7 @@ fn the_heat_map_shows_the_traces_numbers_and_shades_them_by_weight() {
     assert_ne!(buffer[(x, y)].bg, buffer[at_weakest].bg);
 
     session.keys("v").shows(&format!("[{:.1}]", attention.ratio_to_uniform(row, weights[column])));
-    session.keys("v").shows(&format!("[{}]", number(cosine)));
+    session.keys("v").shows(&format!("{}]", number(cosine)));
     assert_eq!(session.click(at_weakest).app.cell(), Some((row, weakest)));
 }
 

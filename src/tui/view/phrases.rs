@@ -134,9 +134,7 @@ fn detail(scene: &Scene, width: usize) -> Option<Sheet> {
     }
     match premise_probs {
         Some(probs) if is_decoded => fact("encoder", text![theme.probs(*probs), note("  on that premise alone")]),
-        Some(probs) => {
-            fact("judged", text![theme.probs(*probs), note("  if that is the answer; with none, it is open")])
-        }
+        Some(probs) => fact("judged", text![theme.probs(*probs), note("  if that is the answer, before calibration")]),
         None => {}
     }
     if is_decoded {
