@@ -29,7 +29,9 @@ def main(command: list[str], claims: Path) -> None:
         report(f"same label {what}", (old == new for old, new in zip(before, after, strict=True)))
 
     pasted = labels(evidence)
-    compare("when the retrieved sentences are pasted", [prediction["predicted_label"] for prediction in retrieved], pasted)
+    compare(
+        "when the retrieved sentences are pasted", [prediction["predicted_label"] for prediction in retrieved], pasted
+    )
     compare("when they are reversed and doubled", pasted, labels([found[::-1] * 2 for found in evidence]))
     beside = [found + evidence[at - 1][:3] for at, found in enumerate(evidence)]
     compare("beside three sentences of another claim", pasted, labels(beside))

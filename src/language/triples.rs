@@ -57,7 +57,8 @@ pub fn triples(text: &str, tree: &[Word], title: &str) -> Vec<Triple> {
 
 fn stands_alone(Triple { subject, relation, object, .. }: &Triple) -> bool {
     let last_of_relation = relation.text.rsplit(' ').next().unwrap_or_default();
-    let is_adverbial = ["in", "for"].contains(&last_of_relation) && ADVERBIAL_NOUNS.contains(&&*object.text);
+    let is_adverbial =
+        relation.text.split(' ').any(|word| ["in", "for"].contains(&word)) && ADVERBIAL_NOUNS.contains(&&*object.text);
     !object.text.is_empty()
         && !is_adverbial
         && [&subject.text, last_of_relation, &object.text].iter().all(|word| !WH_WORDS.contains(word))

@@ -19,6 +19,8 @@ use crate::{
 
 /// Two sentences that are longer than this together are checked apart.
 const MAX_JOINED_CHARS: usize = 500;
+/// Where the encoder hardly knows, a name of two words is more often a person's. Of a bridge or a mill it is far surer than this.
+const FULL_NAME_LEAN: f32 = 0.35;
 
 #[derive(Default)]
 struct Reading {
@@ -109,7 +111,9 @@ impl Stages {
             let probs = passes[0].pooled.probs();
             Ok(probs.supports - probs.refutes)
         };
-        let is_person = support("a person")? > support("not a person")?;
+        let capitalised: Vec<_> = mention.words.split(' ').map(|word| word.starts_with(char::is_uppercase)).collect();
+        let lean = if capitalised == [true, true] { FULL_NAME_LEAN } else { 0.0 };
+        let is_person = support("a person")? + lean > support("not a person")?;
         Ok(match kind {
             Kind::Man => is_person && support("a man")? > -0.5,
             Kind::Woman => is_person && support("a woman")? > -0.5,

@@ -62,9 +62,10 @@ fn exports_hold_the_traces_own_numbers() {
     let trace = &json_lines(&export("json"))[0]["records"][0]["trace"];
     assert_eq!(trace, &serde_json::from_str::<Value>(RODNEY_KING).unwrap()["records"][0]["trace"]);
 
-    let weights = trace["glaf"]["clauses"][0]["rounds"][1]["fission"]["weights"].as_array().unwrap();
-    let weights: Vec<_> =
-        weights.iter().flat_map(|row| row.as_array().unwrap()).map(|weight| weight.as_f64().unwrap() as f32).collect();
+    let fission = &trace["glaf"]["clauses"][0]["rounds"][1]["fission"];
+    let rows = fission["weights"].as_array().unwrap().iter().zip(fission["axes"]["none"].as_array().unwrap());
+    let cells = rows.flat_map(|(row, none)| row.as_array().unwrap().iter().chain([none]));
+    let weights: Vec<_> = cells.map(|weight| weight.as_f64().unwrap() as f32).collect();
     let table = export("csv");
     let rows = csv::Reader::from_reader(table.as_bytes()).into_records().map(Result::unwrap);
     let rows =
@@ -73,7 +74,7 @@ fn exports_hold_the_traces_own_numbers() {
     let figure = export("svg");
     let shades = figure.split("fill-opacity=\"").skip(1).map(|rest| rest[..5].to_owned());
     assert!(shades.eq(weights.iter().map(|weight| format!("{weight:.3}"))));
-    assert_eq!(export("html").matches("<pre ").count(), 5 + 3 * 3 + 1);
+    assert_eq!(export("html").matches("<pre ").count(), 5 + 1 + 3 * 3 + 1);
 }
 
 #[test]
