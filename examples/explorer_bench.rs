@@ -30,9 +30,9 @@ const BETWEEN_VIEWS: Duration = Duration::from_millis(30);
 const VIEWS: [(&str, &str); 6] = [
     ("2", "The ranker scores"),
     ("3", "cut into triples"),
-    ("4", "Fission:"),
+    ("4", "Attention chose"),
     ("5", "Soft logic:"),
-    ("6", "verifiers are mixed"),
+    ("6", "The verdict weighs"),
     ("1", "Pages come from"),
 ];
 
@@ -169,7 +169,7 @@ fn retype(pty: &mut Pty, stem: &str, old: &str, new: &str) -> Duration {
 
 /// Edits in the Hops view, first while its reruns keep the encoder busy and then once they are done.
 fn edit(pty: &mut Pty, times: &mut Times) {
-    press(pty, "4", |pty| pty.wait_for("Fission:"));
+    press(pty, "4", |pty| pty.wait_for("Attention chose"));
     pty.catch_up(BETWEEN_LETTERS);
     let is_rerunning = |pty: &Pty| pty.text().contains("  …");
     let was_busy = is_rerunning(pty);
@@ -178,7 +178,7 @@ fn edit(pty: &mut Pty, times: &mut Times) {
     for (typed, key, shown) in [("", "p", "✎ without pin"), ("s\x156 3", "\r", "✎ pool"), ("", "c", "✎ cut")] {
         pty.catch_up(BETWEEN_LETTERS);
         pty.wait_until("the reruns", |pty| !is_rerunning(pty));
-        // A graph of one node has no edge to cut.
+        // A node that is no chain has no edge to cut.
         if key != "c" || pty.text().contains("c cut") {
             pty.send(typed);
             pty.catch_up(BETWEEN_VIEWS);
