@@ -69,7 +69,11 @@ impl Session {
                     lines.len() <= MAX_RECORDS,
                     "it has over {MAX_RECORDS} lines: `hopscope analyze` opens a whole run"
                 );
-                let records: Vec<_> = lines.into_iter().filter_map(|line| line.trace).map(Record::new).collect();
+                let record = |mut trace: Trace| {
+                    trace.fill_missing_stages();
+                    Record::new(trace)
+                };
+                let records: Vec<_> = lines.into_iter().filter_map(|line| line.trace).map(record).collect();
                 ensure!(!records.is_empty(), FOREIGN);
                 Self { records, ..Self::default() }
             }

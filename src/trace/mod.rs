@@ -5,6 +5,7 @@ mod calibration;
 mod consequences;
 mod edit;
 mod evidence;
+mod foreign;
 mod graph;
 mod hops;
 mod logic;
@@ -52,12 +53,14 @@ pub const WIKIPEDIA: &str = "wikipedia";
 pub struct Trace {
     pub format: u32,
     pub query: Query,
+    #[serde(default)]
     pub setup: Setup,
     pub retrieval: Option<Retrieval>,
     pub graph: Option<Graph>,
     #[serde(flatten)]
     pub opinions: Opinions,
     pub verdict: Option<Verdict>,
+    #[serde(default)]
     pub milliseconds: Timings,
 }
 
@@ -97,6 +100,7 @@ impl Trace {
 
 /// What computed a trace.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct Setup {
     pub corpus: String,
     /// The day on which pages were last added to it.

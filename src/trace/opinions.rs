@@ -33,6 +33,7 @@ struct ByName {
 pub struct Verdict {
     pub probs: Probs,
     /// GLAF's weight in the mix; the other verifier has the rest. It is 1 or 0 when one ran alone.
+    #[serde(default)]
     pub glaf_weight: f32,
 }
 

@@ -14,10 +14,13 @@ pub const MAX_GIVEN_PHRASES: usize = 100;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Query {
     pub claim: String,
+    #[serde(default)]
     pub evidence: Evidence,
     /// Replaces the phrase extractor.
     pub phrases: Option<Vec<Span>>,
+    #[serde(default)]
     pub verifiers: Verifiers,
+    #[serde(default)]
     pub edits: Vec<Edit>,
 }
 

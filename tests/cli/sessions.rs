@@ -134,3 +134,18 @@ fn a_script_is_recorded_unless_its_notes_no_longer_hold() {
     assert!(desk.run(&["doctor", "talk.json"]).done().contains("with the network forbidden, \"Ann sings.\" gave"));
     crate::Ran::of(desk.command(&["doctor"]).env("HF_HUB_CACHE", "nowhere")).failed_with("5 faults");
 }
+
+#[test]
+fn a_trace_of_another_program_opens_with_the_stages_that_it_has() {
+    let verdict = r#""verdict": {"probs": {"supports": 0.1, "refutes": 0.7, "nei": 0.2}}"#;
+    for evidence in ["", r#", "evidence": {"given": [{"text": "Ann is mute."}]}"#] {
+        let line = format!(r#"{{"trace": {{"format": 2, "query": {{"claim": "Ann sings."{evidence}}}, {verdict}}}}}"#);
+        let desk = Desk::with(&[("theirs.jsonl", &line)]);
+        let export = |format| desk.run(&["export", "theirs.jsonl", "--format", format]).done();
+        for shown in ["text", "markdown", "html"].map(export) {
+            assert!(shown.contains("REFUTES") && shown.contains("Ann sings."), "{shown}");
+        }
+        assert_eq!(export("text").contains("Ann is mute."), !evidence.is_empty());
+        assert!(export("html").contains("another program"));
+    }
+}
