@@ -1,9 +1,6 @@
 //! The claim's own triples: one for each of its predicates.
 
-use super::{
-    syntax::Syntax,
-    triples::{of_predicate, whole_sentence},
-};
+use super::{syntax::Syntax, triples::of_predicate};
 use crate::trace::{Triple, Word};
 
 const MAX_CLAUSES: usize = 4;
@@ -61,7 +58,7 @@ pub fn split_predicates(claim: &str, tree: &[Word]) -> Option<Vec<String>> {
 pub fn claim_triple(claim: &str, tree: &[Word]) -> Triple {
     let syntax = Syntax::new(claim, tree);
     let Some(mut triple) = syntax.root().and_then(|root| of_predicate(&syntax, root, "").into_iter().next()) else {
-        return whole_sentence(claim, "");
+        return Triple::whole_sentence(claim, "");
     };
     let end = syntax.trimmed(0..tree.len()).end;
     let follows_relation = triple.object.spans.first() > triple.relation.spans.last().max(triple.subject.spans.last());

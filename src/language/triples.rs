@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{brackets::dates, syntax::Syntax};
-use crate::trace::{Part, Role, Span, Triple, Word};
+use crate::trace::{Part, Role, Triple, Word};
 
 /// A longer direct object is left out of the relation of the triples for its verb's other arguments.
 const MAX_OBJECT_IN_RELATION: usize = 5;
@@ -50,7 +50,7 @@ pub fn triples(text: &str, tree: &[Word], title: &str) -> Vec<Triple> {
     }
     triples.retain(stands_alone);
     if triples.is_empty() {
-        triples.push(whole_sentence(text, title));
+        triples.push(Triple::whole_sentence(text, title));
     }
     triples
 }
@@ -62,15 +62,6 @@ fn stands_alone(Triple { subject, relation, object, .. }: &Triple) -> bool {
     !object.text.is_empty()
         && !is_adverbial
         && [&subject.text, last_of_relation, &object.text].iter().all(|word| !WH_WORDS.contains(word))
-}
-
-pub fn whole_sentence(text: &str, title: &str) -> Triple {
-    Triple {
-        subject: Part { text: title.to_owned(), spans: Vec::new(), resolved: !title.is_empty() },
-        relation: Part::default(),
-        object: Part { text: text.to_owned(), spans: vec![Span::whole(text)], resolved: false },
-        role: Role::Sentence,
-    }
 }
 
 pub fn of_predicate(syntax: &Syntax, predicate: usize, title: &str) -> Vec<Triple> {

@@ -1,8 +1,8 @@
 //! A trace that another program wrote, which may lack any stage.
 
 use super::{
-    Clause, Evidence, Graph, ModelSetup, Opinion, Origin, Outside, Part, Passage, Place, Retrieval, Role, Said, Sent,
-    Sentence, Span, Status, Trace, Triple,
+    Clause, Evidence, Graph, ModelSetup, Opinion, Origin, Outside, Passage, Place, Retrieval, Said, Sent, Sentence,
+    Status, Trace, Triple,
 };
 
 /// Stands in the header, unless the trace names its model.
@@ -48,7 +48,6 @@ fn unranked(evidence: &Evidence) -> Retrieval {
 }
 
 fn unparsed(claim: &str) -> Graph {
-    let object = Part { text: claim.to_owned(), spans: vec![Span::whole(claim)], resolved: false };
-    let triple = Triple { subject: Part::default(), relation: Part::default(), object, role: Role::Sentence };
+    let triple = Triple::whole_sentence(claim, "");
     Graph { clauses: vec![Clause { text: claim.to_owned(), triple }], ..Graph::default() }
 }

@@ -143,6 +143,16 @@ pub enum Joiner {
 }
 
 impl Triple {
+    /// For a sentence that gives no other.
+    pub fn whole_sentence(text: &str, title: &str) -> Self {
+        Self {
+            subject: Part { text: title.to_owned(), spans: Vec::new(), resolved: !title.is_empty() },
+            relation: Part::default(),
+            object: Part { text: text.to_owned(), spans: vec![Span::whole(text)], resolved: false },
+            role: Role::Sentence,
+        }
+    }
+
     pub fn parts(&self) -> [&Part; 3] {
         [&self.subject, &self.relation, &self.object]
     }

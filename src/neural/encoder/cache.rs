@@ -2,20 +2,16 @@
 #![expect(unsafe_code)]
 
 use std::{
-    fs::{self, File},
+    fs,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
-use memmap2::Mmap;
-use safetensors::{
-    Dtype, SafeTensors,
-    tensor::{Metadata, TensorView},
-};
+use safetensors::{Dtype, tensor::TensorView};
 use tch::{Device, Kind, Tensor};
 
-use super::kernel::PackedMatrix;
+use super::{file::Shard, kernel::PackedMatrix};
 use crate::{
     files::{hashed_name, write_atomically},
     neural::tensors::to_bytes,
@@ -32,11 +28,7 @@ pub type NamedTensors = Vec<(String, Tensor)>;
 pub struct LayerCache(PathBuf);
 
 /// The tensors that it gives lie in its map, so it must outlive them.
-pub struct MappedLayers {
-    map: Mmap,
-    header: Metadata,
-    data_start: usize,
-}
+pub struct MappedLayers(Shard);
 
 impl LayerCache {
     /// `source` names all that the fp32 weights depend on.
@@ -48,10 +40,7 @@ impl LayerCache {
 
     /// Fails for a file that is missing or cut short.
     pub fn map(&self) -> Result<MappedLayers> {
-        // SAFETY: the file is written once, under another name, and never changed.
-        let map = unsafe { Mmap::map(&File::open(&self.0)?)? };
-        let (header_size, header) = SafeTensors::read_metadata(&map)?;
-        Ok(MappedLayers { map, header, data_start: size_of::<u64>() + header_size })
+        Shard::open(&self.0).map(MappedLayers)
     }
 
     /// The tensors are in int8 or fp32.
@@ -72,12 +61,11 @@ impl LayerCache {
 
 impl MappedLayers {
     pub fn tensor(&self, name: &str) -> Result<Tensor> {
-        let info = self.header.info(name).with_context(|| format!("the cache lacks {name}"))?;
-        let shape: Vec<_> = info.shape.iter().map(|&size| size as i64).collect();
+        let view = self.0.view(name).with_context(|| format!("the cache lacks {name}"))??;
+        let shape: Vec<_> = view.shape().iter().map(|&size| size as i64).collect();
         let strides: Vec<i64> = (1..=shape.len()).map(|at| shape[at..].iter().product()).collect();
-        let kind = if info.dtype == Dtype::I8 { Kind::Int8 } else { Kind::Float };
-        let bytes = &self.map[self.data_start..][info.data_offsets.0..info.data_offsets.1];
-        anyhow::ensure!(bytes.len() == info.shape.iter().product::<usize>() * kind.elt_size_in_bytes());
+        let (bytes, kind) = (view.data(), if view.dtype() == Dtype::I8 { Kind::Int8 } else { Kind::Float });
+        anyhow::ensure!(bytes.len() == view.shape().iter().product::<usize>() * kind.elt_size_in_bytes());
         // SAFETY: the bytes have this type and size, nothing writes to a layer's weights, and the encoder keeps the map.
         Ok(unsafe { Tensor::f_from_blob(bytes.as_ptr(), &shape, &strides, kind, Device::Cpu)? })
     }
@@ -105,7 +93,10 @@ fn trim(folder: &Path, most: u64) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use std::time::{Duration, UNIX_EPOCH};
+    use std::{
+        fs::File,
+        time::{Duration, UNIX_EPOCH},
+    };
 
     use super::*;
 

@@ -16,9 +16,12 @@ use serde::{Deserialize, de::DeserializeOwned};
 use tch::{Kind, Tensor};
 
 use super::config::{Config, Family};
-use crate::neural::{
-    tensors::{Shared, from_view, kind_of},
-    weights::Dense,
+use crate::{
+    files::file_name,
+    neural::{
+        tensors::{Shared, from_view, kind_of},
+        weights::Dense,
+    },
 };
 
 pub const WEIGHTS: &str = "model.safetensors";
@@ -30,7 +33,8 @@ pub struct ModelFile<C = Config> {
     shards: Vec<Shard>,
 }
 
-struct Shard {
+/// One safetensors file, mapped.
+pub(super) struct Shard {
     map: Mmap,
     header: Metadata,
     data_start: usize,
@@ -54,13 +58,21 @@ pub fn weight_files(folder: &Path) -> Result<BTreeSet<String>> {
 }
 
 impl Shard {
-    fn open(folder: &Path, name: &str) -> Result<Self> {
-        let file = File::open(folder.join(name)).with_context(|| name.to_owned())?;
-        // SAFETY: files in the model cache are written once, under another name, and never changed.
+    pub fn open(path: &Path) -> Result<Self> {
+        let name = file_name(path);
+        let file = File::open(path).with_context(|| name.clone())?;
+        // SAFETY: files in the caches are written once, under another name, and never changed.
         #[expect(unsafe_code)]
         let map = unsafe { Mmap::map(&file)? };
         let (header_size, header) = SafeTensors::read_metadata(&map).with_context(|| format!("{name} is damaged"))?;
         Ok(Self { map, header, data_start: size_of::<u64>() + header_size })
+    }
+
+    /// `None` if it has no such tensor.
+    pub fn view(&self, name: &str) -> Option<Result<TensorView<'_>>> {
+        let info = self.header.info(name)?;
+        let bytes = &self.map[self.data_start..][info.data_offsets.0..info.data_offsets.1];
+        Some(TensorView::new(info.dtype, info.shape.clone(), bytes).map_err(Into::into))
     }
 }
 
@@ -113,7 +125,7 @@ impl<C: DeserializeOwned> ModelFile<C> {
     }
 
     fn with_config(config: C, folder: &Path) -> Result<Self> {
-        let shards = weight_files(folder)?.iter().map(|name| Shard::open(folder, name)).collect::<Result<_>>()?;
+        let shards = weight_files(folder)?.iter().map(|name| Shard::open(&folder.join(name))).collect::<Result<_>>()?;
         Ok(Self { config, shards })
     }
 
@@ -152,11 +164,8 @@ impl<C: DeserializeOwned> ModelFile<C> {
         let mut names = ["", "bert.", "roberta.", "deberta."]
             .iter()
             .flat_map(|prefix| [name, &older].map(|own| format!("{prefix}{own}")));
-        let found =
-            names.find_map(|name| self.shards.iter().find_map(|shard| Some((shard, shard.header.info(&name)?))));
-        let (shard, info) = found.with_context(|| format!("model.safetensors has no tensor {name}"))?;
-        let (start, end) = info.data_offsets;
-        Ok(TensorView::new(info.dtype, info.shape.clone(), &shard.map[shard.data_start..][start..end])?)
+        let found = names.find_map(|name| self.shards.iter().find_map(|shard| shard.view(&name)));
+        found.with_context(|| format!("model.safetensors has no tensor {name}"))?
     }
 }
 
