@@ -102,7 +102,7 @@ fn write_run(size: usize, predictions: &Path, gold: &Path) -> Result<()> {
     for id in 0..size {
         let (label, sure) = (Label::ALL[id % 3], 0.34 + 0.66 * fastrand::f32());
         let said = if fastrand::f32() < sure { label } else { Label::ALL[fastrand::usize(..3)] };
-        let probs = Probs::from(Label::ALL.map(|own| if own == said { sure } else { (1.0 - sure) / 2.0 }));
+        let probs = Probs::from(Label::ALL.map(|label| if label == said { sure } else { (1.0 - sure) / 2.0 }));
         let evidence: Vec<_> = (0..5).map(|line| (words(3, "_"), line)).collect();
         let groups = [[(0, 0, &evidence[0].0, id % 2)], [(0, 0, &evidence[1].0, 7)]];
         writeln!(gold, "{}", json!({"id": id, "claim": words(9, " "), "label": label, "evidence": groups}))?;

@@ -16,7 +16,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use hopscope::{analysis::claims::read_labelled, home::Home};
+use hopscope::{analysis::dataset::read_labelled, home::Home};
 use pty::Pty;
 
 const SIZE: (u16, u16) = (200, 60);

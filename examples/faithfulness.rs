@@ -4,7 +4,7 @@
 
 use anyhow::{Context, Result};
 use hopscope::{
-    analysis::claims::read_labelled,
+    analysis::dataset::read_labelled,
     corpus::Library,
     home::Home,
     neural::{Backend, Device, use_threads},
@@ -27,7 +27,8 @@ fn main() -> Result<()> {
     for (claim, _) in claims.iter().take(CLAIMS) {
         let trace = engine.check(&claim.query)?;
         let before = trace.verdict.context("no verdict")?.probs;
-        let evidence: Vec<_> = trace.retrieval.iter().flat_map(|own| own.evidence()).map(|(at, _)| at).collect();
+        let evidence: Vec<_> =
+            trace.retrieval.iter().flat_map(|retrieval| retrieval.evidence()).map(|(at, _)| at).collect();
         if evidence.len() < 2 {
             continue;
         }

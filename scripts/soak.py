@@ -18,6 +18,7 @@ from pathlib import Path
 
 BETWEEN_KEYS = 0.2
 REPORTS = 12
+FIELDS = ("RssAnon", "VmRSS")
 
 
 def keys(path: str) -> Iterator[str]:
@@ -37,8 +38,10 @@ def main(minutes: str, claims: str, *command: str) -> None:
                 os.read(terminal, 1 << 16)
         os.write(terminal, key.encode())
         if count * BETWEEN_KEYS >= (reported + 1) * length / REPORTS:
-            resident = int(re.findall(r"VmRSS:\s*(\d+)", Path(f"/proc/{child}/status").read_text())[0])
-            print(f"{count * BETWEEN_KEYS / 60:5.1f} minutes, {count:6} keys, {resident / 1024:5.0f} MiB", flush=True)
+            status = Path(f"/proc/{child}/status").read_text()
+            anonymous, resident = (int(re.findall(rf"{name}:\s*(\d+)", status)[0]) // 1024 for name in FIELDS)
+            elapsed = f"{count * BETWEEN_KEYS / 60:5.1f} minutes, {count:6} keys"
+            print(f"{elapsed}, {anonymous:5} MiB anonymous, {resident:5} MiB with mapped files", flush=True)
             reported += 1
         if reported == REPORTS:
             break

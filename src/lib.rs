@@ -18,6 +18,7 @@ pub mod neural;
 #[cfg(feature = "torch")]
 pub mod pipeline;
 pub mod session;
+pub mod steps;
 pub mod trace;
 #[cfg(feature = "torch")]
 pub mod train;

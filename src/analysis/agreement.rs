@@ -27,8 +27,8 @@ pub struct Pair<'a> {
 impl Study {
     /// Each tagger who has judged a row, with the judgement.
     pub fn judgements(&self, row: usize) -> impl Iterator<Item = (&str, &Judgement)> {
-        let own = self.taggers.iter().filter_map(move |(name, judged)| Some((name.as_str(), judged.get(&row)?)));
-        own.filter(|(_, judgement)| judgement.is_done())
+        let answers = self.taggers.iter().filter_map(move |(name, judged)| Some((name.as_str(), judged.get(&row)?)));
+        answers.filter(|(_, judgement)| judgement.is_done())
     }
 
     pub fn judged(&self) -> BTreeSet<usize> {
@@ -66,9 +66,9 @@ impl Study {
     /// Every two taggers who share a claim, those who share most first.
     pub fn pairs(&self) -> Vec<Pair<'_>> {
         let mut pairs = Vec::new();
-        for (at, (first, own)) in self.taggers.iter().enumerate() {
+        for (at, (first, theirs)) in self.taggers.iter().enumerate() {
             for (second, other) in self.taggers.iter().skip(at + 1) {
-                let both = own.iter().filter_map(|(row, judgement)| Some([judgement, other.get(row)?]));
+                let both = theirs.iter().filter_map(|(row, judgement)| Some([judgement, other.get(row)?]));
                 let shared = both.filter(|both| both.iter().all(|judgement| judgement.is_done())).collect();
                 pairs.push(Pair { names: [first, second], shared });
             }

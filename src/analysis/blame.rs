@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{stats::Share, study::Study};
+use super::stats::Share;
 
 /// In the order of the pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -77,24 +77,5 @@ impl Stage {
 impl Repair {
     pub fn name(self) -> &'static str {
         ["gold pages", "gold sentences", "whole sentences", "pinned nodes", "corrected answers"][self as usize]
-    }
-}
-
-impl Study {
-    /// The funnel over those of `rows` that have been blamed. Empty if none has.
-    pub fn funnel(&self, rows: &[usize]) -> Vec<FunnelRow> {
-        let blamed = rows.iter().filter_map(|row| {
-            let finding = self.findings.get(row)?;
-            let repaired = self.run.rows[*row].is_wrong().then(|| finding.trials.iter().any(|trial| trial.right));
-            Some((finding.stage?, repaired))
-        });
-        let blamed: Vec<_> = blamed.collect();
-        let step = |stage| FunnelRow {
-            stage,
-            reached: blamed.iter().filter(|(own, _)| *own >= stage).count(),
-            lost: blamed.iter().map(|(own, _)| *own == stage).collect(),
-            repaired: blamed.iter().filter(|(own, _)| *own == stage).filter_map(|(_, repaired)| *repaired).collect(),
-        };
-        Stage::ALL.into_iter().filter(|_| !blamed.is_empty()).map(step).collect()
     }
 }

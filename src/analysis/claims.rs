@@ -1,13 +1,11 @@
 //! A claim and its gold answer. What a model may see is kept apart from the answer, so that nothing leaks.
 
-use std::{collections::HashSet, fmt, path::Path};
+use std::{collections::HashSet, fmt};
 
-use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
-use super::dataset::{Dataset, Mapping};
 use crate::{
     files::without_entities,
     trace::{Label, Place, Query, Span},
@@ -76,11 +74,6 @@ impl Gold {
         let mut seen = HashSet::new();
         self.evidence.iter().flatten().filter(|place| seen.insert(*place)).cloned().collect()
     }
-}
-
-/// Every claim of a file with its gold answer. The first broken line is an error.
-pub fn read_labelled(path: &Path) -> Result<Vec<(Claim, Gold)>> {
-    Dataset::open(path, &Mapping::default())?.labelled()
 }
 
 /// What all the spellings of a page's id have in common: files differ in Unicode form, and in HTML's entities.

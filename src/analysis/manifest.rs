@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -45,14 +45,14 @@ impl Manifest {
 
     /// The machines may differ, and may have indexed the corpus on different days.
     pub fn is_same_run(&self, other: &Self) -> bool {
-        let what = |own: &Self| {
+        let what = |manifest: &Self| {
             (
-                own.claims_sha256.clone(),
-                own.verifiers,
-                own.setup.weights.clone(),
-                own.setup.corpus.clone(),
-                own.setup.background.is_some(),
-                own.setup.model.as_ref().map(|model| (model.option(), model.spec.clone())),
+                manifest.claims_sha256.clone(),
+                manifest.verifiers,
+                manifest.setup.weights.clone(),
+                manifest.setup.corpus.clone(),
+                manifest.setup.background.is_some(),
+                manifest.setup.model.as_ref().map(|model| (model.option(), model.spec.clone())),
             )
         };
         what(self) == what(other)
@@ -76,4 +76,40 @@ impl Manifest {
     fn path(predictions: &Path) -> PathBuf {
         predictions.with_added_extension("run.json")
     }
+}
+
+/// One file of predictions, and its record if it has one.
+pub struct Part<'a, T> {
+    pub path: &'a PathBuf,
+    pub manifest: Option<Manifest>,
+    pub rows: Vec<T>,
+}
+
+/// The parts' rows, in the order of the claims if they are shards. Also names any shards that are missing.
+pub fn merge<T>(parts: Vec<Part<T>>) -> Result<(Vec<T>, Option<String>)> {
+    let shard_of = |part: &Part<T>| part.manifest.as_ref()?.shard;
+    let Some(shards) = parts.iter().map(shard_of).collect::<Option<Vec<_>>>() else {
+        return Ok((parts.into_iter().flat_map(|part| part.rows).collect(), None));
+    };
+    let count = shards[0].count;
+    for (at, part) in parts.iter().enumerate() {
+        let is_alike =
+            part.manifest.iter().zip(&parts[0].manifest).all(|(manifest, first)| manifest.is_same_run(first));
+        let (file_name, first) = (part.path.display(), parts[0].path.display());
+        ensure!(is_alike && shards[at].count == count, "{file_name} and {first} are shards of different runs");
+        if let Some(twin) = shards[..at].iter().position(|other| *other == shards[at]) {
+            bail!("{file_name} and {} are both shard {}", parts[twin].path.display(), shards[at]);
+        }
+    }
+    let absent = (0..count).map(|index| Shard { index, count }).filter(|shard| !shards.contains(shard));
+    let absent: Vec<_> = absent.take(20).map(|shard| shard.to_string()).collect();
+    let missing = (!absent.is_empty())
+        .then(|| format!("{} of {count} shards are missing: {}", count - shards.len(), absent.join(", ")));
+    let mut rows: Vec<_> = parts
+        .into_iter()
+        .zip(shards)
+        .flat_map(|(part, shard)| part.rows.into_iter().enumerate().map(move |(at, row)| ((at, shard.index), row)))
+        .collect();
+    rows.sort_by_key(|(place, _)| *place);
+    Ok((rows.into_iter().map(|(_, row)| row).collect(), missing))
 }

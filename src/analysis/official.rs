@@ -1,10 +1,6 @@
 //! The official figures of HoVer and SciFact.
 
-use super::{
-    claims::Benchmark,
-    row::Row,
-    score::{Figure, harmonic_mean},
-};
+use super::{claims::Benchmark, figure::Figure, row::Row, stats::harmonic_mean};
 use crate::trace::{Label, Place, same_page};
 
 /// HoVer's score counts this many sentences of each page.

@@ -6,8 +6,8 @@ use super::{
     claims::{Benchmark, Claim, Gold},
     dataset::{NOT_SUPPORTED, Predicted},
     features::{Features, folded},
-    score::{Grade, MAX_EVIDENCE},
-    study::{Mark, mark},
+    grade::{Grade, MAX_EVIDENCE},
+    mark::{Mark, mark},
 };
 use crate::{
     files::without_entities,

@@ -14,10 +14,9 @@ use super::{
     claims::Benchmark,
     dataset::{Dataset, Entry, Mapping, Predicted, read_predictions},
     join::{Placed, join, list},
-    manifest::Manifest,
+    manifest::{Manifest, Part, merge},
+    mark::Mark,
     row::Labelled,
-    shards::{Part, merge},
-    study::Mark,
 };
 pub use super::{join::Problems, row::Row};
 use crate::{
@@ -65,7 +64,7 @@ impl Run {
             (predicted, claims.join().unwrap_or_else(|panic| resume_unwind(panic)))
         });
         let (parts, (claims, reading)) = (predicted?, claims?);
-        let manifest = parts[0].manifest.clone().filter(|own| parts.len() == 1 || own.shard.is_some());
+        let manifest = parts[0].manifest.clone().filter(|recorded| parts.len() == 1 || recorded.shard.is_some());
         let (predicted, missing_shards) = merge(parts)?;
         ensure!(!predicted.is_empty(), "{} is empty", predictions[0].display());
         ensure!(!claims.is_empty(), "{} is empty", gold.display());
@@ -141,7 +140,7 @@ impl Run {
     }
 
     pub fn reads(&self, path: &Path) -> bool {
-        self.predictions.iter().chain([&self.gold]).any(|own| is_same_file(own, path))
+        self.predictions.iter().chain([&self.gold]).any(|input| is_same_file(input, path))
     }
 
     /// Those of its data set. Of two, the second stands for NOT SUPPORTED.

@@ -2,10 +2,14 @@
 
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
-use super::{claims::Gold, official, row::Row, stats::Share};
-use crate::trace::{Label, Place};
-
-pub const MAX_EVIDENCE: usize = 5;
+use super::{
+    figure::Figure,
+    grade::Grade,
+    official,
+    row::Row,
+    stats::{Share, harmonic_mean},
+};
+use crate::trace::Label;
 
 /// To be said wherever a score on FEVER is shown.
 pub const CAVEAT: &str = "Scores are comparable with published ones only if the run searched FEVER's whole dump.";
@@ -28,42 +32,6 @@ pub struct Scores {
     /// HoVer's or SciFact's own.
     #[serde(flatten, serialize_with = "by_key")]
     pub official: Vec<Figure>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Figure {
-    pub name: String,
-    pub value: Option<f64>,
-}
-
-/// What one claim adds to the scores.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Grade {
-    pub right: bool,
-    /// The evidence holds a whole gold group.
-    pub has_group: bool,
-    /// `None` where the gold label is NOT ENOUGH INFO, or the gold has no evidence.
-    precision: Option<f64>,
-}
-
-impl Grade {
-    /// Only the first `max_evidence` sentences count.
-    pub fn new(label: Option<Label>, evidence: &[Place], gold: &Gold, max_evidence: usize) -> Self {
-        let evidence = &evidence[..max_evidence.min(evidence.len())];
-        let is_predicted = |gold: &Place| evidence.iter().any(|place| place.is_same(gold));
-        let hits = evidence.iter().filter(|place| gold.has(place)).count();
-        let precision = if evidence.is_empty() { 1.0 } else { hits as f64 / evidence.len() as f64 };
-        let is_verifiable = gold.label != Some(Label::NotEnoughInfo) && !gold.evidence.is_empty();
-        Self {
-            right: label.is_some() && label == gold.label,
-            has_group: gold.evidence.iter().any(|group| group.iter().all(is_predicted)),
-            precision: is_verifiable.then_some(precision),
-        }
-    }
-
-    pub fn needs_evidence(&self) -> bool {
-        self.precision.is_some()
-    }
 }
 
 impl Scores {
@@ -102,12 +70,6 @@ impl Scores {
     }
 }
 
-impl Figure {
-    pub fn new(name: &str, value: Option<f64>) -> Self {
-        Self { name: name.to_owned(), value }
-    }
-}
-
 fn balanced_accuracy(rows: &[&Row]) -> Option<f64> {
     let recall = |is_supported: bool| {
         let class = rows.iter().filter(|row| (row.label == Label::Supports) == is_supported);
@@ -135,8 +97,4 @@ fn by_key<S: Serializer>(figures: &[Figure], serializer: S) -> Result<S::Ok, S::
         map.serialize_entry(&name.to_lowercase().replace(' ', "_"), value)?;
     }
     map.end()
-}
-
-pub fn harmonic_mean(a: f64, b: f64) -> f64 {
-    if a + b == 0.0 { 0.0 } else { 2.0 * a * b / (a + b) }
 }

@@ -65,20 +65,20 @@ impl Study {
 
         let mut found = Vec::new();
         // Under a label, a property must also beat the rest of that label, or every slice of a weak class would show.
-        let mut consider = |filter: String, own: &Mask, within: &Mask| {
-            let (inside, others) = split(&wrong, own, within);
+        let mut consider = |filter: String, members: &Mask, within: &Mask| {
+            let (inside, others) = split(&wrong, members, within);
             let rest = Share::new(all.count - inside.count, all.total - inside.total);
             let surely = inside.minus(others, SEARCH_Z).low.min(inside.minus(rest, SEARCH_Z).low);
             if inside.total >= LEAST_CLAIMS && others.total > 0 && surely > 0.0 {
                 found.push((surely, filter));
             }
         };
-        for (own, filter) in labels.iter().flatten() {
-            consider(filter.clone(), own, &everything);
+        for (members, filter) in labels.iter().flatten() {
+            consider(filter.clone(), members, &everything);
         }
-        for (own, filter) in properties.filter_map(mask) {
-            labels.iter().flatten().for_each(|(within, label)| consider(format!("{label} {filter}"), &own, within));
-            consider(filter, &own, &everything);
+        for (members, filter) in properties.filter_map(mask) {
+            labels.iter().flatten().for_each(|(within, label)| consider(format!("{label} {filter}"), &members, within));
+            consider(filter, &members, &everything);
         }
         found.sort_by(|a, b| b.0.total_cmp(&a.0));
         found.iter().filter_map(|(_, filter)| self.slice(filter, filter).ok()).take(SUGGESTIONS).collect()
@@ -102,10 +102,10 @@ fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
 }
 
 /// Among the rows `within`, the errors of `own` and of the others.
-fn split(wrong: &Mask, own: &Mask, within: &Mask) -> (Share, Share) {
+fn split(wrong: &Mask, members: &Mask, within: &Mask) -> (Share, Share) {
     let mut shares = [Share::default(); 2];
-    for ((wrong, own), within) in wrong.iter().zip(own).zip(within) {
-        let share = &mut shares[usize::from(!own)];
+    for ((wrong, members), within) in wrong.iter().zip(members).zip(within) {
+        let share = &mut shares[usize::from(!members)];
         share.count += usize::from(wrong & within);
         share.total += usize::from(*within);
     }

@@ -113,6 +113,10 @@ pub fn kappa(answers: &[(bool, bool)]) -> Option<f64> {
     (by_chance < 1.0).then(|| (agreed - by_chance) / (1.0 - by_chance))
 }
 
+pub fn harmonic_mean(a: f64, b: f64) -> f64 {
+    if a + b == 0.0 { 0.0 } else { 2.0 * a * b / (a + b) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,8 +2,8 @@
 
 use super::{
     run::Row,
-    score::{Scores, harmonic_mean},
-    stats::Share,
+    score::Scores,
+    stats::{Share, harmonic_mean},
 };
 use crate::trace::Label;
 

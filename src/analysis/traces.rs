@@ -56,8 +56,9 @@ impl Traces {
     /// A trace of other words, or with another verdict, belongs to another run.
     fn of(&mut self, row: &Row) -> Result<Option<Trace>> {
         let trace = self.read(&row.key).with_context(|| format!("cannot read a trace in {}", self.path.display()))?;
-        let agrees =
-            |trace: &Trace| trace.verdict.is_some_and(|own| row.gold.accepts(own.probs.label()) == row.grade.right);
+        let agrees = |trace: &Trace| {
+            trace.verdict.is_some_and(|verdict| row.gold.accepts(verdict.probs.label()) == row.grade.right)
+        };
         Ok(trace.filter(|trace| (row.by_sentence || trace.query.claim == row.query.claim) && agrees(trace)))
     }
 

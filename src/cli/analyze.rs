@@ -93,8 +93,9 @@ fn pages(_: Option<&str>, _: &Run) -> Result<Option<tui::Pages>> {
 fn list(study: &Study, filter: &str) -> Result<()> {
     study.rows_where(filter)?.into_iter().try_for_each(|index| {
         let row = &study.run.rows[index];
-        let judgements =
-            study.judgements(index).map(|(name, own)| (name.to_owned(), json!({"tags": own.tags, "note": own.note})));
+        let judgements = study
+            .judgements(index)
+            .map(|(name, judgement)| (name.to_owned(), json!({"tags": judgement.tags, "note": judgement.note})));
         print_json(&json!({
             "id": row.key,
             "claim": row.query.claim,

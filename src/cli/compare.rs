@@ -65,7 +65,7 @@ pub fn run(args: Args) -> Result<()> {
     };
     list(format!("Fixed: {}", comparison.fixed.len()), &comparison.fixed)?;
     list(format!("Broken: {}", comparison.broken.len()), &comparison.broken)?;
-    comparison.tags.iter().try_for_each(|own| {
-        list(format!("Tagged {}: {} of {} now fixed", own.tag, own.fixed.len(), own.failures), &own.fixed)
+    comparison.tags.iter().try_for_each(|change| {
+        list(format!("Tagged {}: {} of {} now fixed", change.tag, change.fixed.len(), change.failures), &change.fixed)
     })
 }

@@ -90,8 +90,10 @@ fn examine_models(args: &Args, session: &Session, findings: &mut Findings) -> Re
     crate::net::forbid();
     findings.tell("libtorch", Ok(libtorch()))?;
     let threads = args.models.threads();
-    let device =
-        args.models.backend().map(|own| format!("{} {}, {threads} threads", own.device_name(), own.precision_name()));
+    let device = args
+        .models
+        .backend()
+        .map(|backend| format!("{} {}, {threads} threads", backend.device_name(), backend.precision_name()));
     findings.tell("device", device)?;
     for model in args.models.checkpoint()?.pretrained()? {
         findings.tell("model", model.verify().map(|()| model.name.to_string()))?;

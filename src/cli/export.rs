@@ -1,15 +1,15 @@
 use std::{
-    io::{Write, stdout},
+    io::{IsTerminal, Write, stdout},
     num::NonZero,
     path::PathBuf,
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::output::inert_json;
 use crate::{
     export::Format,
-    files::{is_same_file, write_output},
+    files::{is_same_file, is_standard_stream, write_output},
     session::{Session, Spot, Stop},
     tui::{ThemeName, camera},
 };
@@ -46,7 +46,7 @@ fn size(text: &str) -> Result<(u16, u16), &'static str> {
 }
 
 pub fn run(mut args: Args) -> Result<()> {
-    args.output.take_if(|path| path == "-");
+    args.output.take_if(|path| is_standard_stream(path));
     let format = args.format.map_or_else(|| args.output.as_deref().map_or(Ok(Format::Text), Format::of_file), Ok)?;
     ensure!(
         args.output.iter().all(|output| !is_same_file(output, &args.file)),
@@ -64,10 +64,15 @@ pub fn run(mut args: Args) -> Result<()> {
         ensure!(has_it, "that trace has no step \"{spot}\"");
         session.position.spot = spot;
     }
-    let text = camera::export(&session, format, args.theme, args.size.unwrap_or(camera::USUAL_SIZE))?;
+    let bytes = camera::export(&session, format, args.theme, args.size.unwrap_or(camera::USUAL_SIZE))?;
     match args.output {
-        Some(path) => write_output(&path, text.as_bytes()),
-        None if format == Format::Json => Ok(stdout().write_all(inert_json(text.trim_end()).as_bytes())?),
-        None => Ok(stdout().write_all(text.as_bytes())?),
+        Some(path) => write_output(&path, &bytes),
+        None if format == Format::Pdf && stdout().is_terminal() => {
+            bail!("a PDF is no text: name a file for it with -o")
+        }
+        None if format == Format::Json => {
+            Ok(stdout().write_all(inert_json(str::from_utf8(&bytes)?.trim_end()).as_bytes())?)
+        }
+        None => Ok(stdout().write_all(&bytes)?),
     }
 }

@@ -27,8 +27,8 @@ pub fn json_line(value: &impl Serialize) -> Result<String> {
 /// JSON leaves the C1 controls and direction marks bare, and terminals obey them, so they are escaped too.
 pub fn inert_json(json: &str) -> String {
     let mut line = String::with_capacity(json.len() + 1);
-    for (own, shown) in json.chars().zip(printable(json).chars()) {
-        if own == shown { line.push(own) } else { line += &format!("\\u{:04x}", u32::from(own)) }
+    for (letter, shown) in json.chars().zip(printable(json).chars()) {
+        if letter == shown { line.push(letter) } else { line += &format!("\\u{:04x}", u32::from(letter)) }
     }
     line + "\n"
 }

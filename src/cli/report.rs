@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     analysis::report::{Format, Report},
-    files::{has_extension, write_output},
+    files::{has_extension, is_standard_stream, write_output},
 };
 
 /// Write a run's figures, tags and blame as Markdown, CSV, LaTeX and HTML
@@ -30,7 +30,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let study = args.study.open()?;
     let report = Report::new(&study, &args.only.filter)?;
-    let Some(path) = args.output.filter(|path| path != "-") else {
+    let Some(path) = args.output.filter(|path| !is_standard_stream(path)) else {
         return report.written(args.format.unwrap_or(Format::Markdown))?.lines().try_for_each(print);
     };
     let is_input = study.run.reads(&path);

@@ -8,7 +8,9 @@ use super::{
 };
 use crate::analysis::{
     dataset::Mapping,
-    score::{Figure, Grade, MAX_EVIDENCE, Scores},
+    figure::Figure,
+    grade::{Grade, MAX_EVIDENCE},
+    score::Scores,
 };
 
 /// Score predictions by balanced accuracy and macro-F1, and as the official scorers of FEVER, HoVer and SciFact do

@@ -12,9 +12,11 @@ use super::{
     terms::{Term, joined, terms},
 };
 use crate::{
+    files,
     files::{
-        self, Lines, hashed_name, lock_folder,
-        records::{Columns, Schema, table},
+        Lines, hashed_name, lock_folder,
+        records::table,
+        schema::{Columns, Schema},
         shown_path, version,
     },
     trace::{Line, Page, Place, Span, squeezed},
@@ -106,8 +108,8 @@ impl Background {
         };
         let is_bridge = |from: &str, to: &str| has(&in_claim, from) && has(&in_evidence, to) && !has(&in_claim, to);
         let mut bridges = Vec::new();
-        for (own, other) in [(&claim, &evidence), (&evidence, &claim)] {
-            for mention in self.0.mentions(own)? {
+        for (side, other) in [(&claim, &evidence), (&evidence, &claim)] {
+            for mention in self.0.mentions(side)? {
                 for Page { title, lines, .. } in
                     self.0.search(other, Some(&mention.name), TRIPLES_PER_NAME)?.into_iter().map(|hit| hit.page)
                 {

@@ -15,10 +15,12 @@ use super::{
     Background,
     roots::{Roots, is_gone},
     terms::{Term, fold, joined, terms},
-    titles::names,
     wiki::{Article, Wiki},
 };
-use crate::{files::hashed_name, trace::Page};
+use crate::{
+    files::hashed_name,
+    trace::{Page, base_title},
+};
 
 pub const ID: Field = Field::from_field_id(0);
 /// Each name that the page goes by, as joined stems.
@@ -236,4 +238,55 @@ impl Corpus {
 
 fn has(field: Field, key: &str) -> Box<dyn Query> {
     Box::new(TermQuery::new(tantivy::Term::from_field_text(field, key), IndexRecordOption::WithFreqs))
+}
+
+const ALIAS_CUES: [&str; 4] = ["also known as ", "also called ", "commonly known as ", "better known as "];
+
+/// The title with and without its bracket or article, and the alias that the first sentence gives.
+pub fn names(page: &Page) -> Vec<String> {
+    let base = base_title(&page.title);
+    let lead = page.lines.first().map_or("", |line| &line.text);
+    let opening = [" is ", " was ", " are ", " were "]
+        .iter()
+        .filter_map(|verb| lead.find(verb))
+        .min()
+        .map_or("", |end| &lead[..end]);
+    let alias = ALIAS_CUES.iter().find_map(|cue| opening.split_once(cue)?.1.split([',', ')', '(', ';']).next());
+    let spellings = [
+        Some(&*page.title),
+        Some(base),
+        base.strip_prefix("The "),
+        alias.map(|alias| alias.trim_start_matches("the ")),
+    ];
+    let mut names: Vec<_> =
+        spellings.into_iter().flatten().map(|name| joined(&terms(name))).filter(|name| !name.is_empty()).collect();
+    names.dedup();
+    names
+}
+
+impl Corpus {
+    /// The files, folders and addresses that it was made from.
+    pub fn sources(&self) -> impl Iterator<Item = &str> {
+        self.roots.paths()
+    }
+
+    /// The files whose pages give no evidence, since they have been deleted or moved.
+    pub fn gone_files(&self) -> Result<Vec<String>> {
+        let mut gone = Vec::new();
+        for (file, key) in self.files()?.into_iter().filter(|(file, _)| is_gone(file)) {
+            // FEVER's pages are known by their ids alone, and outlive the dump.
+            gone.extend(self.stored(FILE, &key)?.and_then(|page| page.source).map(|_| file));
+        }
+        Ok(gone)
+    }
+
+    /// For the user, if a whole source has gone.
+    pub fn warning(&self) -> Option<String> {
+        let source = self.sources().find(|source| is_gone(source))?;
+        self.gone_files()
+            .ok()?
+            .iter()
+            .any(|file| file.starts_with(source))
+            .then(|| format!("warning: {source} has gone or moved, and gives the corpus {} no evidence", self.name))
+    }
 }

@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use tantivy::Index;
 
-use super::{Background, Corpus, index::document, wiki::Wiki};
+use super::{Background, Corpus, index::document};
 use crate::{
     files::version,
     home::Home,
@@ -68,7 +68,7 @@ impl Library {
     pub fn open(&self, name: &str) -> Result<Corpus> {
         let corpus = match name {
             BUILT_IN => built_in()?,
-            _ if is_remote(name) => Wiki::open(name, &self.home)?,
+            _ if is_remote(name) => Corpus::of_wiki(name, &self.home)?,
             _ => {
                 let index = self.index(name)?.with_context(|| self.unknown(name))?;
                 Corpus::new(name, &index).with_context(|| damaged(name))?
@@ -110,7 +110,7 @@ impl Library {
         let index = Index::open_in_dir(&folder).with_context(|| damaged(name))?;
         let metas = index.load_metas().with_context(|| damaged(name))?;
         // tantivy panics at a file that is too short for its footer's length and mark.
-        let is_stub = |file: &PathBuf| fs::metadata(folder.join(file)).is_ok_and(|own| (1..8).contains(&own.len()));
+        let is_stub = |file: &PathBuf| fs::metadata(folder.join(file)).is_ok_and(|found| (1..8).contains(&found.len()));
         ensure!(!index.directory().list_managed_files().iter().any(is_stub), damaged(name));
         let Some(payload) = metas.payload else { return Ok(None) };
         let format = payload.split(' ').next().and_then(|format| format.parse().ok()).with_context(|| damaged(name))?;

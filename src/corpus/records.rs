@@ -9,13 +9,14 @@ use serde_json::{Value, json};
 
 use super::{
     fever,
-    pieces::{Pages, paginate, title_of_file},
+    pages::{Pages, paginate, title_of_file},
 };
 use crate::{
     documents::Document,
+    files,
     files::{
-        self, Lines, literal,
-        records::{Columns, Records, Schema},
+        Lines, literal,
+        schema::{Columns, Records, Schema},
         without_entities,
     },
     trace::{Line, Page, Position},

@@ -8,10 +8,8 @@ use std::{
     path::Path,
 };
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Corpus, index::FILE};
 use crate::files::{extension, file_name, unpacked_name};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -80,33 +78,6 @@ pub fn is_gone(source: &str) -> bool {
     let is_packed = |path: &Path| unpacked_name(path) != path || matches!(extension(path).as_str(), "zip" | "tar");
     let is_missing = |fault: std::io::Error| matches!(fault.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory);
     is_local(source) && !Path::new(source).ancestors().any(is_packed) && fs::metadata(source).is_err_and(is_missing)
-}
-
-impl Corpus {
-    /// The files, folders and addresses that it was made from.
-    pub fn sources(&self) -> impl Iterator<Item = &str> {
-        self.roots.paths()
-    }
-
-    /// The files whose pages give no evidence, since they have been deleted or moved.
-    pub fn gone_files(&self) -> Result<Vec<String>> {
-        let mut gone = Vec::new();
-        for (file, key) in self.files()?.into_iter().filter(|(file, _)| is_gone(file)) {
-            // FEVER's pages are known by their ids alone, and outlive the dump.
-            gone.extend(self.stored(FILE, &key)?.and_then(|page| page.source).map(|_| file));
-        }
-        Ok(gone)
-    }
-
-    /// For the user, if a whole source has gone.
-    pub fn warning(&self) -> Option<String> {
-        let source = self.sources().find(|source| is_gone(source))?;
-        self.gone_files()
-            .ok()?
-            .iter()
-            .any(|file| file.starts_with(source))
-            .then(|| format!("warning: {source} has gone or moved, and gives the corpus {} no evidence", self.name))
-    }
 }
 
 impl From<BTreeMap<String, String>> for Roots {

@@ -13,6 +13,11 @@ pub struct Term {
 }
 
 impl Term {
+    /// Whether one of `others` is the same word, whatever its case and ending.
+    pub fn is_among(&self, others: &[Self]) -> bool {
+        others.iter().any(|other| other.stem == self.stem)
+    }
+
     /// Too common to search by.
     pub fn is_stop_word(&self) -> bool {
         matches!(
@@ -99,18 +104,22 @@ pub fn joined<'a>(terms: impl IntoIterator<Item = &'a Term>) -> String {
 /// Where `text` has a content word of `wanted`.
 pub fn matches(text: &str, wanted: &str) -> Vec<Span> {
     let wanted = terms(wanted);
-    let is_wanted = |own: &Term| !own.is_stop_word() && wanted.iter().any(|term| term.stem == own.stem);
+    let is_wanted = |found: &Term| !found.is_stop_word() && found.is_among(&wanted);
     terms(text).into_iter().filter(is_wanted).map(|term| term.span).collect()
 }
 
 /// The share of `phrase`'s content words that `text` has. In a phrase with none, every word counts.
 pub fn coverage(phrase: &str, text: &str) -> f32 {
-    let (mut wanted, own) = (terms(phrase), terms(text));
+    let (mut wanted, present) = (terms(phrase), terms(text));
     if !wanted.iter().all(Term::is_stop_word) {
         wanted.retain(|term| !term.is_stop_word());
     }
-    let found = wanted.iter().filter(|term| own.iter().any(|other| other.stem == term.stem));
-    found.count() as f32 / wanted.len().max(1) as f32
+    share_among(&wanted, &present)
+}
+
+/// The share of `wanted` that `present` has. It is 0 where nothing is wanted.
+pub fn share_among(wanted: &[Term], present: &[Term]) -> f32 {
+    wanted.iter().filter(|term| term.is_among(present)).count() as f32 / wanted.len().max(1) as f32
 }
 
 #[cfg(test)]

@@ -7,13 +7,11 @@ use super::{
     index::{NAME, TITLE},
     terms::{Term, fold, joined, terms},
 };
-use crate::trace::{Page, Span, base_title};
+use crate::trace::Span;
 
 const MAX_NAME_WORDS: usize = 12;
 const MAX_SUGGESTIONS: usize = 6;
 const MIN_TYPED_CHARS: usize = 3;
-const ALIAS_CUES: [&str; 4] = ["also known as ", "also called ", "commonly known as ", "better known as "];
-
 /// Words of a text that are some page's name.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mention {
@@ -24,28 +22,6 @@ pub struct Mention {
     pub capitalised: bool,
     /// A longer mention holds it, as "New York Times" holds "New York".
     pub nested: bool,
-}
-
-/// The title with and without its bracket or article, and the alias that the first sentence gives.
-pub fn names(page: &Page) -> Vec<String> {
-    let base = base_title(&page.title);
-    let lead = page.lines.first().map_or("", |line| &line.text);
-    let opening = [" is ", " was ", " are ", " were "]
-        .iter()
-        .filter_map(|verb| lead.find(verb))
-        .min()
-        .map_or("", |end| &lead[..end]);
-    let alias = ALIAS_CUES.iter().find_map(|cue| opening.split_once(cue)?.1.split([',', ')', '(', ';']).next());
-    let spellings = [
-        Some(&*page.title),
-        Some(base),
-        base.strip_prefix("The "),
-        alias.map(|alias| alias.trim_start_matches("the ")),
-    ];
-    let mut names: Vec<_> =
-        spellings.into_iter().flatten().map(|name| joined(&terms(name))).filter(|name| !name.is_empty()).collect();
-    names.dedup();
-    names
 }
 
 impl Corpus {

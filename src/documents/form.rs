@@ -59,7 +59,7 @@ pub fn read_whole(path: &Path, source: impl Read) -> Result<Vec<u8>> {
 impl Document {
     /// Any document, JSON or table that the user names. "-" is stdin.
     pub fn read(path: &Path) -> Result<Self> {
-        let bytes = if path == Path::new("-") {
+        let bytes = if crate::files::is_standard_stream(path) {
             read_whole(path, stdin())?
         } else {
             let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;

@@ -155,10 +155,10 @@ impl<C: Checker> Faulty<'_, C> {
 
 /// The extractor misses the half of a sentence's triples that are most like the claim.
 fn lose_best_triples(sound: &Trace, sentence: usize) -> Vec<Edit> {
-    let mut own: Vec<_> =
+    let mut kept: Vec<_> =
         nodes(sound).iter().filter(|node| !node.id.is_chain() && is_from(node, &[sentence])).collect();
-    own.sort_by_cached_key(|node| words_lacking(&sound.query.claim, &folded(&node.triple.to_string())).len());
-    own.iter().take(own.len().div_ceil(2)).map(|node| Edit::DropTriple(node.id.first)).collect()
+    kept.sort_by_cached_key(|node| words_lacking(&sound.query.claim, &folded(&node.triple.to_string())).len());
+    kept.iter().take(kept.len().div_ceil(2)).map(|node| Edit::DropTriple(node.id.first)).collect()
 }
 
 fn nodes(trace: &Trace) -> &[Node] {

@@ -40,9 +40,9 @@ pub fn words_in_no_triple(trace: &Trace, needed: &[usize]) -> Option<Loss> {
 /// Pins for the needed nodes that pooling dropped, and whether some part of the claim kept none of them.
 pub fn dropped_nodes(trace: &Trace, needed: &[usize]) -> Option<(Vec<Edit>, bool)> {
     let (graph, glaf) = (trace.graph.as_ref()?, trace.glaf()?);
-    let own = graph.nodes.iter().enumerate().filter(|(_, node)| is_from(node, needed));
+    let nodes = graph.nodes.iter().enumerate().filter(|(_, node)| is_from(node, needed));
     let was_dropped = |index: usize| glaf.clauses.iter().any(|hops| hops.votes.iter().all(|vote| vote.node != index));
-    let pins: Vec<_> = own.filter(|(index, _)| was_dropped(*index)).map(|(_, node)| Edit::Pin(node.id)).collect();
+    let pins: Vec<_> = nodes.filter(|(index, _)| was_dropped(*index)).map(|(_, node)| Edit::Pin(node.id)).collect();
     let kept_none =
         glaf.clauses.iter().any(|hops| !hops.votes.iter().any(|vote| is_from(&graph.nodes[vote.node], needed)));
     (!pins.is_empty()).then_some((pins, kept_none))
@@ -55,7 +55,8 @@ pub fn dropped_nodes(trace: &Trace, needed: &[usize]) -> Option<(Vec<Edit>, bool
 pub fn wrong_answers(trace: &Trace, needed: &[usize], gold: &Gold) -> Option<Loss> {
     let (retrieval, loren) = (trace.retrieval.as_ref()?, trace.loren()?);
     let readings = loren.readings.iter().map(|(reading, _)| reading);
-    let of_needed = readings.clone().filter(|reading| reading.sentences.iter().any(|own| needed.contains(own)));
+    let of_needed =
+        readings.clone().filter(|reading| reading.sentences.iter().any(|sentence| needed.contains(sentence)));
     readings.take(1).chain(of_needed).find(|reading| gold.accepts(reading.probs.label()))?;
 
     let titled = needed.iter().map(|index| retrieval.sentences[*index].titled());

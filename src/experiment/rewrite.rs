@@ -87,7 +87,8 @@ impl Rewrite {
             Self::Negate => negated(claim, tree),
             Self::Number => with_other_number(claim, tree),
             Self::Name => {
-                let evidence = base.retrieval.iter().flat_map(|found| found.evidence()).map(|(_, own)| own.titled());
+                let evidence =
+                    base.retrieval.iter().flat_map(|found| found.evidence()).map(|(_, sentence)| sentence.titled());
                 let known = folded(&evidence.chain([claim.clone()]).collect::<Vec<_>>().join(" "));
                 with_other_name(claim, tree, names.iter().find(|name| !known.contains(&folded(name)))?)
             }
@@ -128,7 +129,7 @@ fn with_other_number(claim: &str, tree: &[Word]) -> Option<String> {
         Ok(29..=31) => Some("11".to_owned()),
         Ok(number) => Some(number.checked_mul(3)?.checked_add(1)?.to_string()),
         Err(_) => {
-            let at = NUMBER_WORDS.iter().position(|own| *own == word.text)?;
+            let at = NUMBER_WORDS.iter().position(|number| *number == word.text)?;
             Some(NUMBER_WORDS[(at + 3) % NUMBER_WORDS.len()].to_owned())
         }
     };

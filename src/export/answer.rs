@@ -2,7 +2,7 @@
 
 use super::findings::{Findings, runs};
 use crate::{
-    analysis::report::html::escaped,
+    analysis::report::escape::escaped,
     trace::{
         Label, Span,
         answer::{Layout, Statement},

@@ -1,6 +1,9 @@
 //! The triple graph in Graphviz's language.
 
-use crate::trace::{Moment, Trace, printable};
+use crate::{
+    steps::Moment,
+    trace::{Trace, printable},
+};
 
 const LINE_CHARS: usize = 28;
 
@@ -26,7 +29,9 @@ pub fn graph(trace: &Trace) -> Option<String> {
 
 /// Graphviz reads entities such as &amp; in any label.
 fn quoted(text: &str, width: usize) -> String {
-    let lines = super::figure::lines(&printable(text), width, usize::MAX).into_iter();
-    let escaped = lines.map(|line| line.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;"));
+    let text = printable(text);
+    let escaped = super::wrap::lines(&text, width)
+        .into_iter()
+        .map(|line| line.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;"));
     format!("\"{}\"", escaped.collect::<Vec<_>>().join("\\n"))
 }

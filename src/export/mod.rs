@@ -9,6 +9,7 @@ mod page;
 mod screen;
 mod tables;
 pub mod text;
+mod wrap;
 
 use std::path::Path;
 
@@ -19,8 +20,8 @@ use ratatui::buffer::Buffer;
 use crate::{
     analysis::report,
     files::extension,
-    session::{Session, Spot, Stop, View},
-    trace::{Moment, Phase, Step, printable},
+    session::{Session, Stop},
+    trace::printable,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
@@ -38,8 +39,10 @@ pub enum Format {
     /// The triple graph, for Graphviz
     #[value(alias = "gv")]
     Dot,
-    /// The triple graph and a heat map, as a figure
+    /// One step, as a figure for a paper
     Svg,
+    /// The same figure as a PDF
+    Pdf,
     /// The explorer's screen, as an SVG picture
     Screen,
     /// One page that steps like the explorer
@@ -58,25 +61,27 @@ pub struct Camera<'a> {
 impl Format {
     pub fn of_file(path: &Path) -> Result<Self> {
         let format = Self::from_str(&extension(path), true).ok();
-        format.context("end the file's name in .json, .txt, .md, .csv, .dot, .svg, .html or .cast")
+        format.context("end the file's name in .json, .txt, .md, .csv, .dot, .svg, .pdf, .html or .cast")
     }
 }
 
 /// The pictures show one trace, at one place: the session's position.
-pub fn export(session: &Session, format: Format, camera: Camera) -> Result<String> {
+pub fn export(session: &Session, format: Format, camera: Camera) -> Result<Vec<u8>> {
     ensure!(!session.records.is_empty(), "the session holds no trace");
     let shown = session.records.get(session.position.record).unwrap_or(&session.records[0]);
-    Ok(match format {
+    let text = match format {
         Format::Json => session.to_json()?,
         Format::Text => plain(session),
         Format::Markdown => tables::report(session, false).written(report::Format::Markdown)?,
         Format::Csv => tables::report(session, true).written(report::Format::Csv)?,
         Format::Dot => session.records.iter().filter_map(|record| dot::graph(&record.trace)).collect(),
-        Format::Svg => figure::document(&shown.trace, session.position.spot)?,
+        Format::Svg => figure::svg(&shown.trace, session.position.spot)?,
+        Format::Pdf => return figure::pdf(&figure::svg(&shown.trace, session.position.spot)?),
         Format::Screen => screen::picture(&(camera.shoot)(session.position), camera.is_dark),
         Format::Html => page::document(session, camera),
         Format::Cast => cast::document(session, camera)?,
-    })
+    };
+    Ok(text.into_bytes())
 }
 
 fn plain(session: &Session) -> String {
@@ -95,14 +100,4 @@ fn plain(session: &Session) -> String {
 
 fn title(session: &Session) -> &str {
     if session.title.is_empty() { &session.records[0].trace.query.claim } else { &session.title }
-}
-
-/// The step at `spot` if that has a heat map, and else the first of the claim triple that decides.
-fn attending(trace: &crate::trace::Trace, spot: Spot) -> Option<Moment<'_>> {
-    let mut moments = Moment::all(trace).into_iter().filter(|moment| moment.attention().is_some());
-    let first = Step { clause: Moment::deciding(trace)?.step.clause, round: 0, phase: Phase::Fission };
-    moments
-        .clone()
-        .find(|moment| spot.view == View::Hops && moment.step == spot.step)
-        .or(moments.find(|own| own.step == first))
 }

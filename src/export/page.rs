@@ -5,7 +5,7 @@ use super::{
     screen::{FONTS, ground, markup},
     title,
 };
-use crate::{analysis::report::html::escaped, session::Session};
+use crate::{analysis::report::escape::escaped, session::Session};
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");

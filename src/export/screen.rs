@@ -6,7 +6,7 @@ use ratatui::{
 };
 use unicode_width::UnicodeWidthStr;
 
-use crate::analysis::report::html::escaped;
+use crate::analysis::report::escape::escaped;
 
 pub const FONTS: &str = "'DejaVu Sans Mono', Menlo, Consolas, monospace";
 /// A cell of 14-pixel text, in which the lines of boxes meet.

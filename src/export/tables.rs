@@ -3,7 +3,8 @@
 use crate::{
     analysis::report::{Cell, Report, Table},
     session::{Record, Session},
-    trace::{Graph, Join, Loren, Moment, Node, Outside, Phase, Probs, Reading, Retrieval, Trace},
+    steps::{Moment, Phase},
+    trace::{Graph, Join, Loren, Node, Outside, Probs, Reading, Retrieval, Trace},
 };
 
 const LABELS: [&str; 3] = ["supports", "refutes", "not enough info"];
@@ -12,9 +13,9 @@ const LABELS: [&str; 3] = ["supports", "refutes", "not enough info"];
 pub fn report(session: &Session, with_attention: bool) -> Report {
     let mut tables = Vec::new();
     for (record, number) in session.records.iter().zip(1..) {
-        let own = of_record(record, with_attention).into_iter().filter(|table| !table.rows.is_empty());
+        let of_trace = of_record(record, with_attention).into_iter().filter(|table| !table.rows.is_empty());
         let number = if session.records.len() > 1 { format!("{number}. ") } else { String::new() };
-        tables.extend(own.map(|table| Table { title: format!("{number}{}", table.title), ..table }));
+        tables.extend(of_trace.map(|table| Table { title: format!("{number}{}", table.title), ..table }));
     }
     Report { title: super::title(session).to_owned(), tables }
 }
@@ -65,7 +66,10 @@ fn verdict(trace: &Trace) -> Table {
 fn if_removed(record: &Record) -> Table {
     let headline = record.trace.verdict.map(|verdict| verdict.probs);
     let rows = record.if_removed.iter().map(|(removal, probs)| {
-        (vec![text(removal.name()), maybe(headline.map(|own| probs.of(own.label()) - own.confidence()))], *probs)
+        (
+            vec![text(removal.name()), maybe(headline.map(|verdict| probs.of(verdict.label()) - verdict.confidence()))],
+            *probs,
+        )
     });
     judged("If removed", &["without", "change in the verdict's label"], rows)
 }
@@ -75,10 +79,17 @@ fn evidence(retrieval: &Retrieval) -> [Table; 2] {
         .pages
         .iter()
         .map(|page| vec![text(&page.title), text(page.origin.name()), maybe(page.bm25), text(page.matched.join(" "))]);
-    let sentences = retrieval.sentences.iter().zip(1..).map(|(own, nth)| {
-        let place = own.location.clone().unwrap_or_else(|| format!("{}:{}", own.place.0, own.place.1));
-        let status = format!("{:?}", own.status).to_lowercase();
-        vec![text(nth), text(status), number(own.score), text(own.origin.name()), text(place), text(own.titled())]
+    let sentences = retrieval.sentences.iter().zip(1..).map(|(sentence, nth)| {
+        let place = sentence.location.clone().unwrap_or_else(|| format!("{}:{}", sentence.place.0, sentence.place.1));
+        let status = format!("{:?}", sentence.status).to_lowercase();
+        vec![
+            text(nth),
+            text(status),
+            number(sentence.score),
+            text(sentence.origin.name()),
+            text(place),
+            text(sentence.titled()),
+        ]
     });
     [
         Table::new("Pages", "", &["page", "found by", "BM25", "matched words"], pages),
@@ -94,8 +105,8 @@ fn evidence(retrieval: &Retrieval) -> [Table; 2] {
 fn triples(graph: &Graph) -> Table {
     let clauses = graph.clauses.iter().zip(1..).map(|(clause, nth)| (format!("claim {nth}"), &clause.triple));
     let named = clauses.chain(graph.nodes.iter().map(|node| (node.id.to_string(), &node.triple)));
-    let rows =
-        named.map(|(name, own)| [text(name)].into_iter().chain(own.parts().map(|part| text(&part.text))).collect());
+    let rows = named
+        .map(|(name, triple)| [text(name)].into_iter().chain(triple.parts().map(|part| text(&part.text))).collect());
     Table::new("Triples", "", &["node", "subject", "relation", "object"], rows)
 }
 
@@ -129,15 +140,15 @@ fn hops(moment: Moment) -> Vec<Table> {
         return vec![Table::new(&title, "", &["chain", "round", "joined by", "edge", "weight"], rows)];
     }
     if let Some(round) = moment.round().filter(|_| moment.step.phase == Phase::Pooling) {
-        let rows = nodes.iter().zip(&round.pooling).map(|(node, own)| {
-            let fate = if own.pinned {
+        let rows = nodes.iter().zip(&round.pooling).map(|(node, pooled)| {
+            let fate = if pooled.pinned {
                 "pinned"
-            } else if own.kept {
+            } else if pooled.kept {
                 "kept"
             } else {
                 "dropped"
             };
-            vec![text(node.id), text(fate), number(own.score), number(own.share), maybe(own.margin)]
+            vec![text(node.id), text(fate), number(pooled.score), number(pooled.share), maybe(pooled.margin)]
         });
         return vec![Table::new(&title, "", &["node", "fate", "score", "share", "margin"], rows)];
     }
@@ -169,8 +180,8 @@ fn phrases(loren: &Loren) -> [Table; 4] {
     });
     let logic = (vec![text("soft logic"), text(""), maybe(None), maybe(None)], loren.logic);
     let premises = loren.phrases.iter().enumerate();
-    let premises =
-        premises.filter_map(|(index, own)| Some((vec![text(name(index)), text(&own.premise)], own.premise_probs?)));
+    let premises = premises
+        .filter_map(|(index, phrase)| Some((vec![text(name(index)), text(&phrase.premise)], phrase.premise_probs?)));
     let rounds = loren.rounds.iter().zip(1..).flat_map(|(round, nth)| {
         let named = round.phrases.iter().enumerate().map(|(index, probs)| (name(index), *probs));
         named

@@ -1,6 +1,9 @@
 //! A trace in plain text, numbered as edits name its parts.
 
-use crate::trace::{Glaf, Graph, Hops, Loren, Origin, Outside, PLAIN, Probs, Retrieval, Status, Trace, consequences};
+use crate::{
+    steps::consequences,
+    trace::{Glaf, Graph, Hops, Loren, Origin, Outside, PLAIN, Probs, Retrieval, Status, Trace},
+};
 
 /// `unedited` is the trace without the query's edits.
 pub fn summary(trace: &Trace, unedited: Option<&Trace>) -> Vec<String> {

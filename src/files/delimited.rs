@@ -11,7 +11,7 @@ use anyhow::Result;
 use super::{
     Line, MAX_LINE_BYTES,
     header::Header,
-    records::{Records, Schema},
+    schema::{Records, Schema},
 };
 
 const SEPARATORS: [char; 4] = [',', '\t', ';', '|'];
@@ -200,10 +200,7 @@ mod tests {
     use std::io::{self, Read};
 
     use super::*;
-    use crate::files::{
-        Lines,
-        records::{Columns, records},
-    };
+    use crate::files::{Lines, records::records, schema::Columns};
 
     const SCHEMA: Schema = Schema {
         fields: &[("id", &["id"]), ("text", &["text"])],

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, path::Path};
 use anyhow::{Result, ensure};
 use serde_json::{Map, Value};
 
-use super::records::{Columns, Schema, plain_name};
+use super::schema::{Columns, Schema, plain_name};
 
 pub struct Header {
     /// Its line, or 0 if it is only implied.

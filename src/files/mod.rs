@@ -7,6 +7,7 @@ mod lines;
 pub mod literal;
 mod parquet;
 pub mod records;
+pub mod schema;
 mod store;
 mod workbook;
 
@@ -49,7 +50,7 @@ pub fn extension(path: &Path) -> String {
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
 /// What `sha256sum` prints.
@@ -63,6 +64,11 @@ pub fn sha256(path: &Path) -> Result<String> {
 /// A name for a file that stands for `key`, and gives nothing of it away.
 pub fn hashed_name(key: &str) -> String {
     format!("{:.32x}", Sha256::digest(key))
+}
+
+/// "-" stands for stdin or stdout.
+pub fn is_standard_stream(path: &Path) -> bool {
+    path == "-"
 }
 
 pub fn is_same_file(a: &Path, b: &Path) -> bool {

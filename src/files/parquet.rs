@@ -11,7 +11,7 @@ use anyhow::{Context, Result, anyhow};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use serde_json::Value;
 
-use super::{Line, records::Records};
+use super::{Line, schema::Records};
 
 /// A class's number is replaced by its name, where the file has the names.
 pub(super) fn rows(path: &Path, name: &Path) -> Result<Records<'static>> {

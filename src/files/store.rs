@@ -11,7 +11,8 @@ use anyhow::{Context, Result};
 
 /// Creates the folder if need be, and waits until no other program holds it. The lock lasts as long as the result.
 pub fn lock_folder(folder: &Path) -> Result<File> {
-    let lock = fs::create_dir_all(folder).and_then(|()| File::open(folder)).and_then(|own| own.lock().map(|()| own));
+    let lock =
+        fs::create_dir_all(folder).and_then(|()| File::open(folder)).and_then(|opened| opened.lock().map(|()| opened));
     lock.with_context(|| cannot_write_in(folder))
 }
 

@@ -8,7 +8,7 @@ use calamine::{Data, Reader, SheetType, SheetVisible, Xlsx, open_workbook};
 use super::{
     Line,
     header::Header,
-    records::{LINES_ABOVE_HEADER, Records, Schema},
+    schema::{LINES_ABOVE_HEADER, Records, Schema},
 };
 
 /// A stray cell at the sheet's far edge would otherwise make its row very long.

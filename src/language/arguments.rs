@@ -68,9 +68,9 @@ impl Syntax<'_> {
 
     /// The head of the predicate's subject, which a participle or a conjunct borrows from further up.
     pub fn subject(&self, predicate: usize) -> Option<usize> {
-        let own = self.children(predicate, &["nsubj", "csubj"]).pop();
-        if let Some(own) = own.filter(|&own| !self.is_relative_pronoun(own)) {
-            return Some(own);
+        let named = self.children(predicate, &["nsubj", "csubj"]).pop();
+        if let Some(named) = named.filter(|&named| !self.is_relative_pronoun(named)) {
+            return Some(named);
         }
         let above = self.words[predicate].head?;
         if self.is(predicate, &["acl"]) || !self.is_predicate(above) && self.tagged(above, &["NOUN", "PROPN"]) {
@@ -105,7 +105,7 @@ impl Syntax<'_> {
     pub fn subject_part(&self, head: usize, title: &str) -> Part {
         let range = if self.is(head, &["csubj"]) { self.trimmed(self.subtree(head)) } else { self.phrase(head) };
         let name = base_title(title);
-        let in_title = |word: usize| title.to_lowercase().split([' ', '(', ')']).any(|own| own == self.lower(word));
+        let in_title = |word: usize| title.to_lowercase().split([' ', '(', ')']).any(|part| part == self.lower(word));
         let stands_for_title = match range.len() {
             1 => {
                 self.says(head, &["he", "she", "it", "they"])

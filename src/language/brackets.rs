@@ -12,13 +12,14 @@ pub fn dates(text: &str, bracket: Span, subject: &Part) -> Vec<Triple> {
     let Some(dated) = split(text, inside, &[';']).into_iter().rfind(|piece| year(piece.of(text)).is_some()) else {
         return Vec::new();
     };
-    let own = |span: Span| Part { text: span.of(text).to_owned(), spans: vec![span], resolved: false };
+    let part_of = |span: Span| Part { text: span.of(text).to_owned(), spans: vec![span], resolved: false };
     let implied = |text: &str| Part { text: text.to_owned(), ..Part::default() };
-    let triple = |relation, date| Triple { subject: subject.clone(), relation, object: own(date), role: Role::Time };
+    let triple =
+        |relation, date| Triple { subject: subject.clone(), relation, object: part_of(date), role: Role::Time };
 
     if let Some(verb) = ["born", "died"].into_iter().find(|verb| dated.of(text).starts_with(&format!("{verb} "))) {
         let end = dated.start + verb.len();
-        return vec![triple(own(Span::new(dated.start, end)), Span::new(end + 1, dated.end))];
+        return vec![triple(part_of(Span::new(dated.start, end)), Span::new(end + 1, dated.end))];
     }
     match split(text, dated, &['–', '—', '-'])[..] {
         [from, to] => match (year(from.of(text)), year(to.of(text))) {

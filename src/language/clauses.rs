@@ -35,9 +35,9 @@ pub fn split_predicates(claim: &str, tree: &[Word]) -> Option<Vec<String>> {
     let clause = |&other: &usize| {
         let whole = syntax.subtree(other);
         let start = syntax.child(other, &["cc"]).filter(|&word| word < other).map_or(whole.start, |word| word + 1);
-        match syntax.child(other, &["nsubj"]).filter(|&own| own < other) {
-            Some(own) if syntax.says(own, &["he", "she", "it", "they"]) => {
-                format!("{subject_words} {}.", words(own + 1..whole.end))
+        match syntax.child(other, &["nsubj"]).filter(|&subject| subject < other) {
+            Some(subject) if syntax.says(subject, &["he", "she", "it", "they"]) => {
+                format!("{subject_words} {}.", words(subject + 1..whole.end))
             }
             Some(_) => format!("{}.", words(start..whole.end)),
             None => {

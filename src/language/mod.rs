@@ -13,6 +13,7 @@ mod probes;
 pub mod pronouns;
 mod sentences;
 mod syntax;
+mod titles;
 mod triples;
 mod words;
 

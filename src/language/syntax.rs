@@ -71,10 +71,10 @@ impl<'a> Syntax<'a> {
 
     /// "nsubj" also covers subtypes such as "nsubj:pass".
     pub fn is(&self, word: usize, relations: &[&str]) -> bool {
-        let own = &self.words[word].relation;
+        let actual = &self.words[word].relation;
         relations
             .iter()
-            .any(|wanted| own.strip_prefix(wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with(':')))
+            .any(|wanted| actual.strip_prefix(wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with(':')))
     }
 
     pub fn all_children(&self, word: usize) -> &[usize] {

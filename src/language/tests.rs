@@ -84,7 +84,8 @@ fn a_deep_tree_of_any_relation_is_got_through_and_keeps_its_span() {
     const DEPTH: usize = 70;
     let text = ["word"; DEPTH].join(" ");
     let tokens = split_words(&text, &[]);
-    for (relation, tag) in RELATIONS.split_whitespace().flat_map(|own| ["NOUN", "PROPN", "VERB"].map(|tag| (own, tag)))
+    for (relation, tag) in
+        RELATIONS.split_whitespace().flat_map(|name| ["NOUN", "PROPN", "VERB"].map(|tag| (name, tag)))
     {
         for goes_left in [true, false] {
             let head =

@@ -14,6 +14,12 @@ const ADVERBIAL_NOUNS: [&str; 8] =
 /// They stand for words elsewhere in the sentence, so a triple that hangs on one says nothing alone.
 const WH_WORDS: [&str; 6] = ["what", "which", "who", "whom", "where", "whose"];
 
+/// A relation that starts with one of these, or has two of the next in a row, comes from a wrong tree.
+const NO_VERBS: [&str; 9] = ["", "of", "from", "like", "how", "with", "in", "at", "by"];
+const COPULAS: [&str; 4] = ["is", "are", "was", "were"];
+/// What they grade or point at is elsewhere.
+const NO_OBJECTS: [&str; 8] = ["very", "so", "too", "more", "most", "this", "that", "those"];
+
 /// A triple without its subject.
 struct Statement {
     relation: Vec<usize>,
@@ -25,11 +31,11 @@ struct Statement {
 pub fn triples(text: &str, tree: &[Word], title: &str) -> Vec<Triple> {
     let syntax = Syntax::new(text, tree);
     let mut triples = Vec::new();
-    for (word, own) in tree.iter().enumerate() {
+    for (word, token) in tree.iter().enumerate() {
         if syntax.is_predicate(word) && !continues_verb(&syntax, word) {
             triples.extend(of_predicate(&syntax, word, title));
         }
-        if let Some(head) = own.head.filter(|_| syntax.is(word, &["appos"]) && !syntax.is_part_of_name(word)) {
+        if let Some(head) = token.head.filter(|_| renames(&syntax, word)) {
             triples.extend(syntax.conjuncts(word).into_iter().map(|other| Triple {
                 subject: syntax.subject_part(syntax.referent(head), title),
                 relation: Part { text: "is".to_owned(), ..Part::default() },
@@ -55,11 +61,23 @@ pub fn triples(text: &str, tree: &[Word], title: &str) -> Vec<Triple> {
     triples
 }
 
+/// An apposition that says what its head is. Two names side by side are more often a list that the parser has misread.
+fn renames(syntax: &Syntax, word: usize) -> bool {
+    let is_name = |word: usize| syntax.tagged(word, &["PROPN"]);
+    let is_listed = is_name(word) && (syntax.words[word].head.is_some_and(is_name) || syntax.conjuncts(word).len() > 1);
+    syntax.is(word, &["appos"]) && !syntax.is_part_of_name(word) && !is_listed
+}
+
 fn stands_alone(Triple { subject, relation, object, .. }: &Triple) -> bool {
     let last_of_relation = relation.text.rsplit(' ').next().unwrap_or_default();
     let is_adverbial =
         relation.text.split(' ').any(|word| ["in", "for"].contains(&word)) && ADVERBIAL_NOUNS.contains(&&*object.text);
+    let verbs: Vec<_> = relation.text.split(' ').collect();
+    let is_garbled =
+        NO_VERBS.contains(&verbs[0]) || verbs.windows(2).any(|pair| pair.iter().all(|word| COPULAS.contains(word)));
     !object.text.is_empty()
+        && !is_garbled
+        && !NO_OBJECTS.contains(&&*object.text)
         && !is_adverbial
         && [&subject.text, last_of_relation, &object.text].iter().all(|word| !WH_WORDS.contains(word))
 }
@@ -153,9 +171,9 @@ fn statements(syntax: &Syntax, predicate: usize, lead: Vec<usize>) -> Vec<Statem
     let mut relation = verb.clone();
     for &complement in &complements {
         statements.extend(about(syntax, &relation, complement, predicate));
-        let own = syntax.phrase(complement);
-        if own.len() <= MAX_OBJECT_IN_RELATION && !syntax.is_relative_pronoun(complement) {
-            relation.extend(syntax.markers(complement).into_iter().chain(own));
+        let span = syntax.phrase(complement);
+        if span.len() <= MAX_OBJECT_IN_RELATION && !syntax.is_relative_pronoun(complement) {
+            relation.extend(syntax.markers(complement).into_iter().chain(span));
         }
     }
     let direct = statements.len();
@@ -211,9 +229,20 @@ fn statements(syntax: &Syntax, predicate: usize, lead: Vec<usize>) -> Vec<Statem
 fn about(syntax: &Syntax, relation: &[usize], argument: usize, predicate: usize) -> Vec<Statement> {
     let mut statements = Vec::new();
     let antecedent = syntax.words[predicate].head.filter(|_| syntax.is_relative_pronoun(argument));
-    for word in syntax.conjuncts(argument) {
-        let own = syntax.children(word, &["case"]).into_iter().any(|case| case < word);
-        let mut markers = syntax.markers(if own { word } else { argument });
+    let conjuncts = syntax.conjuncts(argument);
+    if let markers @ [between] = &syntax.markers(argument)[..]
+        && syntax.says(*between, &["between"])
+    {
+        let object = syntax.phrase(argument).start..syntax.phrase(conjuncts[conjuncts.len() - 1]).end;
+        return vec![Statement {
+            relation: [relation, markers].concat(),
+            object,
+            role: syntax.role(argument, markers),
+        }];
+    }
+    for word in conjuncts {
+        let has_case = syntax.children(word, &["case"]).into_iter().any(|case| case < word);
+        let mut markers = syntax.markers(if has_case { word } else { argument });
         markers.retain(|&marker| !syntax.is(marker, &["mark"]));
         let relation = [relation, &markers].concat();
         let (object, role) = (syntax.phrase(antecedent.unwrap_or(word)), syntax.role(word, &markers));

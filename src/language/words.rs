@@ -2,6 +2,7 @@
 
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::titles::{label_length, titles};
 use crate::trace::{Span, Tree, Word};
 
 /// The parser has not met titles like "How to Train Your Dragon", so it gets a plain name in their place.
@@ -23,15 +24,17 @@ pub fn is_negation(word: &str) -> bool {
     NEGATIONS.contains(&word) || word.ends_with("n't") || word.ends_with("n’t")
 }
 
-/// Each of `names` stays one word.
+/// Each of `names` stays one word, as does what is spelled as a title. A label that opens the text is left out.
 pub fn split_words(text: &str, names: &[Span]) -> Vec<Token> {
     let chars: Vec<char> = text.chars().collect();
-    let mut tokens: Vec<Token> = Vec::new();
+    let is_unknown = |title: &Span| names.iter().all(|name| !name.overlaps(*title) || title.contains(*name));
+    let names: Vec<_> = titles(text).into_iter().filter(is_unknown).chain(names.iter().copied()).collect();
+    let (mut tokens, start): (Vec<Token>, _) = (Vec::new(), label_length(text));
     let mut end = 0;
     for piece in text.split_word_bounds() {
         let span = Span::new(end, end + piece.chars().count());
         end = span.end;
-        if piece.trim().is_empty() || tokens.last().is_some_and(|last| last.span.end >= span.end) {
+        if piece.trim().is_empty() || end <= start || tokens.last().is_some_and(|last| last.span.end >= span.end) {
             continue;
         }
         let form = piece.replace('’', "'");

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{Found, Stages};
-use crate::neural::{baselines::Passes, glaf::PremiseFeatures};
+use crate::neural::tasks::{baselines::Passes, glaf::PremiseFeatures};
 
 impl Stages {
     /// `None` with no evidence.

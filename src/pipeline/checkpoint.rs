@@ -51,6 +51,9 @@ static BUILT_IN: [(&str, &[u8]); 6] = built_in!(
 /// The heads that were built into the release that wrote format 1. A checkpoint on its encoder may lack them, and no later head fits that.
 static ORIGINAL_HEADS: [(&str, &[u8]); 2] = built_in!("original/glaf.safetensors", "original/loren.safetensors");
 
+/// The papers' own GLAF and LOREN, as two cores can train them.
+static PAPER: [(&str, &[u8]); 2] = built_in!("paper/glaf.safetensors", "paper/loren.safetensors");
+
 /// A model that the folder lacks keeps its built-in weights.
 #[derive(Clone)]
 pub struct Checkpoint {
@@ -61,7 +64,19 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
+    /// Whether `--checkpoint` means the built-in weights of the papers' models. A folder of that name comes first.
+    pub fn is_paper(name: &Path) -> bool {
+        name == "paper" && BUILT_IN.iter().all(|(file, _)| !name.join(file).exists())
+    }
+
     pub fn open(folder: Option<&Path>) -> Result<Self> {
+        if let Some(name) = folder.filter(|name| Self::is_paper(name)) {
+            let mut checkpoint = Self { name: shown_path(name), ..Self::open(None)? };
+            for (model, (file, bytes)) in [Trained::Glaf, Trained::Loren].into_iter().zip(PAPER) {
+                checkpoint.files[model as usize] = (file.into(), bytes.into());
+            }
+            return Ok(checkpoint);
+        }
         let mut files = Vec::new();
         for (file, built_in) in BUILT_IN {
             files.push(match folder.map(|folder| folder.join(file)).filter(|path| path.exists()) {
@@ -133,9 +148,9 @@ impl Checkpoint {
         let mut models = Pretrained::ALL.to_vec();
         for model in Trained::ALL {
             let Design { encoder, questioner, .. } = self.design(model)?;
-            for own in encoder.into_iter().chain(questioner) {
-                if !models.contains(&own) {
-                    models.push(own);
+            for model in encoder.into_iter().chain(questioner) {
+                if !models.contains(&model) {
+                    models.push(model);
                 }
             }
         }

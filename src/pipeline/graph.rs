@@ -29,6 +29,12 @@ pub struct GraphBuilder<'a> {
     pub(super) chains: Chains,
 }
 
+impl Stages {
+    pub fn graph_builder(&self) -> GraphBuilder<'_> {
+        GraphBuilder { stages: self, chains: self.reach.chains }
+    }
+}
+
 impl GraphBuilder<'_> {
     pub fn build(&self, query: &Query, retrieval: Retrieval) -> Result<Found> {
         let mut texts = vec![(query.claim.clone(), retrieval.names.clone())];
@@ -38,10 +44,11 @@ impl GraphBuilder<'_> {
             Origin::Title { .. } | Origin::Bm25 => self.chains == Chains::Attention,
             Origin::Added | Origin::Background { .. } => false,
         };
-        let titles = retrieval.sentences.iter().filter(may_bridge).take(MAX_BRIDGES).map(|own| &*own.title);
+        let titles = retrieval.sentences.iter().filter(may_bridge).take(MAX_BRIDGES).map(|sentence| &*sentence.title);
         let titles: Vec<_> = titles.filter(|title| base_title(title).contains(' ')).collect();
-        let named =
-            |own: &Sentence| (own.text.clone(), name_spans(&own.text, titles.iter().copied().chain([&*own.title])));
+        let named = |sentence: &Sentence| {
+            (sentence.text.clone(), name_spans(&sentence.text, titles.iter().copied().chain([&*sentence.title])))
+        };
         texts.extend(retrieval.read().map(|(_, sentence)| named(sentence)));
         let mut trees = self.stages.parse(&texts)?;
         let claim_tree = trees.remove(0);
@@ -81,7 +88,7 @@ impl GraphBuilder<'_> {
             graph.over_limit += found.len().saturating_sub(share);
             found.truncate(share);
 
-            let (mut own, mut removed) = (Vec::new(), Vec::new());
+            let (mut kept, mut removed) = (Vec::new(), Vec::new());
             for (id, triple) in (0..).map(|triple| TripleId { sentence: at, triple }).zip(found) {
                 let fact = |triple: Triple, reworded| Fact {
                     id,
@@ -95,12 +102,12 @@ impl GraphBuilder<'_> {
                 match query
                     .edits
                     .iter()
-                    .rfind(|edit| matches!(edit, Edit::DropTriple(own) | Edit::RewordTriple(own, _) if *own == id))
+                    .rfind(|edit| matches!(edit, Edit::DropTriple(kept) | Edit::RewordTriple(kept, _) if *kept == id))
                 {
-                    None => own.push(fact(triple, false)),
+                    None => kept.push(fact(triple, false)),
                     Some(Edit::RewordTriple(_, parts)) => {
                         let [subject, relation, object] = parts.clone().map(|text| Part { text, ..Part::default() });
-                        own.push(fact(Triple { subject, relation, object, role: triple.role }, true));
+                        kept.push(fact(Triple { subject, relation, object, role: triple.role }, true));
                         removed.push(triple);
                     }
                     Some(_) => {
@@ -109,8 +116,8 @@ impl GraphBuilder<'_> {
                     }
                 }
             }
-            sources.add(at, sentence, &tree, &own, &removed);
-            facts.extend(own);
+            sources.add(at, sentence, &tree, &kept, &removed);
+            facts.extend(kept);
             graph.parses.push(Parse { sentence: at, tree });
         }
         query.edits.iter().try_for_each(|edit| check_sentences(edit, &retrieval))?;

@@ -7,6 +7,7 @@ mod glaf;
 mod graph;
 mod loren;
 mod memo;
+mod models;
 mod outside;
 mod paragraph;
 mod parallel;
@@ -14,9 +15,10 @@ pub mod parse;
 mod premises;
 mod retrieval;
 pub mod search;
+mod selection;
 mod sources;
 mod stages;
-mod verifiers;
+mod verifier;
 mod windows;
 pub mod worker;
 
@@ -37,9 +39,10 @@ pub use sources::Sources;
 pub use stages::{Chains, Encoders, Reach, Stages};
 
 use self::{
+    models::Models,
     outside::OutsideModel,
     retrieval::Retriever,
-    verifiers::{Case, Models, Verifier},
+    verifier::{Case, Verifier},
 };
 use crate::{
     corpus::Corpus,
@@ -54,9 +57,16 @@ pub struct Engine {
     models: Arc<Models>,
     outside: Option<Arc<OutsideModel>>,
     setup: Setup,
-    explains: bool,
-    /// False where only the predictions are kept.
-    keeps_traces: bool,
+    wanted: Wanted,
+}
+
+/// How much of a check anyone will look at, from the least up.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Wanted {
+    Prediction,
+    Trace,
+    /// Also the passes that only explain: a correction, or an outside model's reruns without a phrase.
+    Explanation,
 }
 
 /// What the first two stages hand to the verifiers.
@@ -81,11 +91,11 @@ impl Engine {
             corpus_version: corpus.state(),
             encoder: models.encoders.clone(),
             model: None,
-            background: corpus.background.as_ref().map(|own| own.shown_name()),
+            background: corpus.background.as_ref().map(|background| background.shown_name()),
             checkpoint: checkpoint.name.clone(),
             weights: checkpoint.hash(&Trained::ALL),
             calibration: models.takes_calibration.then(|| checkpoint.calibration.clone()),
-            pool_sizes: Some(checkpoint.design(Trained::Glaf)?.glaf.pool_sizes()).filter(|own| *own != POOL_SIZES),
+            pool_sizes: Some(checkpoint.design(Trained::Glaf)?.glaf.pool_sizes()).filter(|sizes| *sizes != POOL_SIZES),
             device: backend.device_name().to_owned(),
             precision: backend.precision_name().to_owned(),
         };
@@ -94,8 +104,7 @@ impl Engine {
             models: Arc::new(models),
             outside: None,
             setup,
-            explains: true,
-            keeps_traces: true,
+            wanted: Wanted::Explanation,
         })
     }
 
@@ -118,12 +127,12 @@ impl Engine {
 
     /// Where no one will look at a refuted claim's correction, or at an outside model's reruns without a phrase.
     pub fn without_corrections(self) -> Self {
-        Self { explains: false, ..self }
+        Self { wanted: self.wanted.min(Wanted::Trace), ..self }
     }
 
     /// Where only the predictions are kept. Someone else's model then needs no triples, and few sentences need no ranking.
     pub fn without_traces(self) -> Self {
-        Self { keeps_traces: false, ..self.without_corrections() }
+        Self { wanted: Wanted::Prediction, ..self }
     }
 
     pub fn setup(&self) -> &Setup {
@@ -136,7 +145,7 @@ impl Engine {
 
     pub fn use_corpus(&mut self, corpus: Corpus) {
         (self.setup.corpus, self.setup.corpus_date) = (corpus.name.clone(), corpus.date.clone());
-        self.setup.background = corpus.background.as_ref().map(|own| own.shown_name());
+        self.setup.background = corpus.background.as_ref().map(|background| background.shown_name());
         self.setup.corpus_version = corpus.state();
         self.stages.corpus = corpus;
     }
@@ -149,7 +158,7 @@ impl Engine {
 
     /// Shows `watch` the trace between stages. If it breaks, the trace is returned as it stands, with no verdict.
     pub fn check_in_steps(&mut self, query: &Query, watch: impl FnMut(&Trace) -> ControlFlow<()>) -> Result<Trace> {
-        self.run_stages(query, self.explains, watch)
+        self.run_stages(query, self.wanted == Wanted::Explanation, watch)
     }
 
     fn run_stages(
@@ -190,7 +199,10 @@ impl Engine {
     }
 
     fn needs_only_text(&self, query: &Query) -> bool {
-        self.setup.is_outside() && !self.keeps_traces && query.edits.is_empty() && self.setup.background.is_none()
+        self.setup.is_outside()
+            && self.wanted == Wanted::Prediction
+            && query.edits.is_empty()
+            && self.setup.background.is_none()
     }
 
     /// Someone else's model gets all the evidence that is given, so that what is studied is not our ranker.

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::{
     language::{Token, assemble, split_words},
-    neural::parser::{MAX_WORDS, Parser},
+    neural::tasks::parser::{MAX_WORDS, Parser},
     trace::{Span, Tree, base_title, whole_matches},
 };
 

@@ -8,7 +8,7 @@ use crate::{
         candidate_answers,
         graph::{Fact, sentences_of},
     },
-    neural::{glaf::PremiseFeatures, verifier::Encoded},
+    neural::tasks::{glaf::PremiseFeatures, verifier::Encoded},
     trace::{
         AnswerSource, Graph, Node, PhraseKind, Reading, Retrieval, Sentence, Span, Tree, Triple, TripleId, base_title,
     },
@@ -121,12 +121,12 @@ impl Sources {
     pub(super) fn of_nodes(&self, nodes: &[Node]) -> (Vec<Premise>, Vec<usize>) {
         let mut premises = Vec::new();
         let mut index_of = |node: &Node| {
-            let own = match node.id.second {
+            let premise = match node.id.second {
                 None => self.premise([self.places[&node.id.first].0], false),
                 Some(_) => self.of_sentences(sentences_of(node, nodes).into_iter()),
             };
-            premises.iter().position(|known| *known == own).unwrap_or_else(|| {
-                premises.push(own);
+            premises.iter().position(|known| *known == premise).unwrap_or_else(|| {
+                premises.push(premise);
                 premises.len() - 1
             })
         };
@@ -138,7 +138,7 @@ impl Sources {
     pub(super) fn spans(&self, node: &Node, premise: &Premise) -> [Vec<Span>; 3] {
         let within = |id: TripleId| {
             let (source, parts) = &self.places[&id];
-            let start = premise.parts.iter().find(|(own, _)| own == source).map_or(0, |(_, span)| span.start);
+            let start = premise.parts.iter().find(|(part, _)| part == source).map_or(0, |(_, span)| span.start);
             parts.each_ref().map(|spans| spans.iter().map(|span| span.shifted(start)).collect::<Vec<_>>())
         };
         let [subject, relation, object] = within(node.id.first);
@@ -187,11 +187,11 @@ impl Premise {
     }
 
     pub(super) fn features(&self, claim: &str, subject: &str, retrieval: &Retrieval, graph: &Graph) -> PremiseFeatures {
-        let own = self.sentences.iter().map(|&at| retrieval.sentences[at].score).fold(f32::MIN, f32::max);
-        let best = retrieval.read().map(|(_, sentence)| sentence.score).fold(own, f32::max);
+        let relevance = self.sentences.iter().map(|&at| retrieval.sentences[at].score).fold(f32::MIN, f32::max);
+        let best = retrieval.read().map(|(_, sentence)| sentence.score).fold(relevance, f32::max);
         PremiseFeatures {
-            relevance: (own / 4.0).tanh(),
-            lag: ((best - own) / 3.0).tanh(),
+            relevance: (relevance / 4.0).tanh(),
+            lag: ((best - relevance) / 3.0).tanh(),
             has_claim: coverage(claim, &self.text),
             has_subject: coverage(subject, &self.text),
             is_untitled: self.sentences.iter().any(|&at| retrieval.sentences[at].title.is_empty()),
@@ -216,11 +216,11 @@ fn masked(text: &str, removed: &[Triple], left: &[&Fact]) -> String {
         removed.iter().any(|triple| has(&triple.object.spans, at) || is_in(triple, at) && !is_needed())
     };
     let mut in_gap = false;
-    let mask = |(at, own): (usize, char)| {
+    let mask = |(at, letter): (usize, char)| {
         let was_in_gap = std::mem::replace(&mut in_gap, false);
-        in_gap = is_masked(at) || was_in_gap && own == ' ';
+        in_gap = is_masked(at) || was_in_gap && letter == ' ';
         match (in_gap, was_in_gap) {
-            (false, _) => own,
+            (false, _) => letter,
             (true, false) => '…',
             (true, true) => ' ',
         }

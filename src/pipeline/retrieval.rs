@@ -8,12 +8,14 @@ use super::{
     Chains, Reach, Stages,
     parse::{name_spans, title_spans},
     search::{Candidate, Search},
+    selection::{select, source_of},
     windows::{windows, windows_of_line},
 };
 use crate::{
-    corpus::{Corpus, matches},
+    corpus::{Corpus, matches, terms},
     trace::{
-        Edit, Evidence, Origin, PageHit, Passage, Place, Query, REPORTED, Retrieval, Sentence, Span, Status, squeezed,
+        Edit, Evidence, MAX_CHAIN, Origin, PageHit, Passage, Place, Query, REPORTED, Retrieval, Sentence, Span, Status,
+        squeezed,
     },
 };
 
@@ -24,6 +26,10 @@ const READ_MARGIN: f32 = 2.5;
 /// A second-hop sentence is never evidence alone, so it scores lower.
 const SECOND_HOP_READ_MARGIN: f32 = 5.0;
 const SECOND_HOP_SOURCES: usize = 2;
+/// A claim gets two hops, and one more for each so many of its content words.
+const WORDS_PER_HOP: usize = 7;
+/// There is no further hop once the chosen sentences lack less than this share of the claim.
+const LEAST_LACKING: f32 = 0.05;
 const BACKGROUND_TRIPLES: usize = 2;
 
 impl Retrieval {
@@ -52,13 +58,19 @@ pub struct Retriever<'a> {
     pub(super) ranks_few: bool,
 }
 
+impl Stages {
+    pub fn retriever(&self) -> Retriever<'_> {
+        Retriever { stages: self, corpus: &self.corpus, reach: self.reach, ranks_few: true }
+    }
+}
+
 impl Retriever<'_> {
     pub fn retrieve(&self, query: &Query) -> Result<Retrieval> {
         let is_searched = query.evidence == Evidence::Retrieved;
         let corpus = if is_searched { self.corpus.about(&query.claim)? } else { self.corpus.clone() };
         let mut search = Search::new(corpus, &query.claim)?;
         let mut sentences = match &query.evidence {
-            Evidence::Retrieved => self.both_hops(&query.claim, &mut search)?,
+            Evidence::Retrieved => self.all_hops(&query.claim, &mut search)?,
             Evidence::Given(passages) => {
                 let given = Retrieval::of_passages(&query.claim, passages).sentences.into_iter();
                 let unread = given.map(|sentence| Candidate::plain(Sentence { status: Status::Missed, ..sentence }));
@@ -75,7 +87,7 @@ impl Retriever<'_> {
         };
         let mut demanded = self.add_background(&query.claim, &mut sentences, is_searched)?;
         demanded.extend(self.apply_edits(query, &mut sentences)?);
-        self.choose(&mut sentences, &demanded, is_searched);
+        self.choose(&query.claim, &mut sentences, &demanded, is_searched);
         for sentence in &mut sentences {
             sentence.matched = matches(&sentence.text, &query.claim);
         }
@@ -83,18 +95,24 @@ impl Retriever<'_> {
         Ok(Retrieval { pages: search.pages, names, sentences })
     }
 
-    fn both_hops(&self, claim: &str, search: &mut Search) -> Result<Vec<Sentence>> {
-        let mut sentences = self.ranked(claim, search.first_hop()?)?;
-        for onward in self.ranked(claim, search.second_hop(&sources(&sentences))?)? {
-            match sentences.iter_mut().find(|known| (&known.place, known.window) == (&onward.place, onward.window)) {
-                Some(known) if onward.score > known.score - READ_MARGIN => {
-                    *known = Sentence { score: known.score.max(onward.score), ..onward }
-                }
-                Some(_) => {}
-                None => sentences.push(onward),
+    /// Follows the best sentences to the pages that they name, and then goes on from those that are chosen.
+    fn all_hops(&self, claim: &str, search: &mut Search) -> Result<Vec<Sentence>> {
+        let mut candidates = search.first_hop()?;
+        candidates.extend(search.without_each_name()?);
+        let mut sentences = self.ranked(claim, candidates)?;
+        let second = search.next_hop(&sources(&sentences))?;
+        merge(&mut sentences, self.ranked(claim, second)?);
+
+        let content_words = terms(claim).iter().filter(|word| !word.is_stop_word()).count();
+        for _ in 2..MAX_CHAIN.min(2 + content_words / WORDS_PER_HOP) {
+            let chosen: Vec<_> = select(claim, &sentences, MAX_CHAIN).into_iter().map(|at| &sentences[at]).collect();
+            if search.share_lacking(&chosen) < LEAST_LACKING {
+                break;
             }
+            let mut candidates = search.next_hop(&chosen)?;
+            candidates.extend(search.open_words(&chosen)?);
+            merge(&mut sentences, self.ranked(claim, candidates)?);
         }
-        sentences.sort_by(|a, b| b.score.total_cmp(&a.score));
         Ok(sentences)
     }
 
@@ -111,10 +129,13 @@ impl Retriever<'_> {
     fn add_background(&self, claim: &str, sentences: &mut Vec<Sentence>, retrieved: bool) -> Result<Vec<usize>> {
         let Some(background) = &self.corpus.background else { return Ok(Vec::new()) };
         let mut trial = sentences.clone();
-        self.choose(&mut trial, &[], retrieved);
-        let read: Vec<_> = trial.iter().filter(|own| own.status == Status::Read).map(Sentence::titled).collect();
+        self.choose(claim, &mut trial, &[], retrieved);
+        let read: Vec<_> =
+            trial.iter().filter(|sentence| sentence.status == Status::Read).map(Sentence::titled).collect();
         let bridges = background.bridges(claim, &read.join(" "))?.into_iter().flat_map(|(place, text, relation)| {
-            windows(place, "", &text, &Origin::Background { relation }).into_iter().filter(|own| own.window.is_none())
+            windows(place, "", &text, &Origin::Background { relation })
+                .into_iter()
+                .filter(|window| window.window.is_none())
         });
         let count = sentences.len();
         let ranked = self.ranked(claim, bridges.map(Candidate::plain).collect())?;
@@ -123,11 +144,21 @@ impl Retriever<'_> {
     }
 
     /// Models that were trained on a set number of sentences read that many, whatever their scores.
-    fn choose(&self, sentences: &mut [Sentence], demanded: &[usize], retrieved: bool) {
+    fn choose(&self, claim: &str, sentences: &mut [Sentence], demanded: &[usize], retrieved: bool) {
         let by_attention = self.reach.chains == Chains::Attention;
         let usual = if by_attention && !retrieved { GIVEN_IN_GRAPH } else { REPORTED };
-        let count = self.reach.sentences;
-        choose(sentences, demanded, count.unwrap_or(usual), retrieved && count.is_none() && !by_attention);
+        let chosen = select(claim, sentences, self.reach.sentences.unwrap_or(usual));
+        let only_near_best = retrieved && self.reach.sentences.is_none() && !by_attention;
+        let read = if only_near_best { near_best(sentences, &chosen) } else { chosen.clone() };
+        for (at, sentence) in
+            sentences.iter_mut().enumerate().filter(|(_, sentence)| sentence.status != Status::Dropped)
+        {
+            if read.contains(&at) || demanded.contains(&at) {
+                sentence.status = Status::Read;
+            } else if chosen.contains(&at) {
+                sentence.status = Status::Kept;
+            }
+        }
     }
 
     /// The gold sentences that the corpus has.
@@ -200,41 +231,44 @@ fn without_copies(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
 
 /// Where the second hop starts: at the best sentences, and at one that ties the claim's own page to another of the best.
 fn sources(ranked: &[Sentence]) -> Vec<&Sentence> {
-    let near_best = ranked.iter().take(SECOND_HOP_SOURCES).filter(|own| own.score > ranked[0].score - READ_MARGIN);
+    let near_best =
+        ranked.iter().take(SECOND_HOP_SOURCES).filter(|sentence| sentence.score > ranked[0].score - READ_MARGIN);
     let mut sources: Vec<_> = near_best.collect();
     let is_named = |sentence: &Sentence| matches!(sentence.origin, Origin::Title { .. });
-    let names_other = |own: &Sentence| {
-        sources.iter().any(|other| !is_named(other) && !title_spans(&own.text, &other.title).is_empty())
+    let names_other = |sentence: &Sentence| {
+        sources.iter().any(|other| !is_named(other) && !title_spans(&sentence.text, &other.title).is_empty())
     };
-    let tie = ranked.iter().find(|own| is_named(own) && names_other(own));
+    let tie = ranked.iter().find(|sentence| is_named(sentence) && names_other(sentence));
     sources.extend(tie.filter(|tie| !sources.contains(tie)));
     sources
 }
 
-/// Keeps the best sentences that were not dropped, each second hop with the sentence that led to it.
-/// They are all read, or with `only_near_best` those that score near the best.
-fn choose(sentences: &mut [Sentence], demanded: &[usize], kept: usize, only_near_best: bool) {
-    let present: Vec<_> = (0..sentences.len()).filter(|&at| sentences[at].status != Status::Dropped).collect();
-    let mut chosen: Vec<(usize, Status)> = Vec::new();
-    for &at in present.iter().filter(|&&at| sentences[at].origin != Origin::Added && !sentences[at].is_background()) {
-        let (source, margin) = match &sentences[at].origin {
-            Origin::SecondHop { from, .. } => {
-                (present.iter().copied().find(|&other| sentences[other].place == *from), SECOND_HOP_READ_MARGIN)
+/// Adds a later hop's sentences. One that was found before takes the new way to it, if it scores about as well by that.
+fn merge(sentences: &mut Vec<Sentence>, found: Vec<Sentence>) {
+    for onward in found {
+        let leads_on =
+            |known: &Sentence| matches!(&known.origin, Origin::SecondHop { from, .. } if *from == onward.place);
+        let is_new_way = matches!(onward.origin, Origin::SecondHop { .. }) && !sentences.iter().any(leads_on);
+        match sentences.iter_mut().find(|known| (&known.place, known.window) == (&onward.place, onward.window)) {
+            Some(known) if is_new_way && onward.score > known.score - READ_MARGIN => {
+                *known = Sentence { score: known.score.max(onward.score), ..onward }
             }
-            _ => (None, READ_MARGIN),
-        };
-        let is_near_best = !only_near_best || sentences[at].score > sentences[present[0]].score - margin;
-        let status = if is_near_best { Status::Read } else { Status::Kept };
-        let new: Vec<_> =
-            source.into_iter().chain([at]).filter(|own| chosen.iter().all(|(known, _)| known != own)).collect();
-        if chosen.len() + new.len() <= kept {
-            chosen.extend(new.into_iter().map(|own| (own, status)));
-            chosen
-                .iter_mut()
-                .filter(|(own, _)| is_near_best && Some(*own) == source)
-                .for_each(|(_, own)| *own = status);
+            Some(_) => {}
+            None => sentences.push(onward),
         }
     }
-    chosen.extend(present.iter().filter(|at| demanded.contains(at)).map(|&at| (at, Status::Read)));
-    chosen.into_iter().for_each(|(at, status)| sentences[at].status = status);
+    sentences.sort_by(|a, b| b.score.total_cmp(&a.score));
+}
+
+/// Those of the `chosen` that score near the best, each second hop with the sentence that led to it.
+fn near_best(sentences: &[Sentence], chosen: &[usize]) -> Vec<usize> {
+    let best = chosen.iter().map(|&at| sentences[at].score).fold(f32::MIN, f32::max);
+    let mut near = Vec::new();
+    for &at in chosen {
+        let source = source_of(&sentences[at], sentences);
+        if sentences[at].score > best - if source.is_some() { SECOND_HOP_READ_MARGIN } else { READ_MARGIN } {
+            near.extend(source.into_iter().chain([at]));
+        }
+    }
+    near
 }

@@ -7,17 +7,19 @@ use std::{
 
 use anyhow::Result;
 
-use super::{Checkpoint, Trained, graph::GraphBuilder, memo::Memo, parse::parse, retrieval::Retriever};
+use super::{Checkpoint, Trained, memo::Memo, parse::parse};
 use crate::{
     corpus::Corpus,
     neural::{
         Backend, Form, Weights,
-        parser::Parser,
-        ranker::Ranker,
-        reader::{Extract, Reader, question},
+        tasks::{
+            parser::Parser,
+            ranker::Ranker,
+            reader::{Extract, Reader, question},
+            verifier::{Encoded, Entailment},
+            writer::Writer,
+        },
         use_threads,
-        verifier::{Encoded, Entailment},
-        writer::Writer,
     },
     trace::{Probe, Span, Tree},
 };
@@ -111,14 +113,6 @@ impl Stages {
             passes: Memo::new(REMEMBERED_PASSES),
             answers: Memo::new(REMEMBERED_RESULTS),
         }
-    }
-
-    pub fn retriever(&self) -> Retriever<'_> {
-        Retriever { stages: self, corpus: &self.corpus, reach: self.reach, ranks_few: true }
-    }
-
-    pub fn graph_builder(&self) -> GraphBuilder<'_> {
-        GraphBuilder { stages: self, chains: self.reach.chains }
     }
 
     /// The length of the verifier's vectors.

@@ -81,8 +81,9 @@ impl Session {
         for (record, number) in session.records.iter().zip(1..) {
             record.trace.check_soundness().with_context(|| format!("trace {number}"))?;
         }
-        let is_whole =
-            |own: &super::Paragraph| !own.sentences.is_empty() && [0, own.sentences.len()].contains(&own.claims.len());
+        let is_whole = |paragraph: &super::Paragraph| {
+            !paragraph.sentences.is_empty() && [0, paragraph.sentences.len()].contains(&paragraph.claims.len())
+        };
         ensure!(session.paragraphs.iter().all(is_whole), "it is damaged: a paragraph does not fit its claims");
         Ok((session, opening.hopscope_session.is_some()))
     }

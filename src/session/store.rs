@@ -19,14 +19,14 @@ pub struct Store {
     /// Takes the sessions that have no file of their own.
     folder: PathBuf,
     /// The file, as it was when we last read or wrote it.
-    own: Option<(PathBuf, Stamp)>,
+    saved_to: Option<(PathBuf, Stamp)>,
 }
 
 type Stamp = (u64, u64, i64, i64);
 
 impl Store {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, own: None }
+        Self { folder, saved_to: None }
     }
 
     pub fn open(path: &Path, folder: PathBuf) -> Result<(Session, Self)> {
@@ -39,21 +39,23 @@ impl Store {
             let is_ours = is_session && before.is_file() && unpacked_name(path) == path;
             Ok((session, path.canonicalize().ok().filter(|_| is_ours).map(|path| (path, stamp(&before)))))
         };
-        let (session, own) = open().with_context(|| format!("cannot open {}", path.display()))?;
-        Ok((session, Self { folder, own }))
+        let (session, saved_to) = open().with_context(|| format!("cannot open {}", path.display()))?;
+        Ok((session, Self { folder, saved_to }))
     }
 
     /// The session that saved itself last.
     pub fn latest(folder: &Path) -> Option<PathBuf> {
         let files = fs::read_dir(folder).ok()?.flatten().filter(|file| has_extension(&file.path(), "json"));
         files
-            .filter_map(|file| Some((file.metadata().ok().filter(|own| own.len() > 0)?.modified().ok()?, file.path())))
+            .filter_map(|file| {
+                Some((file.metadata().ok().filter(|metadata| metadata.len() > 0)?.modified().ok()?, file.path()))
+            })
             .max()
             .map(|(_, path)| path)
     }
 
     pub fn path(&self) -> Option<&Path> {
-        self.own.as_ref().map(|(path, _)| path.as_path())
+        self.saved_to.as_ref().map(|(path, _)| path.as_path())
     }
 
     /// The file is one of those that saved themselves.
@@ -64,15 +66,15 @@ impl Store {
     /// If the file cannot take it, it goes to a new one in the folder, and the result says why.
     pub fn save(&mut self, session: &Session) -> Result<Option<String>> {
         let json = session.to_json()?;
-        let fault = match self.own.take() {
+        let fault = match self.saved_to.take() {
             None => None,
             Some((path, known)) => match replace(&path, known, &json) {
                 Ok(stamp) => {
-                    self.own = Some((path, stamp));
+                    self.saved_to = Some((path, stamp));
                     return Ok(None);
                 }
                 Err(fault) => {
-                    self.own = Some((path, known));
+                    self.saved_to = Some((path, known));
                     Some(format!("{fault:#}"))
                 }
             },
@@ -93,7 +95,7 @@ impl Store {
         let claimed = File::options().write(true).create_new(true).mode(mode).open(path);
         let claimed = claimed.with_context(|| format!("cannot create {}", path.display()))?.metadata()?;
         let written = replace(path, stamp(&claimed), json).inspect_err(|_| drop(fs::remove_file(path)))?;
-        self.own = Some((path.canonicalize()?, written));
+        self.saved_to = Some((path.canonicalize()?, written));
         Ok(())
     }
 }

@@ -9,7 +9,8 @@ use super::{Label, Probs};
 pub const POOL_SIZES: [usize; 3] = [10, 5, 3];
 
 /// An edge makes a chain if a sentence gets this much of a node's attention, and more than flat attention would give it.
-pub const STRONG_EDGE: f32 = 0.25;
+/// A node may have to share its attention among three sentences that it needs, and some that it does not.
+pub const STRONG_EDGE: f32 = 0.15;
 /// What a reading that is wholly silent still counts for, beside one that is wholly decisive.
 const SILENT_WEIGHT: f32 = 0.05;
 

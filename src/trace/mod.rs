@@ -2,7 +2,6 @@
 
 pub mod answer;
 mod calibration;
-mod consequences;
 mod edit;
 mod evidence;
 mod foreign;
@@ -10,37 +9,31 @@ mod graph;
 mod hops;
 mod logic;
 pub mod messages;
-mod moments;
 mod opinions;
-mod outline;
 mod outside;
+mod passage;
 mod phrases;
 mod query;
 mod soundness;
 pub mod spelling;
 mod text;
-mod worth;
 
 pub use calibration::*;
-pub use consequences::consequences;
 pub use edit::*;
 pub use evidence::*;
 pub use graph::*;
 pub use hops::*;
 pub use logic::*;
-pub use moments::*;
 pub use opinions::*;
-pub use outline::*;
 pub use outside::*;
+pub use passage::*;
 pub use phrases::*;
 pub use query::*;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 pub use soundness::refuse_newer;
 pub use spelling::base_title;
 pub use text::*;
-pub use worth::distinct;
-
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 pub const TRACE_FORMAT: u32 = 2;
 /// As many sentences as FEVER scores.
@@ -133,7 +126,7 @@ pub struct Setup {
 impl Setup {
     /// Both find the same sentences in the same order, so an edit that names one by its number holds for either.
     pub fn numbers_like(&self, other: &Self) -> bool {
-        let sources = |own: &Self| (own.corpus.clone(), own.corpus_date.clone(), own.background.clone());
+        let sources = |setup: &Self| (setup.corpus.clone(), setup.corpus_date.clone(), setup.background.clone());
         sources(self) == sources(other)
             && self.weights == other.weights
             && self.corpus_version == other.corpus_version

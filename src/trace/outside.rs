@@ -137,8 +137,9 @@ impl LeftOut {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use Label::*;
+
+    use super::*;
 
     fn phrase_labels(whole: Label, without: [Label; 3]) -> Vec<Label> {
         let rerun =

@@ -4,9 +4,11 @@ use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Edit, Layer, Place, Span, TripleId};
+use super::{
+    Edit, Layer, Place, Span, TripleId,
+    passage::{MAX_CLAIM_CHARS, Passage},
+};
 
-pub const MAX_CLAIM_CHARS: usize = 2_000;
 pub const MAX_GIVEN_SENTENCES: usize = 1_000;
 pub const MAX_GIVEN_CHARS: usize = 1_000_000;
 pub const MAX_GIVEN_PHRASES: usize = 100;
@@ -34,13 +36,6 @@ pub enum Evidence {
     Given(Vec<Passage>),
     /// A data set's gold sentences, looked up in the corpus. Used only on request.
     Gold(Vec<Place>),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-pub struct Passage {
-    #[serde(default)]
-    pub title: String,
-    pub text: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]

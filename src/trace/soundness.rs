@@ -66,7 +66,7 @@ fn are_sound(hops: &Hops, nodes: usize, sentences: usize) -> bool {
     rounds_fit
         && hops.votes.iter().all(|vote| vote.node < nodes)
         && (!hops.is_by_attention() || hops.votes.len() == hops.readings.len())
-        && hops.readings.iter().all(|own| reads(own, sentences))
+        && hops.readings.iter().all(|reading| reads(reading, sentences))
 }
 
 fn fits(loren: &Loren, sentences: usize) -> bool {

@@ -6,18 +6,20 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Job,
-    made::{Facts, chain, details},
+    combined::{conjoined, crowded},
+    made::{Facts, chain, details, relation, two_things},
+    mixture::HASTY,
     others::covering,
-    pairs::{Pair, joined},
+    pairs::{Pair, balanced, joined},
 };
 use crate::{
     analysis::claims::{Claim, Gold},
     neural::{
         Design, Weights,
-        glaf::attention::{GoldChain, GraphAttention},
+        tasks::glaf::attention::{GoldChain, GraphAttention},
     },
     pipeline::Stages,
-    trace::{Evidence, Label, MAX_CHAIN, Place, Query},
+    trace::{Evidence, Label, MAX_CHAIN, Passage, Place, Query},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -32,8 +34,12 @@ pub enum GraphSource {
     Details,
     /// Two of the data's claims about one page, as one.
     Joined,
-    /// The other supported claims of `--also`. They are taken to need the sentences that cover their words.
+    /// The other claims of `--also`, as many from each file. They are taken to need the sentences that cover their words, or all of a few.
     Covered,
+    /// Two of the data's claims about different pages, as one, among sentences that a search finds.
+    Conjoined,
+    TwoThings,
+    Relations,
 }
 
 #[derive(Serialize)]
@@ -47,7 +53,10 @@ struct Example {
 pub fn train(job: &Job, stages: &Stages) -> Result<usize> {
     let mut graphs = Vec::new();
     for (&source, share) in &job.recipe.graphs {
-        let examples = examples(job, source, job.share_of_limit(*share)?)?;
+        let (mut examples, mut random) = (examples(job, source, job.share_of_limit(*share)?)?, job.random(9));
+        for example in examples.iter_mut().filter(|_| job.recipe.made_examples && random.f32() < HASTY) {
+            example.query.claim.make_ascii_lowercase();
+        }
         let encode = |stages: &mut Stages, example: &Example| {
             example.encode(stages).with_context(|| format!("the claim {:?}", example.query.claim))
         };
@@ -82,11 +91,38 @@ fn examples(job: &Job, source: GraphSource, count: usize) -> Result<Vec<Example>
         // FEVER's training split merges its annotators' groups, so several sentences of one page are often alternatives.
         GraphSource::TwoPages => with_gold(|places| matches!(places, [a, b] if a.0 != b.0))?,
         GraphSource::MultiHop => others.into_iter().filter_map(Example::of_claim).take(count).collect(),
-        GraphSource::Covered => others.into_iter().filter_map(Example::covered).take(count).collect(),
+        GraphSource::Covered => {
+            let (files, mut examples) = (job.shop.others()?, Vec::new());
+            for claims in files {
+                let drawn = random.choose_multiple(claims, count / files.len());
+                examples.extend(drawn.into_iter().filter_map(Example::covered));
+            }
+            examples
+        }
         GraphSource::Chains => labels.map(|label| Example::of_chain(label, &mut random)).collect(),
         GraphSource::Joined => {
             let pairs = joined(&job.shop.corpus, &job.claims()?, labels.count(), &mut random)?.into_iter();
             pairs.filter(|pair| pair.evidence.len() == 2).map(|pair| Example::of_pair(pair, &[0, 1])).collect()
+        }
+        GraphSource::Conjoined => {
+            let (corpus, mut examples) = (&job.shop.corpus, Vec::new());
+            for both in balanced(corpus, &job.claims()?, 2 * labels.count())?.chunks_exact(2) {
+                let pair = conjoined(&both[0], &both[1], &mut random);
+                examples.push(Example::among(crowded(corpus, &pair, &mut random)?, &pair.evidence));
+            }
+            examples
+        }
+        GraphSource::TwoThings | GraphSource::Relations => {
+            let make = if source == GraphSource::TwoThings { two_things } else { relation };
+            let example = |label| {
+                let pair = make(label, &mut random);
+                let others = details(label, Facts::Training, &mut random).evidence;
+                Example::among(
+                    Pair { evidence: [others, pair.evidence.clone()].concat(), ..pair.clone() },
+                    &pair.evidence,
+                )
+            };
+            labels.map(example).collect()
         }
         GraphSource::Details => {
             labels.map(|label| Example::of_details(details(label, Facts::Training, &mut random))).collect()
@@ -101,9 +137,13 @@ impl Example {
 
     fn covered((claim, gold): &(Claim, Gold)) -> Option<Self> {
         let Evidence::Given(sentences) = &claim.query.evidence else { return None };
-        let pair = || Pair::new(sentences.clone(), claim.query.claim.clone(), Label::Supports);
-        let is_unmarked = gold.evidence.is_empty() && gold.label == Some(Label::Supports);
-        is_unmarked.then(|| Self::of_pair(pair(), &covering(&claim.query.claim, sentences)))
+        // Whoever gives a claim only a few sentences has chosen them for it. Of many, one word may be the date that settles it.
+        let needed = match sentences.len() {
+            count @ ..=MAX_CHAIN => (0..count).collect(),
+            _ => covering(&claim.query.claim, sentences, 1),
+        };
+        let pair = Pair::new(sentences.clone(), claim.query.claim.clone(), gold.label?);
+        (gold.evidence.is_empty() && pair.label != Label::NotEnoughInfo).then(|| Self::of_pair(pair, &needed))
     }
 
     fn of_chain(label: Label, random: &mut Rng) -> Self {
@@ -119,6 +159,12 @@ impl Example {
             has_filler(&pair.evidence[at].text) || at == 0 && (pair.evidence[0].title.is_empty() || fillers.is_empty())
         };
         let needed: Vec<_> = (0..pair.evidence.len()).filter(is_needed).collect();
+        Self::of_pair(pair, &needed)
+    }
+
+    /// Of the pair's sentences, it needs these.
+    fn among(pair: Pair, needed: &[Passage]) -> Self {
+        let needed: Vec<_> = (0..pair.evidence.len()).filter(|&at| needed.contains(&pair.evidence[at])).collect();
         Self::of_pair(pair, &needed)
     }
 

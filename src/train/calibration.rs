@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     analysis::claims::Gold,
-    neural::{Design, Pretrained, Tuning, Weights, verifier::Entailment},
+    neural::{Design, Pretrained, Tuning, Weights, tasks::verifier::Entailment},
     pipeline::{Checkpoint, Engine, calibration_file},
     trace::{Calibration, Label, MAX_CHAIN, Probs, Query, Scaling, Trace, Verifiers, Vote},
 };

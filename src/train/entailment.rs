@@ -9,12 +9,13 @@ use super::{
     mixture::mixed,
     others,
     pairs::{Pair, balanced, contrasts},
+    renamed,
 };
 use crate::{
-    analysis::claims::read_labelled,
+    analysis::dataset::read_labelled,
     neural::{
         Pretrained, Weights,
-        verifier::{Entailment, Labelled},
+        tasks::verifier::{Entailment, Labelled},
     },
     pipeline::{Chains, Reach, Trained},
     trace::{Label, MAX_CHAIN},
@@ -28,9 +29,10 @@ pub fn train(job: &Job) -> Result<()> {
     // The heads take their claims from the other end.
     let (corpus, claims): (_, Vec<_>) = (&job.shop.corpus, job.claims()?.into_iter().rev().collect());
     let mut examples = mixed(corpus, &claims, &job.recipe.mixture(), job.limit(), &mut job.random(1))?;
-    if !job.shop.also.is_empty() {
+    if !job.shop.also.is_empty() || job.recipe.renamed > 0.0 {
         let stages = job.shop.stages(false, Reach { sentences: None, chains: Chains::Attention })?;
         examples.extend(others::pairs(job, &stages, job.share_of_limit(job.recipe.others)?)?);
+        examples.extend(renamed::pairs(job, &stages)?);
     }
 
     let weights = match job.recipe.warm_start {

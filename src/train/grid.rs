@@ -35,15 +35,15 @@ pub fn run(shop: &Workshop, rows: Vec<(String, Recipe)>, out: &Path) -> Result<T
     sets.push(chains);
     let of = |scores: &Value, set: &str| serde_json::from_value::<Scores>(scores[set].clone()).ok();
     let has_culprits =
-        |set: &str| results.iter().any(|(_, scores)| of(scores, set).is_some_and(|own| own.culprit_f1.is_some()));
+        |set: &str| results.iter().any(|(_, scores)| of(scores, set).is_some_and(|row| row.culprit_f1.is_some()));
     let cell = |scores: &Value, set: &str| match of(scores, set)? {
-        own if has_culprits(set) => {
-            own.culprit_f1.map(|[mean, reach]| format!("{} ± {:.1}", percent(mean), 100.0 * reach))
+        row if has_culprits(set) => {
+            row.culprit_f1.map(|[mean, reach]| format!("{} ± {:.1}", percent(mean), 100.0 * reach))
         }
-        own => Some(Share::new(own.right, own.claims).estimate().to_string()),
+        row => Some(Share::new(row.right, row.claims).estimate().to_string()),
     };
     let row = |(name, scores): &(String, Value)| {
-        let agreement = of(scores, &sets[0]).and_then(|own| own.agreement).map(|both| both.map(percent).join(" / "));
+        let agreement = of(scores, &sets[0]).and_then(|row| row.agreement).map(|both| both.map(percent).join(" / "));
         let figures = sets.iter().map(|set| cell(scores, set)).chain([agreement]).map(Option::unwrap_or_default);
         [name.clone(), scores["examples"].to_string()].into_iter().chain(figures).map(Cell::Text).collect()
     };

@@ -7,7 +7,8 @@ use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    made::{Facts, chain, comparison, details, relation},
+    combined::{conjoined_or_halved, crowded, introduced, of_another_subject},
+    made::{Facts, chain, comparison, details, relation, two_things},
     pairs::{Pair, balanced, contrasts, joined},
 };
 use crate::{
@@ -18,6 +19,8 @@ use crate::{
 
 /// Pasted evidence often has no titles.
 const UNTITLED: f32 = 0.3;
+/// The share of the claims that are in lower case.
+pub const HASTY: f32 = 0.08;
 /// Most claims cannot be varied in a given way, so this many are tried for each pair that is wanted.
 const CLAIMS_TRIED: usize = 12;
 
@@ -43,6 +46,11 @@ pub enum Source {
     PartChains,
     Relations,
     Comparisons,
+    TwoThings,
+    Conjoined,
+    Crowded,
+    OtherSubjects,
+    Introduced,
 }
 
 /// About `count` pairs, or as many as the claims allow. Each kind starts at another of the claims.
@@ -62,6 +70,7 @@ pub fn mixed(
         some.truncate(wanted);
         if *source != Source::Claims || mixture.len() > 1 {
             some.iter_mut().filter(|_| random.f32() < UNTITLED).for_each(Pair::untitle);
+            some.iter_mut().filter(|_| random.f32() < HASTY).for_each(Pair::type_hastily);
         }
         pairs.extend(some);
         let step = claims.len() / mixture.len();
@@ -106,6 +115,32 @@ impl Source {
             Self::Details => labels.map(|label| details(label, Facts::Training, random)).collect(),
             Self::Relations => labels.map(|label| relation(label, random)).collect(),
             Self::Comparisons => labels.map(|label| comparison(label, random)).collect(),
+            Self::TwoThings => labels.map(|label| two_things(label, random)).collect(),
+            Self::Conjoined => {
+                let (any, supported) = (balanced(corpus, claims, count)?, with(Label::Supports)?);
+                any.iter()
+                    .zip(supported.iter().rev())
+                    .map(|(first, second)| conjoined_or_halved(first, second, random))
+                    .collect()
+            }
+            Self::Crowded => {
+                let pairs = balanced(corpus, claims, 2 * count)?;
+                let settled = pairs.iter().filter(|pair| pair.label != Label::NotEnoughInfo).take(count);
+                settled.map(|pair| crowded(corpus, pair, random)).collect::<Result<_>>()?
+            }
+            Self::Introduced => {
+                let mut pairs = Vec::new();
+                for label in Label::ALL {
+                    let found =
+                        with(label)?.into_iter().filter_map(|pair| introduced(corpus, &pair, random).transpose());
+                    pairs.extend(found.take(count / Label::ALL.len()).collect::<Result<Vec<_>>>()?);
+                }
+                pairs
+            }
+            Self::OtherSubjects => {
+                let pairs = with(Label::Supports)?;
+                pairs.windows(2).filter_map(|both| of_another_subject(&both[0], &both[1], random)).collect()
+            }
             Self::Answers => {
                 let real =
                     contrasts(corpus, claims)?.into_iter().rev().filter_map(|pair| pair.answered()).take(count / 3);

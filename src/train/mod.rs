@@ -3,6 +3,7 @@
 mod attention;
 mod cache;
 mod calibration;
+mod combined;
 mod entailment;
 mod fit;
 pub mod grid;
@@ -17,6 +18,7 @@ mod pointer;
 mod ranker;
 mod reader;
 mod recipe;
+mod renamed;
 mod scores;
 mod variations;
 mod verifiers;

@@ -49,7 +49,7 @@ pub fn pairs(job: &Job, stages: &Stages, count: usize) -> Result<Vec<Pair>> {
     let refutes = |stages: &mut Stages, pair: &Pair| Ok(Some(stages.reading(&pair.premise(), &pair.claim)?.refutes));
     let refuted = job.encode_once("unsettled", stages, "", &unsettled, refutes)?;
     pairs.extend(unsettled.into_iter().zip(refuted).map(|(pair, refutes)| match refutes > Some(SURELY_REFUTED) {
-        true => relabelled(pair, Label::Refutes),
+        true => pair.relabelled(Label::Refutes),
         false => pair,
     }));
     Ok(pairs)
@@ -63,8 +63,8 @@ pub fn by_support<'a>(claims: &'a [(Claim, Gold)], random: &mut Rng) -> [Vec<&'a
     [supported, others]
 }
 
-/// The sentences that between them have most of the claim's words, in their source's order.
-pub fn covering(claim: &str, sentences: &[Passage]) -> Vec<usize> {
+/// The sentences that between them have most of the claim's words, in their source's order. Each adds `least_gain` words.
+pub fn covering(claim: &str, sentences: &[Passage], least_gain: usize) -> Vec<usize> {
     let words = |text: &str| -> BTreeSet<_> {
         terms(text).into_iter().filter(|term| !term.is_stop_word()).map(|term| term.stem).collect()
     };
@@ -73,7 +73,7 @@ pub fn covering(claim: &str, sentences: &[Passage]) -> Vec<usize> {
     while chosen.len() < MAX_CHAIN {
         let gains = held.iter().map(|held| held.intersection(&missing).count()).enumerate();
         let Some((best, gain)) = gains.rev().max_by_key(|(_, gain)| *gain) else { break };
-        if gain < LEAST_NEW_WORDS && !chosen.is_empty() {
+        if gain < least_gain && !chosen.is_empty() {
             break;
         }
         missing.retain(|word| !held[best].contains(word));
@@ -92,7 +92,7 @@ fn pair(claim: &Claim, gold: &Gold) -> Option<Pair> {
     let chosen: Vec<_> = match gold.evidence.first() {
         Some(needed) => needed.iter().map(|place| place.1 as usize).collect(),
         None if source.len() <= WHOLE_CHARS => (0..sentences.len()).collect(),
-        None => covering(claim, sentences),
+        None => covering(claim, sentences, LEAST_NEW_WORDS),
     };
     let evidence = chosen.iter().map(|&at| sentences.get(at).cloned()).collect::<Option<_>>()?;
     let marked = gold.unsupported.iter().map(|&span| Detail { span, label: Some(label), filler: None });
@@ -112,11 +112,6 @@ fn without_a_sentence(pair: &Pair, random: &mut Rng) -> Option<Pair> {
     (!rest.evidence.is_empty() && lost >= LEAST_NEEDED_COVERAGE).then_some(rest)
 }
 
-fn relabelled(mut pair: Pair, label: Label) -> Pair {
-    pair.details.iter_mut().flatten().for_each(|detail| detail.label = Some(label));
-    Pair { label, ..pair }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -133,7 +128,7 @@ mod tests {
             "The old ferry carries cars too.",
             "It leaves the harbour at noon daily.",
         ]);
-        assert_eq!(covering("The ferry carries forty cars and leaves at noon, in rain.", &source), [1, 3]);
+        assert_eq!(covering("The ferry carries forty cars and leaves at noon, in rain.", &source, 2), [1, 3]);
     }
 
     #[test]

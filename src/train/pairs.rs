@@ -41,7 +41,7 @@ impl Detail {
         Self { span, label: None, filler: None }
     }
 
-    fn of(claim: &str, words: &str, label: Label, filler: Option<&str>) -> Option<Self> {
+    pub fn of(claim: &str, words: &str, label: Label, filler: Option<&str>) -> Option<Self> {
         Some(Self { span: whole_span(claim, words)?, label: Some(label), filler: filler.map(str::to_owned) })
     }
 }
@@ -49,8 +49,8 @@ impl Detail {
 /// The labels that the claims have, in turn.
 pub fn balanced(corpus: &Corpus, claims: &[&(Claim, Gold)], count: usize) -> Result<Vec<Pair>> {
     let queue = |label| {
-        let own = claims.iter().filter(move |(_, gold)| gold.label == Some(label));
-        let mut pairs = own.filter_map(|own| Pair::of(corpus, own).transpose()).peekable();
+        let labelled = claims.iter().filter(move |(_, gold)| gold.label == Some(label));
+        let mut pairs = labelled.filter_map(|labelled| Pair::of(corpus, labelled).transpose()).peekable();
         pairs.peek().is_some().then_some(pairs)
     };
     let mut queues: Vec<_> = Label::ALL.into_iter().filter_map(queue).collect();
@@ -64,8 +64,8 @@ pub fn contrasts(corpus: &Corpus, claims: &[&(Claim, Gold)]) -> Result<Vec<Pair>
     with(Label::Supports)
         .for_each(|(claim, gold)| supported.entry(&gold.evidence[0]).or_default().push(&claim.query.claim));
     let mut pairs = Vec::new();
-    for own @ (_, gold) in with(Label::Refutes) {
-        let (Some(siblings), Some(refuted)) = (supported.get(&gold.evidence[0]), Pair::of(corpus, own)?) else {
+    for line @ (_, gold) in with(Label::Refutes) {
+        let (Some(siblings), Some(refuted)) = (supported.get(&gold.evidence[0]), Pair::of(corpus, line)?) else {
             continue;
         };
         let premise = refuted.premise();
@@ -85,18 +85,18 @@ pub fn joined(corpus: &Corpus, claims: &[&(Claim, Gold)], count: usize, random: 
     let place = |gold: &Gold| gold.evidence.first().filter(|places| places.len() == 1).map(|places| places[0].clone());
     let mut described = HashMap::new();
     let mut pairs = Vec::new();
-    for own @ (claim, gold) in claims {
+    for whole @ (claim, gold) in claims {
         let (Some(place), true) = (place(gold), pairs.len() < count) else { continue };
         let title = place.title();
         let Some(rest) = claim.query.claim.strip_prefix(base_title(&title)).filter(|rest| rest.starts_with(' ')) else {
             continue;
         };
         if let Some(what) = rest.strip_prefix(" is ").filter(|what| what.starts_with("a ") || what.starts_with("an ")) {
-            described.insert(place.0, (place.1, what.trim_end_matches('.'), own));
+            described.insert(place.0, (place.1, what.trim_end_matches('.'), whole));
         } else if let Some((line, what, first)) = described.remove(&place.0)
             && line != place.1
             && rest[1..].starts_with(char::is_lowercase)
-            && let (Some(first), Some(second)) = (Pair::of(corpus, first)?, Pair::of(corpus, own)?)
+            && let (Some(first), Some(second)) = (Pair::of(corpus, first)?, Pair::of(corpus, whole)?)
         {
             let claim = format!("{}, {what},{rest}", base_title(&title));
             let label = if first.label == Label::Supports { second.label } else { first.label };
@@ -143,21 +143,35 @@ impl Pair {
     }
 
     pub fn premise(&self) -> String {
-        self.evidence.iter().map(|own| titled(&own.title, &own.text)).collect::<Vec<_>>().join(" ")
+        self.evidence.iter().map(|passage| titled(&passage.title, &passage.text)).collect::<Vec<_>>().join(" ")
     }
 
     /// Pasted evidence has no titles. Its "it" or "the film" is what the claim is about, if the page was.
     pub fn untitle(&mut self) {
-        let is_safe = |own: &Passage| coverage(base_title(&own.title), &format!("{} {}", self.claim, own.text)) > 0.6;
+        let is_safe =
+            |passage: &Passage| coverage(base_title(&passage.title), &format!("{} {}", self.claim, passage.text)) > 0.6;
         if self.evidence.iter().all(is_safe) {
-            self.evidence.iter_mut().for_each(|own| own.title.clear());
+            self.evidence.iter_mut().for_each(|passage| passage.title.clear());
         }
+    }
+
+    /// With this label for the claim, and for each of its marked details.
+    pub fn relabelled(mut self, label: Label) -> Self {
+        self.details.iter_mut().flatten().for_each(|detail| detail.label = Some(label));
+        Self { label, ..self }
+    }
+
+    /// As people type in a hurry: in lower case, and with no full stop.
+    pub fn type_hastily(&mut self) {
+        self.claim = self.claim.trim_end_matches('.').to_ascii_lowercase();
     }
 
     /// With `new` in the place of `old` in the evidence.
     fn saying(&self, old: &str, new: &str) -> Self {
-        let change =
-            |own: &Passage| Passage { title: swapped(&own.title, old, new), text: swapped(&own.text, old, new) };
+        let change = |passage: &Passage| Passage {
+            title: swapped(&passage.title, old, new),
+            text: swapped(&passage.text, old, new),
+        };
         Self { evidence: self.evidence.iter().map(change).collect(), ..self.clone() }
     }
 
@@ -255,18 +269,19 @@ impl Pair {
     /// With a sentence that shares words with the claim, and is about something else.
     pub fn off_subject(&self, corpus: &Corpus) -> Result<Option<Self>> {
         let subject = base_title(&self.evidence[0].title);
-        let is_other = |own: &Passage| {
-            coverage(subject, &format!("{} {}", own.title, own.text)) < 0.5 && own.text.len() < MAX_PREMISE_CHARS
+        let is_other = |passage: &Passage| {
+            coverage(subject, &format!("{} {}", passage.title, passage.text)) < 0.5
+                && passage.text.len() < MAX_PREMISE_CHARS
         };
-        let is_unnamed = |own: &Passage| coverage(base_title(&own.title), &self.claim) < 0.6;
-        let other = likely(corpus, &self.claim)?.into_iter().find(|own| is_other(own) && is_unnamed(own));
+        let is_unnamed = |passage: &Passage| coverage(base_title(&passage.title), &self.claim) < 0.6;
+        let other = likely(corpus, &self.claim)?.into_iter().find(|passage| is_other(passage) && is_unnamed(passage));
         let pair = |other| Self::new(vec![other], self.claim.clone(), Label::NotEnoughInfo);
         Ok(other.filter(|_| coverage(subject, &self.claim) == 1.0).map(pair))
     }
 }
 
 /// The search's shortlist, which needs no model.
-fn likely(corpus: &Corpus, claim: &str) -> Result<Vec<Passage>> {
+pub fn likely(corpus: &Corpus, claim: &str) -> Result<Vec<Passage>> {
     let found = Search::new(corpus.clone(), claim)?.first_hop()?.into_iter();
-    Ok(found.map(|own| Passage { title: own.sentence.title, text: own.sentence.text }).collect())
+    Ok(found.map(|candidate| Passage { title: candidate.sentence.title, text: candidate.sentence.text }).collect())
 }

@@ -8,7 +8,7 @@ use crate::{
     files::Lines,
     neural::{
         Pretrained,
-        parser::{Attachment, MAX_WORDS, Parser},
+        tasks::parser::{Attachment, MAX_WORDS, Parser},
     },
 };
 

@@ -8,11 +8,12 @@ use super::{
     mixture::mixed,
     others,
     pairs::{Detail, Pair},
+    renamed,
 };
 use crate::{
     analysis::claims::{Claim, Gold},
     corpus::coverage,
-    neural::loren::pointer::{Known, KnownAnswer, Pointer, PointerInput, TaughtPhrases},
+    neural::tasks::loren::pointer::{Known, KnownAnswer, Pointer, PointerInput, TaughtPhrases},
     pipeline::{Pointable, Stages},
     trace::{Evidence, Label, Passage, PhraseKind, Probe, Query, Span},
 };
@@ -30,6 +31,7 @@ pub fn train(job: &Job, stages: &Stages) -> Result<usize> {
     pairs.extend(to_retrieve(&claims, (pairs.len() as f64 * job.recipe.retrieved / 100.0) as usize));
     pairs.extend(unrelated(&pairs, job.recipe.unrelated));
     pairs.extend(others::pairs(job, stages, job.share_of_limit(job.recipe.others)?)?);
+    pairs.extend(renamed::pairs(job, stages)?);
     let encode = |stages: &mut Stages, pair: &Pair| {
         pointable(stages, pair).with_context(|| format!("the claim {:?}", pair.claim))
     };
@@ -90,10 +92,9 @@ fn misplaced(job: &Job, stages: &Stages, claims: &[&(Claim, Gold)]) -> Result<Ve
         let label = stages.reading(&input.premise, &pair.claim)?.label();
         Ok((label != Label::Supports).then_some((input, label)))
     };
-    let labelled = |(encoded, mut pair): (Option<(Pointable, Label)>, Pair)| {
+    let labelled = |(encoded, pair): (Option<(Pointable, Label)>, Pair)| {
         let (input, label) = encoded?;
-        pair.details.iter_mut().flatten().for_each(|detail| detail.label = Some(label));
-        Some((taught(input, &pair), label))
+        Some((taught(input, &pair.relabelled(label)), label))
     };
     Ok(job.encode_once("misplaced", stages, "", &pairs, encode)?.into_iter().zip(pairs).filter_map(labelled).collect())
 }

@@ -5,9 +5,9 @@ use serde_json::json;
 
 use super::job::{Job, share};
 use crate::{
-    analysis::{claims::Gold, score::MAX_EVIDENCE},
+    analysis::{claims::Gold, grade::MAX_EVIDENCE},
     corpus::Corpus,
-    neural::{Pretrained, ranker::Ranker},
+    neural::{Pretrained, tasks::ranker::Ranker},
     pipeline::search::{Candidate, Search},
     trace::Origin,
 };
@@ -48,7 +48,7 @@ pub fn train(job: &Job) -> Result<()> {
         let scores =
             ranker.score(&candidates.iter().map(|candidate| (&**claim, &*candidate.passage)).collect::<Vec<_>>())?;
         let gold_scores = candidates.iter().zip(&scores).filter(|(candidate, _)| gold.has(&candidate.sentence.place));
-        ranks.extend(gold_scores.map(|(_, own)| scores.iter().filter(|other| *other > own).count()).min());
+        ranks.extend(gold_scores.map(|(_, score)| scores.iter().filter(|other| *other > score).count()).min());
     }
     let within = |limit| share(ranks.iter().filter(|&&rank| rank < limit).count(), held_out.len());
     let scores = json!({"claims": examples.len(), "gold_first": within(1), "gold_in_five": within(MAX_EVIDENCE), "gold_shortlisted": within(usize::MAX)});
@@ -68,7 +68,7 @@ fn example<'a>(
     let is_named = |candidate: &&Candidate| matches!(candidate.sentence.origin, Origin::Title { .. });
     let sources: Vec<_> =
         first.iter().filter(is_gold).filter(is_named).take(2).map(|candidate| &candidate.sentence).collect();
-    let second = search.second_hop(&sources)?;
+    let second = search.next_hop(&sources)?;
 
     let mut passages = Vec::new();
     for (hop, evidence, others) in [(&first, 2, 3), (&second, 1, 1)] {

@@ -10,8 +10,10 @@ use crate::{
     language::probes,
     neural::{
         Pretrained,
-        parser::Parser,
-        reader::{Reader, question},
+        tasks::{
+            parser::Parser,
+            reader::{Reader, question},
+        },
     },
     pipeline::{Trained, parse::parse, search::Search},
     trace::{Label, PhraseKind, Sentence, Span},
@@ -89,7 +91,7 @@ fn example(
     let shares_words = |sentence: &Sentence| {
         terms(&sentence.titled())
             .iter()
-            .any(|own| wanted.iter().any(|term| !term.is_stop_word() && term.stem == own.stem))
+            .any(|word| wanted.iter().any(|term| !term.is_stop_word() && term.stem == word.stem))
     };
     let count = usize::from(withheld) + usize::from(random.f32() < 0.4);
     let mut shown: Vec<_> = others.iter().filter(|sentence| !shares_words(sentence)).take(count).collect();
@@ -109,14 +111,13 @@ fn example(
 /// The tightest span of `evidence` with all of the phrase's content words, and its article if the phrase has one.
 fn locate(phrase: &[Term], evidence: &str) -> Option<Span> {
     const SLACK: usize = 3;
-    let own = terms(evidence);
+    let present = terms(evidence);
     let wanted: Vec<_> = phrase.iter().filter(|term| !term.is_stop_word()).collect();
-    let is_whole =
-        |run: &[Term]| !wanted.is_empty() && wanted.iter().all(|term| run.iter().any(|found| found.stem == term.stem));
+    let is_whole = |run: &[Term]| !wanted.is_empty() && wanted.iter().all(|term| term.is_among(run));
     let runs = (1..=phrase.len() + SLACK)
-        .flat_map(|length| (0..(own.len() + 1).saturating_sub(length)).map(move |start| start..start + length));
-    let run = runs.into_iter().find(|run| is_whole(&own[run.clone()]))?;
+        .flat_map(|length| (0..(present.len() + 1).saturating_sub(length)).map(move |start| start..start + length));
+    let run = runs.into_iter().find(|run| is_whole(&present[run.clone()]))?;
     let is_article = |term: &Term| matches!(&*term.stem, "a" | "an" | "the");
-    let start = run.start - usize::from(is_article(&phrase[0]) && run.start > 0 && is_article(&own[run.start - 1]));
-    Some(Span::new(own[start].span.start, own[run.end - 1].span.end))
+    let start = run.start - usize::from(is_article(&phrase[0]) && run.start > 0 && is_article(&present[run.start - 1]));
+    Some(Span::new(present[start].span.start, present[run.end - 1].span.end))
 }

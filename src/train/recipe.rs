@@ -37,6 +37,8 @@ pub struct Recipe {
     pub retrieved: f64,
     /// The same for claims with another of their evidence's names in one place.
     pub misplaced: f64,
+    /// The same for claims with a wrong name and a sentence about it, from which the entailment encoder learns too.
+    pub renamed: f64,
     /// The same for claims with another claim's evidence.
     pub unrelated: f64,
     /// The same for the claims of `--also`, from which the entailment encoder learns too.
@@ -111,21 +113,21 @@ impl Recipe {
 
     /// `source` is a preset's name or a TOML file. Each of `settings` is like "loren.lambda=0.5".
     pub fn read(source: &str, settings: &[String]) -> Result<Self> {
-        let own = match preset(source) {
+        let layer = match preset(source) {
             Some(preset) => preset.clone(),
             None if !Path::new(source).exists() => bail!("{source} is no file, and {}", no_preset(source)),
             None => read_as::<Self, _>(Path::new(source))?,
         };
-        Self::layered([own], settings).with_context(|| source.to_owned())
+        Self::layered([layer], settings).with_context(|| source.to_owned())
     }
 
     /// The rows of a grid's file, each with a name of its own.
     pub fn read_grid(path: &Path, settings: &[String]) -> Result<Vec<(String, Self)>> {
         let Grid { all, row } = read_as::<Grid<Self>, Grid<Table>>(path)?;
         let mut rows: Vec<(String, Self)> = Vec::new();
-        for (index, own) in row.into_iter().enumerate() {
+        for (index, layer) in row.into_iter().enumerate() {
             let place = format!("{}: row {}", path.display(), index + 1);
-            let recipe = Self::layered([all.clone(), own], settings).context(place.clone())?;
+            let recipe = Self::layered([all.clone(), layer], settings).context(place.clone())?;
             let name = recipe.name.clone().with_context(|| format!("{place} has no name"))?;
             ensure!(rows.iter().all(|(other, _)| *other != name), "{place} has the name of an earlier row");
             let is_verifier = recipe.model().verifies() && recipe.model() != Model::Verifiers;
@@ -157,8 +159,8 @@ impl Recipe {
 
     /// For a card, which is shared with others: an encoder's folder goes by its last name.
     pub fn without_paths(&self, design: &Design) -> Self {
-        let short = |own: &Option<String>, found: &Option<Pretrained>| {
-            Some(own.as_ref().and(found.as_ref())?.short_name().to_owned())
+        let short = |named: &Option<String>, found: &Option<Pretrained>| {
+            Some(named.as_ref().and(found.as_ref())?.short_name().to_owned())
         };
         Self {
             encoder: short(&self.encoder, &design.encoder),
@@ -190,8 +192,8 @@ impl Recipe {
         while let Some(name) = table.remove("preset") {
             let name = name.as_str().unwrap_or_default();
             let preset = preset(name).with_context(|| no_preset(name))?;
-            let own = std::mem::replace(&mut table, preset.clone());
-            overlay(&mut table, own);
+            let above = std::mem::replace(&mut table, preset.clone());
+            overlay(&mut table, above);
         }
         let recipe: Self =
             table.try_into().map_err(|error| anyhow!("{}", error.to_string().trim().replace('\n', " ")))?;
@@ -203,7 +205,7 @@ impl Recipe {
         ensure!(self.batch > 0 && self.limit != Some(0), "batch and limit must be 1 at least");
         ensure!(self.rate > 0.0 && self.weight_decay >= 0.0, "rate must be above 0, and weight_decay not below");
         ensure!(
-            [self.warm_up, self.beta2].iter().all(|own| (0.0..1.0).contains(own)),
+            [self.warm_up, self.beta2].iter().all(|share| (0.0..1.0).contains(share)),
             "warm_up and beta2 must be from 0 to below 1"
         );
         let shares = || self.mixture.values();
@@ -238,6 +240,7 @@ impl Default for Recipe {
             graphs: BTreeMap::new(),
             retrieved: 0.0,
             misplaced: 0.0,
+            renamed: 0.0,
             unrelated: 0.0,
             others: 0.0,
             scored: 300,
@@ -296,10 +299,10 @@ mod tests {
 
     #[test]
     fn a_setting_changes_only_itself() {
-        let own = Recipe::read("loren-paper", &["loren.prior=pseudo".into(), "rate = 3e-5".into()]).unwrap();
+        let changed = Recipe::read("loren-paper", &["loren.prior=pseudo".into(), "rate = 3e-5".into()]).unwrap();
         let preset = Recipe::read("loren-paper", &[]).unwrap();
         assert_eq!(
-            own,
+            changed,
             Recipe {
                 rate: 3e-5,
                 loren: LorenSwitches { prior: crate::neural::Prior::Pseudo, ..preset.loren },

@@ -30,26 +30,29 @@ pub struct Judged<'a> {
 
 impl Scores {
     pub fn of(claims: &[Judged]) -> Self {
-        let right: Share = claims.iter().map(|own| own.verdicts.claim.label() == own.label).collect();
-        let cross_entropys = claims.iter().map(|own| -f64::from(own.verdicts.claim.of(own.label)).max(1e-7).ln());
-        let with_phrases = || claims.iter().filter(|own| !own.verdicts.phrases.is_empty());
+        let right: Share = claims.iter().map(|judged| judged.verdicts.claim.label() == judged.label).collect();
+        let losses = claims.iter().map(|judged| -f64::from(judged.verdicts.claim.of(judged.label)).max(1e-7).ln());
+        let with_phrases = || claims.iter().filter(|judged| !judged.verdicts.phrases.is_empty());
         let agreement = |soften: fn(Probs) -> Probs| {
-            let logic = |own: &Decoding| Probs::conjunction(own.phrases.iter().copied().map(soften)).label();
+            let logic = |decoding: &Decoding| Probs::conjunction(decoding.phrases.iter().copied().map(soften)).label();
             rounded(
-                with_phrases().map(|own| logic(&own.verdicts) == own.verdicts.claim.label()).collect::<Share>().value(),
+                with_phrases()
+                    .map(|judged| logic(&judged.verdicts) == judged.verdicts.claim.label())
+                    .collect::<Share>()
+                    .value(),
             )
         };
-        let f1s: Vec<_> = with_phrases().filter(|own| !own.culprits.is_empty()).map(Judged::culprit_f1).collect();
+        let f1s: Vec<_> = with_phrases().filter(|judged| !judged.culprits.is_empty()).map(Judged::culprit_f1).collect();
         let mean = f1s.iter().sum::<f64>() / f1s.len() as f64;
-        let error = f1s.iter().map(|own| (own - mean).powi(2)).sum::<f64>().sqrt() / f1s.len() as f64;
+        let error = f1s.iter().map(|score| (score - mean).powi(2)).sum::<f64>().sqrt() / f1s.len() as f64;
         Self {
             claims: right.total,
             right: right.count,
             accuracy: rounded(right.value()),
-            log_loss: rounded(cross_entropys.sum::<f64>() / claims.len().max(1) as f64),
+            log_loss: rounded(losses.sum::<f64>() / claims.len().max(1) as f64),
             agreement: with_phrases()
                 .next()
-                .map(|_| [agreement(|own| own), agreement(|own| Probs::certain(own.label()))]),
+                .map(|_| [agreement(|probs| probs), agreement(|probs| Probs::certain(probs.label()))]),
             culprit_f1: f1s.first().map(|_| [mean, Z * error].map(rounded)),
         }
     }

@@ -66,12 +66,12 @@ pub fn other_value<'a>(claim: &'a str, evidence: &str, random: &mut Rng) -> Opti
 
 /// Where a supported and a refuted claim differ in a few words, and the evidence has the true ones: those, and the false ones.
 pub fn difference(supported: &str, refuted: &str, evidence: &str) -> Option<(String, String)> {
-    let [own, other] =
+    let [true_claim, other] =
         [supported, refuted].map(|claim| claim.trim_end_matches('.').split_whitespace().collect::<Vec<_>>());
     let is_same = |(a, b): &(&&str, &&str)| a == b || ["a", "an"].contains(a) && ["a", "an"].contains(b);
-    let start = own.iter().zip(&other).take_while(is_same).count();
-    let end = own[start..].iter().rev().zip(other[start..].iter().rev()).take_while(is_same).count();
-    let [true_words, false_words] = [&own, &other].map(|words| &words[start..words.len() - end]);
+    let start = true_claim.iter().zip(&other).take_while(is_same).count();
+    let end = true_claim[start..].iter().rev().zip(other[start..].iter().rev()).take_while(is_same).count();
+    let [true_words, false_words] = [&true_claim, &other].map(|words| &words[start..words.len() - end]);
     let is_short = [true_words, false_words].iter().all(|words| (1..=MAX_SWAPPED_WORDS).contains(&words.len()));
     let (old, new) = (true_words.join(" "), false_words.join(" "));
     let is_plain = !words(supported).chain(words(refuted)).any(|word| LOOSE.contains(&word) || word == "only");

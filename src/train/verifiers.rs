@@ -11,7 +11,10 @@ use super::{
     scores::{Judged, Scores},
 };
 use crate::{
-    analysis::claims::{Claim, Gold, read_labelled},
+    analysis::{
+        claims::{Claim, Gold},
+        dataset::read_labelled,
+    },
     files::file_name,
     neural::Pretrained,
     pipeline::{Chains, Checkpoint, Engine, Reach, in_order},

@@ -11,7 +11,10 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::{
-    analysis::claims::{Claim, Gold, read_labelled},
+    analysis::{
+        claims::{Claim, Gold},
+        dataset::read_labelled,
+    },
     corpus::Corpus,
     files::{file_name, sha256},
     home::Home,
@@ -89,7 +92,7 @@ impl Workshop {
     pub(super) fn inputs(&self) -> Result<&Value> {
         let Self { corpus, parent, backend, .. } = self;
         once(&self.known.inputs, || {
-            let background = corpus.background.as_ref().map(|own| hashed(Path::new(own.name())));
+            let background = corpus.background.as_ref().map(|triples| hashed(Path::new(triples.name())));
             Ok(json!({
                 "corpus": {"name": corpus.name, "pages": corpus.page_count(), "version": corpus.version()},
                 "background": background.transpose()?,

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     corpus::coverage,
     language::probes,
-    neural::{Pretrained, writer::Writer},
+    neural::{Pretrained, tasks::writer::Writer},
     pipeline::{Chains, Reach},
     trace::{Label, Probe, Sentence},
 };
@@ -35,17 +35,21 @@ pub fn train(job: &Job) -> Result<()> {
             let retrieval = stages.retriever().retrieve(&claim.query)?;
             let tree = stages.parse(&[(claim.query.claim.clone(), retrieval.names.clone())])?.remove(0);
             let probes: Vec<_> =
-                probes(&claim.query.claim, &tree, None).into_iter().filter(|own| !own.is_operator()).collect();
+                probes(&claim.query.claim, &tree, None).into_iter().filter(|probe| !probe.is_operator()).collect();
             if let Some(probe) = random.choice(probes) {
                 asked.push(probe);
-                evidence.push(retrieval.read().map(|(_, own)| Sentence::titled(own)).collect::<Vec<_>>().join(" "));
+                evidence.push(
+                    retrieval.read().map(|(_, sentence)| Sentence::titled(sentence)).collect::<Vec<_>>().join(" "),
+                );
             }
         }
         writer.ask(&mut asked[start..])?;
     }
     let examples: Vec<(&Probe, &str)> = asked.iter().zip(evidence.iter().map(String::as_str)).collect();
     let (held_out, examples) = examples.split_at(HELD_OUT.min(examples.len() / 10));
-    job.fit("reader", &weights, examples, |batch, _| writer.loss(&batch.iter().map(|own| **own).collect::<Vec<_>>()))?;
+    job.fit("reader", &weights, examples, |batch, _| {
+        writer.loss(&batch.iter().map(|example| **example).collect::<Vec<_>>())
+    })?;
 
     let (writer, mut answered) = (Writer::new(&job.save("reader", &weights)?)?, 0);
     for (probe, evidence) in held_out {

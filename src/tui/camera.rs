@@ -11,7 +11,7 @@ use crate::{
 
 pub const USUAL_SIZE: (u16, u16) = (120, 44);
 
-pub fn export(session: &Session, format: Format, theme: ThemeName, (columns, rows): (u16, u16)) -> Result<String> {
+pub fn export(session: &Session, format: Format, theme: ThemeName, (columns, rows): (u16, u16)) -> Result<Vec<u8>> {
     let mut app =
         App::new(Options { session: session.clone(), ..Options::default() }, Config::default(), theme, Vec::new());
     // One more row takes the hints, which are left out since their keys would do nothing.

@@ -1,16 +1,13 @@
 //! The config file: theme, mouse, history, styles and keys.
 
-use std::{collections::BTreeMap, fmt, path::Path};
+use std::{collections::BTreeMap, path::Path};
 
 use anyhow::Result;
-use serde::{
-    Deserialize, Deserializer,
-    de::{self, SeqAccess, Visitor, value::SeqAccessDeserializer},
-};
+use serde::Deserialize;
 
 use super::{
     actions::Action,
-    keys::Key,
+    keys::Keys,
     theme::{Role, StyleSpec, ThemeName},
 };
 use crate::files::{parse_toml, read_text};
@@ -25,9 +22,6 @@ pub struct Config {
     pub keys: BTreeMap<Action, Keys>,
 }
 
-#[derive(Debug, PartialEq, Deserialize)]
-pub struct Keys(#[serde(deserialize_with = "one_or_more")] pub Vec<Key>);
-
 impl Config {
     pub fn load(path: &Path) -> Result<Self> {
         if !path.exists() {
@@ -39,28 +33,6 @@ impl Config {
     pub fn parse(path: &Path, text: &str) -> Result<Self> {
         parse_toml(path, &without_case(text))
     }
-}
-
-/// Reads `"x"` as `["x"]`.
-fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Key>, D::Error> {
-    struct OneOrMore;
-
-    impl<'de> Visitor<'de> for OneOrMore {
-        type Value = Vec<Key>;
-
-        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-            f.write_str("a key in quotes, or a list of them")
-        }
-
-        fn visit_str<E: de::Error>(self, name: &str) -> Result<Vec<Key>, E> {
-            Ok(vec![Key::try_from(name.to_owned()).map_err(E::custom)?])
-        }
-
-        fn visit_seq<A: SeqAccess<'de>>(self, names: A) -> Result<Vec<Key>, A::Error> {
-            Vec::deserialize(SeqAccessDeserializer::new(names))
-        }
-    }
-    deserializer.deserialize_any(OneOrMore)
 }
 
 /// Letter case matters only in a key of one letter, so every longer word is put in lower case.

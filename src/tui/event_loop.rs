@@ -12,8 +12,9 @@ use tokio::{
 use super::{
     events::events,
     history::History,
+    message::Message,
     scribe::{Errand, Scribe},
-    state::{App, Effect, Input, Message, Stage},
+    state::{App, Effect, Input, Stage},
     terminal::Screen,
     view,
 };

@@ -45,7 +45,8 @@ impl Field {
 
     /// Moves or deletes, if `key` is one that does.
     pub fn edit(&mut self, key: Key) {
-        use {InputRequest::*, KeyCode::*};
+        use InputRequest::*;
+        use KeyCode::*;
         const PLAIN: KeyModifiers = KeyModifiers::NONE;
         const CTRL: KeyModifiers = KeyModifiers::CONTROL;
         const ALT: KeyModifiers = KeyModifiers::ALT;

@@ -2,13 +2,14 @@
 
 use std::{collections::BTreeMap, fmt};
 
+use anyhow::Result;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use serde::Deserialize;
-
-use super::{
-    actions::{Action, COMMANDS},
-    config::Keys,
+use serde::{
+    Deserialize, Deserializer, de,
+    de::{SeqAccess, Visitor, value::SeqAccessDeserializer},
 };
+
+use super::actions::{Action, COMMANDS};
 
 const NAMES: [(&str, KeyCode); 15] = [
     ("space", KeyCode::Char(' ')),
@@ -123,6 +124,31 @@ impl Keymap {
     pub fn name(&self, action: Action) -> String {
         self.keys(action).next().map_or_else(|| format!(":{}", action.command().name), |key| key.to_string())
     }
+}
+
+#[derive(Debug, PartialEq, Deserialize)]
+pub struct Keys(#[serde(deserialize_with = "one_or_more")] pub Vec<Key>);
+
+/// Reads `"x"` as `["x"]`.
+fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Key>, D::Error> {
+    struct OneOrMore;
+
+    impl<'de> Visitor<'de> for OneOrMore {
+        type Value = Vec<Key>;
+
+        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            f.write_str("a key in quotes, or a list of them")
+        }
+
+        fn visit_str<E: de::Error>(self, name: &str) -> Result<Vec<Key>, E> {
+            Ok(vec![Key::try_from(name.to_owned()).map_err(E::custom)?])
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, names: A) -> Result<Vec<Key>, A::Error> {
+            Vec::deserialize(SeqAccessDeserializer::new(names))
+        }
+    }
+    deserializer.deserialize_any(OneOrMore)
 }
 
 #[cfg(test)]

@@ -11,7 +11,9 @@ mod event_loop;
 mod events;
 mod field;
 mod history;
+mod item;
 mod keys;
+mod message;
 mod scribe;
 mod sheet;
 mod state;
@@ -31,7 +33,16 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
+use config::Config;
+use event_loop::EventLoop;
+use history::History;
+use scribe::{Errand, Scribe};
+use state::App;
+pub use state::{Claim, MAX_SENTENCES};
+use terminal::Screen;
+pub use theme::ThemeName;
 use tokio::sync::mpsc::UnboundedReceiver;
+pub use workbench::{Pages, Workbench};
 
 use crate::{
     home::Home,
@@ -42,15 +53,6 @@ use crate::{
         messages::{Reply, Request},
     },
 };
-use config::Config;
-use event_loop::EventLoop;
-use history::History;
-use scribe::{Errand, Scribe};
-use state::App;
-pub use state::{Claim, MAX_SENTENCES};
-use terminal::Screen;
-pub use theme::ThemeName;
-pub use workbench::{Pages, Workbench};
 
 #[derive(Default)]
 pub struct Options {

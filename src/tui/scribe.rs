@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Result, anyhow, ensure};
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::{ThemeName, camera, state::Message};
+use super::{ThemeName, camera, message::Message};
 use crate::{
     export::Format,
     files::write_atomically,
@@ -88,8 +88,8 @@ impl Desk {
             }
             Errand::Export(session, path, theme) => {
                 ensure!(!path.exists(), "{} is there already", path.display());
-                let text = camera::export(&session, Format::of_file(&path)?, theme, camera::USUAL_SIZE)?;
-                write_atomically(&path, text.as_bytes())?;
+                let bytes = camera::export(&session, Format::of_file(&path)?, theme, camera::USUAL_SIZE)?;
+                write_atomically(&path, &bytes)?;
                 Ok(Some(Message::Note(format!("Wrote {}.", path.display()))))
             }
         }

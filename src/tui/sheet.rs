@@ -5,10 +5,10 @@ use std::ops::Range;
 use ratatui::layout::{Position, Rect};
 
 use super::{
-    state::{Item, View},
+    item::Item,
     text::{IntoText, Text, fit, spaces, wrap},
 };
-use crate::trace::NodeId;
+use crate::{session::View, trace::NodeId};
 
 /// The rows of a pane, laid out for one width.
 #[derive(Default)]

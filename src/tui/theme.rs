@@ -33,8 +33,8 @@ macro_rules! roles {
         impl Theme {
             pub fn new(name: ThemeName, custom: &BTreeMap<Role, StyleSpec>) -> Self {
                 let style = |role, specs: [&str; 4]| {
-                    let own = || StyleSpec::try_from(specs[(name as usize).min(3)].to_owned()).ok();
-                    custom.get(&role).copied().or_else(own).unwrap_or_default().0
+                    let built_in = || StyleSpec::try_from(specs[(name as usize).min(3)].to_owned()).ok();
+                    custom.get(&role).copied().or_else(built_in).unwrap_or_default().0
                 };
                 Self { name, $($field: style(Role::$role, [$dark, $light, $contrast, $plain]),)* }
             }
@@ -81,6 +81,8 @@ impl Theme {
             (Style::new().bg(Color::Indexed(ramp[level])).fg(Color::Indexed(text)), ' ')
         };
         match self.name {
+            // Untinted, so that the selection's bar runs through.
+            _ if level == 0 => (Style::new(), ' '),
             ThemeName::Dark => tinted([233, 235, 237, 23, 30, 37, 44, 123], [253, 16]),
             ThemeName::Light => tinted([231, 255, 254, 153, 117, 32, 26, 18], [236, 231]),
             _ => (Style::new(), [' ', ' ', ' ', '░', '▒', '▒', '▓', '█'][level]),

@@ -16,7 +16,10 @@ fn check(desk: &Desk, more: &[&str]) -> Value {
 
 fn added(prediction: &Value) -> Vec<&Value> {
     let sentences = prediction["trace"]["retrieval"]["sentences"].as_array().unwrap().iter();
-    sentences.filter(|own| own["origin"].get("background").is_some()).map(|own| &own["text"]).collect()
+    sentences
+        .filter(|sentence| sentence["origin"].get("background").is_some())
+        .map(|sentence| &sentence["text"])
+        .collect()
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn read(path: &str) -> String {
 
 fn files(folder: &str, extension: &str) -> Vec<String> {
     let paths = walkdir::WalkDir::new(Path::new(ROOT).join(folder)).sort_by_file_name().into_iter().flatten();
-    paths.filter_map(|own| Some(own.path().to_str()?.to_owned()).filter(|path| path.ends_with(extension))).collect()
+    paths.filter_map(|entry| Some(entry.path().to_str()?.to_owned()).filter(|path| path.ends_with(extension))).collect()
 }
 
 fn blocks(page: &str, language: &str) -> Vec<String> {
@@ -75,14 +75,14 @@ fn each_command_in_the_manual_runs() {
     for page in pages().iter().filter(|page| !commands(page, "sh").is_empty()) {
         let desk = readers_desk();
         blocks(page, "toml").iter().for_each(|text| {
-            desk.write(text.lines().next().and_then(|own| own.strip_prefix("# ")).unwrap_or("toml"), text)
+            desk.write(text.lines().next().and_then(|line| line.strip_prefix("# ")).unwrap_or("toml"), text)
         });
         for line in commands(page, "sh") {
             let line = line.replace("~/", "");
             let words: Vec<_> = line.split_whitespace().collect();
             let is_screen = words
                 .get(1)
-                .is_none_or(|own| ["demo", "analyze"].contains(own) || !own.chars().all(char::is_alphabetic));
+                .is_none_or(|word| ["demo", "analyze"].contains(word) || !word.chars().all(char::is_alphabetic));
             if is_screen {
                 let script = format!("cd \"$1\"; hopscope() {{ exec \"$0\" \"$@\"; }}; {}", line);
                 let arguments = ["-c", &script, env!("CARGO_BIN_EXE_hopscope"), desk.0.path().to_str().unwrap()];
@@ -98,12 +98,15 @@ fn each_command_in_the_manual_runs() {
 #[test]
 fn each_example_parses_and_each_command_has_one() {
     let mut examples: Vec<_> = pages().iter().flat_map(|page| commands(page, "shell")).collect();
-    for mut command in all_commands().into_iter().filter(|own| own.get_name() == "hopscope" || !own.has_subcommands()) {
+    for mut command in all_commands()
+        .into_iter()
+        .filter(|subcommand| subcommand.get_name() == "hopscope" || !subcommand.has_subcommands())
+    {
         let help = command.render_long_help().to_string();
-        let own: Vec<_> =
+        let options: Vec<_> =
             help.lines().filter(|line| line.starts_with("  hopscope") || line.contains("| hopscope")).collect();
-        assert!(help.contains("Example") && !own.is_empty(), "{} has no example", command.get_name());
-        examples.extend(own.into_iter().filter_map(|line| Some(line[line.find("hopscope")?..].to_owned())));
+        assert!(help.contains("Example") && !options.is_empty(), "{} has no example", command.get_name());
+        examples.extend(options.into_iter().filter_map(|line| Some(line[line.find("hopscope")?..].to_owned())));
     }
     let desk = Desk::with(&[]);
     for example in examples {
@@ -120,8 +123,9 @@ fn each_example_parses_and_each_command_has_one() {
 
 fn all_commands() -> Vec<clap::Command> {
     fn with_own(command: &clap::Command) -> Vec<clap::Command> {
-        let own = command.get_subcommands().filter(|own| own.get_name() != "help").flat_map(with_own);
-        [command.clone().term_width(0)].into_iter().chain(own).collect()
+        let subcommands =
+            command.get_subcommands().filter(|subcommands| subcommands.get_name() != "help").flat_map(with_own);
+        [command.clone().term_width(0)].into_iter().chain(subcommands).collect()
     }
     let mut command = hopscope::cli::command();
     command.build();
@@ -184,13 +188,14 @@ fn the_modules_keep_to_their_table() {
         .into_iter()
         .filter(|path| !path.contains("/tests") && !path.ends_with("lib.rs") && !path.ends_with("main.rs"))
     {
-        let own = path.rsplit_once("/src/").unwrap().1.split(['/', '.']).next().unwrap();
-        let row = rows.iter().find(|row| row[1].contains(own)).unwrap_or_else(|| panic!("{own} is not in the table"));
+        let module = path.rsplit_once("/src/").unwrap().1.split(['/', '.']).next().unwrap();
+        let row =
+            rows.iter().find(|row| row[1].contains(module)).unwrap_or_else(|| panic!("{module} is not in the table"));
         let code = read(&path);
-        assert!(own == "neural" || !code.contains("tch::"), "{path} uses tch");
+        assert!(module == "neural" || !code.contains("tch::"), "{path} uses tch");
         for used in code.split("crate::").skip(1).flat_map(outermost) {
             assert!(
-                own == "cli" || used == own || row[3].contains(&used) || !modules.contains(&used),
+                module == "cli" || used == module || row[3].contains(&used) || !modules.contains(&used),
                 "{path} uses {used}"
             );
         }

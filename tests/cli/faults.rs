@@ -13,7 +13,7 @@ use std::{fs, process::Command};
 
 use hopscope::neural::{
     Backend,
-    encoder::{Encoder, Tuner},
+    transformers::encoder::{Encoder, Tuner},
 };
 use safetensors::SafeTensors;
 use serde_json::json;
@@ -60,9 +60,9 @@ fn faults_5_and_9_no_claim_vanishes_and_none_ends_the_run() {
         json!({"id": "broken", "claim": "Ann sings.", "phrases": [[5, 99]]}),
         json!({"id": "last", "claim": "Ann sings.", "sentences": []}),
     ];
-    let ran = Desk::with(&[("c", &claims.each_ref().map(|own| format!("{own}\n")).concat())]).run(&["run", "c"]);
+    let ran = Desk::with(&[("c", &claims.each_ref().map(|claim| format!("{claim}\n")).concat())]).run(&["run", "c"]);
     let lines = json_lines(&ran.out);
-    assert!(lines.iter().map(|own| &own["id"]).eq(claims.iter().map(|own| &own["id"])));
+    assert!(lines.iter().map(|prediction| &prediction["id"]).eq(claims.iter().map(|prediction| &prediction["id"])));
     assert!([0, 2, 4].iter().all(|&at| lines[at]["predicted_label"] == "NOT ENOUGH INFO"));
     ran.failed_with("c:4: claim broken");
 }
@@ -124,7 +124,7 @@ fn fault_10_the_multi_evidence_split_is_built_in() {
     let group = |lines: &[u32]| lines.iter().map(|line| json!([0, 0, "A", line])).collect::<Vec<_>>();
     let sets = [vec![group(&[0])], vec![group(&[0]), group(&[1, 2])], vec![group(&[1, 2])]];
     let line = |(id, evidence)| json!({"id": id, "claim": "A.", "label": "SUPPORTS", "predicted_label": "SUPPORTS", "evidence": evidence});
-    let lines: String = sets.iter().enumerate().map(|own| format!("{}\n", line(own))).collect();
+    let lines: String = sets.iter().enumerate().map(|set| format!("{}\n", line(set))).collect();
     let study = Desk::with(&[("p", &lines), ("g", &lines)]).study("a");
     assert_eq!(["multi-evidence", "hops>1"].map(|filter| study.select(filter).unwrap()), [vec![1, 2], vec![2]]);
 }
@@ -179,8 +179,11 @@ fn fault_14_tensors_load_with_or_without_a_prefix_and_all_missing_ones_are_liste
     desk.take("tests/fixtures/tiny/bert", "bert");
     let bytes = fs::read(desk.path("bert/model.safetensors")).unwrap();
     let vectors = |rename: fn(String) -> String| {
-        let tensors =
-            SafeTensors::deserialize(&bytes).unwrap().tensors().into_iter().map(|(name, own)| (rename(name), own));
+        let tensors = SafeTensors::deserialize(&bytes)
+            .unwrap()
+            .tensors()
+            .into_iter()
+            .map(|(name, tensor)| (rename(name), tensor));
         desk.write("bert/model.safetensors", safetensors::serialize(tensors, None).unwrap());
         Encoder::open(&desk.path("bert"), Backend::REFERENCE, Tuner::default())?.vectors(&[("a", "b")])
     };

@@ -4,7 +4,7 @@ use std::{env, fs, panic, path::Path};
 
 use fastrand::Rng;
 use hopscope::{
-    analysis::{claims::read_labelled, run::Run},
+    analysis::{dataset::read_labelled, run::Run},
     corpus::Library,
     export::Format,
     home::Home,
@@ -97,7 +97,7 @@ fn sessions_scripts_and_recipes() {
     fuzz(&[("s.json", include_str!("../../sessions/great-wall.json"))], 150, |path| {
         let export = |session: Session| {
             [Format::Markdown, Format::Svg, Format::Screen]
-                .map(|own| camera::export(&session, own, ThemeName::Dark, (80, 24)))
+                .map(|format| camera::export(&session, format, ThemeName::Dark, (80, 24)))
         };
         Session::read(path).map(export).is_ok()
     });
@@ -116,7 +116,7 @@ fn pages_documents_and_background_triples() {
     fuzz(&[("pages.jsonl", PAGES), ("wiki_00", extracted), ("mill.md", markdown)], 30, add);
     fuzz(&[("facts.tsv", "Oslo\tis in\tNorway\nthe é\tis\ta (b)\n")], 30, |path| {
         let library = Library::new(&Home(path.with_extension("home"))).with_background(Some(path));
-        library.and_then(|own| own.open("built-in")?.background.unwrap().bridges("Norway b", "Oslo é")).is_ok()
+        library.and_then(|opened| opened.open("built-in")?.background.unwrap().bridges("Norway b", "Oslo é")).is_ok()
     });
 }
 

@@ -23,6 +23,8 @@ mod outside;
 #[path = "../explorer/pty.rs"]
 #[expect(dead_code, reason = "the explorer's tests use the rest")]
 mod pty;
+#[cfg(feature = "torch")]
+mod retrieval;
 mod score;
 #[cfg(feature = "torch")]
 mod server;
@@ -89,11 +91,14 @@ impl Desk {
     /// Runs a shell's script, in which `hopscope` is the binary.
     #[cfg(feature = "torch")]
     fn shell(&self, script: &str) -> Command {
-        let (mut shell, own) = (Command::new("sh"), self.command(&[]));
-        let path =
-            format!("{}:{}", PathBuf::from(own.get_program()).parent().unwrap().display(), env::var("PATH").unwrap());
+        let (mut shell, direct) = (Command::new("sh"), self.command(&[]));
+        let path = format!(
+            "{}:{}",
+            PathBuf::from(direct.get_program()).parent().unwrap().display(),
+            env::var("PATH").unwrap()
+        );
         shell.args(["-ec", script]).current_dir(&self.0).env_clear().env("PATH", path);
-        shell.envs(own.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        shell.envs(direct.get_envs().filter_map(|(name, value)| Some((name, value?))));
         shell
     }
 

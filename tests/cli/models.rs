@@ -138,3 +138,16 @@ fn a_damaged_checkpoint_is_named() {
     desk.run(&["parse", "--checkpoint", "."]).failed_with("parser.safetensors");
     desk.run(&["parse", "--checkpoint", "nowhere"]).failed_with("holds no weights");
 }
+
+#[test]
+fn the_papers_own_models_are_built_in_and_read_their_evidence() {
+    let check = |evidence: &str| {
+        let arguments =
+            ["check", "Harlow Mill was built in 1804.", "--evidence", evidence, "--checkpoint=paper", "--json"];
+        json_lines(&Desk::with(&[]).run(&arguments).done()).remove(0)
+    };
+    let [right, wrong] = ["Harlow Mill was built in 1804.", "Harlow Mill was built in 1921."].map(check);
+    assert_eq!([&right["loren"]["label"], &wrong["loren"]["label"]], ["SUPPORTS", "REFUTES"]);
+    assert_ne!(right["glaf"]["probs"], wrong["glaf"]["probs"]);
+    assert_eq!(right["trace"]["setup"]["encoder"], "all-MiniLM-L6-v2 (paper) + deberta-base (paper)");
+}

@@ -23,13 +23,13 @@ fn every_shipped_session_is_a_recording_of_its_script() {
             checks
                 .iter()
                 .map(|check| (check.query(), &check.notes))
-                .eq(records.iter().map(|own| (own.trace.query.clone(), &own.notes)))
+                .eq(records.iter().map(|record| (record.trace.query.clone(), &record.notes)))
         );
         #[cfg(feature = "torch")]
         {
             use hopscope::pipeline::{Checkpoint, Trained};
             let weights = Checkpoint::open(None).unwrap().hash(&Trained::ALL);
-            assert!(records.iter().all(|own| own.trace.setup.weights == weights), "run `make sessions`");
+            assert!(records.iter().all(|record| record.trace.setup.weights == weights), "run `make sessions`");
         }
     }
 }
@@ -75,6 +75,25 @@ fn exports_hold_the_traces_own_numbers() {
     let shades = figure.split("fill-opacity=\"").skip(1).map(|rest| rest[..5].to_owned());
     assert!(shades.eq(weights.iter().map(|weight| format!("{weight:.3}"))));
     assert_eq!(export("html").matches("<pre ").count(), 5 + 1 + 3 * 3 + 1);
+}
+
+#[test]
+fn the_figure_of_the_phrases_has_each_answer_and_whole_sentences_also_as_a_pdf() {
+    let desk = Desk::with(&[("talk.json", RODNEY_KING)]);
+    let export = |file| desk.run(&["export", "talk.json", "--trace", "1", "--at", "phrases", "-o", file]);
+    export("figure.svg").done();
+    let figure = desk.read("figure.svg");
+    let words: Vec<_> = figure.split("</text>").filter_map(|part| Some(part.rsplit_once('>')?.1)).collect();
+    let (words, session) = (words.join(" "), Session::read("sessions/rodney-king.json".as_ref()).unwrap());
+    let trace = &session.records[0].trace;
+    for answer in trace.loren().unwrap().phrases.iter().flat_map(|phrase| &phrase.answer) {
+        assert!(words.contains(&format!("“{}”", answer.text)), "{words}");
+    }
+    assert!(words.contains(&trace.evidence()[0].text) && !words.contains("Attention"), "{words}");
+
+    export("figure.pdf").done();
+    let read_back = desk.run(&["check", "--file", "figure.pdf", "--no-evidence", "--json"]).done();
+    assert!(read_back.contains("most populous county"), "{read_back}");
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn all_that_format_1_stored_opens_whole() {
         json_lines(&run(&format!("analyze run.jsonl claims.jsonl --study study --tagger a --list --where '{filter}'")))
     };
     let tagged = listed("tag:nationality note:kept slice:refuted sample:first");
-    assert_eq!(tagged.iter().map(|own| &own["id"]).collect::<Vec<_>>(), ["2"]);
+    assert_eq!(tagged.iter().map(|row| &row["id"]).collect::<Vec<_>>(), ["2"]);
     assert_eq!(listed("blame:verifier").len(), 1);
     assert!(
         run("report run.jsonl claims.jsonl --study study").contains("retrieved evidence"),

@@ -118,7 +118,7 @@ fn a_damaged_index_says_how_to_mend_it() {
     let desk = stocked();
     desk.run(&["corpus", "add", "films", "pages.jsonl"]).done();
     let library = hopscope::corpus::Library::new(&hopscope::home::Home(desk.path("home")));
-    for file in fs::read_dir(desk.path("home/corpora/films")).unwrap().map(|own| own.unwrap().path()) {
+    for file in fs::read_dir(desk.path("home/corpora/films")).unwrap().map(|entry| entry.unwrap().path()) {
         let whole = fs::read(&file).unwrap();
         for damaged in [whole[..whole.len() / 2].to_vec(), b"<html>".to_vec(), Vec::new()] {
             fs::write(&file, damaged).unwrap();
@@ -127,7 +127,7 @@ fn a_damaged_index_says_how_to_mend_it() {
                 Err(fault) => assert!(format!("{fault:#}").contains("is damaged"), "{}: {fault:#}", file.display()),
             }
         }
-        if file.extension().is_some_and(|own| own == "store") {
+        if file.extension().is_some_and(|extension| extension == "store") {
             fs::write(&file, [&whole[..9], &[!whole[9]], &whole[10..]].concat()).unwrap();
             assert!(library.open_verified("films").is_err_and(|fault| fault.to_string().contains("is damaged")));
         }
@@ -141,7 +141,7 @@ fn a_damaged_model_or_checkpoint_is_named() {
     Ran::of(&mut desk.shell(&format!("hopscope {}", WRITES[5].0))).done();
     let whole = fs::read(desk.path("out/parser.safetensors")).unwrap();
     let (middle, parse) = (whole.len() / 2, || desk.run(&["parse", "--checkpoint", "out"]));
-    let at = whole.windows(21).position(|own| own == b"\"hopscope_format\":\"2\"").unwrap() + 19;
+    let at = whole.windows(21).position(|window| window == b"\"hopscope_format\":\"2\"").unwrap() + 19;
     for (damaged, cause) in [
         (whole[..middle].to_vec(), "not a whole safetensors file"),
         ([&whole[..middle], &[0xff; 4], &whole[middle + 4..]].concat(), "holds what is no number"),
@@ -167,12 +167,12 @@ fn each_limit_is_met_just_under_and_refused_far_over_within_2_gib() {
         json!({"claim": "Mill 7 burnt.", "sentences": [{"text": "The old mill by the weir burnt, ".repeat(200)}]}),
         json!({"claim": "Ann sings.", "sentences": [], "notes": "x".repeat((16 << 20) - 100)}),
     ];
-    let desk = Desk::with(&[("c", &claims.map(|own| format!("{own}\n")).concat())]);
+    let desk = Desk::with(&[("c", &claims.map(|claim| format!("{claim}\n")).concat())]);
     // The last line has 3 GB, and never lies on a disk.
     let script = "ulimit -d 2097152; (cat c; head -c 3000000000 /dev/zero) | hopscope run /dev/stdin --threads 1";
     let ran = Ran::of(&mut desk.shell(script));
     let faults: Vec<_> =
-        json_lines(&ran.out).iter().map(|line| line["error"].as_str().map(|own| own.ends_with("000"))).collect();
+        json_lines(&ran.out).iter().map(|line| line["error"].as_str().map(|error| error.ends_with("000"))).collect();
     assert_eq!(faults, [None, Some(true), None, Some(true), None, None], "{}", ran.err);
     ran.failed_with("stdin:7: the line is longer than the limit of 16 MiB");
 }

@@ -102,8 +102,8 @@ fn any_encoder_trains_frozen_with_adapters_or_whole() {
         .done();
         let names = String::from_utf8_lossy(&fs::read(desk.path("own/entailment.safetensors")).unwrap()).into_owned();
         assert_eq!(
-            [".up", "pretrained.word"].map(|own| names.contains(own)),
-            [".up", "pretrained.word"].map(|own| own == is_trained)
+            [".up", "pretrained.word"].map(|name| names.contains(name)),
+            [".up", "pretrained.word"].map(|name| name == is_trained)
         );
         assert!(!desk.read("own/entailment.json").contains(desk.0.path().to_str().unwrap()), "a card holds no path");
         if tuning == "full" {

@@ -45,7 +45,7 @@ fn a_typed_claim_gets_a_verdict_that_can_be_stepped_through_and_changed() {
     assert_eq!(pty.verdict(), Some("SUPPORTS"));
 
     for (keys, shown) in
-        [(" ", "The ranker"), (" ", "cut into triples"), (" ", "Attention chose"), ("\x7f", "cut into triples")]
+        [(" ", "go into the graph"), (" ", "cut into triples"), (" ", "Attention chose"), ("\x7f", "cut into triples")]
     {
         pty.send(keys);
         pty.wait_for(shown);

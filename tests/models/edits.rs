@@ -65,7 +65,7 @@ fn an_edit_of_what_is_not_there_is_refused() {
 
 #[test]
 fn an_edit_of_a_sentence_outside_the_graph_is_refused() {
-    for edit in ["cut 9.9 8.8", "pin 9.1", "drop 9.1", "link 1.1 9.1"] {
+    for edit in ["cut 9.9 1.1", "pin 9.1", "drop 9.1", "link 1.1 9.1"] {
         let error = engine().check(&Query { edits: query(&[edit]).edits, ..Query::new(RODNEY_KING) }).unwrap_err();
         assert!(error.to_string().contains("sentence 9 is not in the graph"), "{error}");
     }

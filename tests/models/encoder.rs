@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use hopscope::{
     neural::{
         Backend, Design, Pretrained, Weights,
-        encoder::{Encoder, Tuner},
-        verifier::Entailment,
+        tasks::verifier::Entailment,
+        transformers::encoder::{Encoder, Tuner},
     },
     trace::{Label, Probs},
 };
@@ -33,9 +33,9 @@ impl Reference {
 }
 
 /// The length of the difference, as a share of the length of `wanted`.
-fn error(own: &[f32], wanted: &[f32]) -> f32 {
-    assert_eq!(own.len(), wanted.len(), "the tokens differ");
-    let squares = own.iter().zip(wanted).map(|(a, b)| (a - b).powi(2)).sum::<f32>();
+fn error(actual: &[f32], wanted: &[f32]) -> f32 {
+    assert_eq!(actual.len(), wanted.len(), "the tokens differ");
+    let squares = actual.iter().zip(wanted).map(|(a, b)| (a - b).powi(2)).sum::<f32>();
     (squares / wanted.iter().map(|value| value * value).sum::<f32>()).sqrt()
 }
 

@@ -4,11 +4,11 @@ use hopscope::trace::{Attention, Graph, Hops, Joiner, Loren, Phrase, Query, Scal
 
 use crate::{RODNEY_KING, check, engine, given};
 
-fn assert_close(own: impl IntoIterator<Item = f32>, wanted: impl IntoIterator<Item = f32>) {
-    let (own, wanted): (Vec<_>, Vec<_>) = (own.into_iter().collect(), wanted.into_iter().collect());
+fn assert_close(actual: impl IntoIterator<Item = f32>, wanted: impl IntoIterator<Item = f32>) {
+    let (actual, wanted): (Vec<_>, Vec<_>) = (actual.into_iter().collect(), wanted.into_iter().collect());
     assert!(
-        own.len() == wanted.len() && own.iter().zip(&wanted).all(|(a, b)| (a - b).abs() < 1e-3),
-        "{own:?} is not {wanted:?}"
+        actual.len() == wanted.len() && actual.iter().zip(&wanted).all(|(a, b)| (a - b).abs() < 1e-3),
+        "{actual:?} is not {wanted:?}"
     );
 }
 
@@ -46,7 +46,7 @@ fn assert_chains_follow_edges(hops: &Hops, graph: &Graph) {
         let cells = axes.columns.iter().zip(&attention.weights[axes.rows.iter().position(is_start).unwrap()]);
         let on_sentence = cells.filter(|(column, _)| graph.nodes[**column].id.first.sentence == join.to.sentence);
         assert_close([on_sentence.map(|(_, weight)| weight).sum()], [join.weight]);
-        assert!(join.weight >= 0.25);
+        assert!(join.weight >= hopscope::trace::STRONG_EDGE);
     }
 }
 

@@ -31,6 +31,9 @@ fn each_construction_gives_its_triple() {
         ("Jaws (film) | The film won three awards.", "(Jaws; won; three awards)", Role::Predicate),
         ("Alan Turing (23 June 1912 – 7 June 1954) was a logician.", "(Alan Turing; died; 7 June 1954)", Role::Time),
         ("Australia | Its capital is Canberra.", "(Australia's capital; is; Canberra)", Role::Predicate),
+        ("The mill was built between 1930 and 1932.", "(The mill; was built between; 1930 and 1932)", Role::Time),
+        ("RESULTS Pain fell in June.", "(Pain; fell in; June)", Role::Time),
+        ("Ann wrote Emma, The Fall of the House and Ivy.", "(Ann; wrote; The Fall of the House)", Role::Predicate),
         ("The car was completed.", "(The car; was; completed)", Role::Predicate),
         (
             "Ellie is a film written and directed by Scott Coffey.",

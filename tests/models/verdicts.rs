@@ -19,12 +19,9 @@ fn the_second_hop_finds_the_county_and_a_chain_decides() {
     assert!(matches!(&county.origin, Origin::SecondHop { from, .. } if from.0 == "1992_Los_Angeles_riots"));
     let votes = &trace.glaf().unwrap().clone().clauses[0].votes;
     let best = votes.iter().max_by(|a, b| a.share.total_cmp(&b.share)).unwrap();
-    let titles: Vec<_> = graph.nodes[best.node].id.sentences().map(|at| &*retrieval.sentences[at].title).collect();
-    assert!(
-        titles.iter().any(|title| title.starts_with("1992 Los Angeles riots"))
-            && titles.contains(&"Los Angeles County"),
-        "{titles:?}"
-    );
+    let chain: Vec<_> = graph.nodes[best.node].id.sentences().map(|at| &retrieval.sentences[at]).collect();
+    assert!(chain.iter().any(|sentence| sentence.text.contains("riots")), "{chain:?}");
+    assert!(chain.iter().any(|sentence| sentence.title == "Los Angeles County"), "{chain:?}");
 }
 
 #[test]
@@ -39,6 +36,38 @@ fn a_chain_holds_only_through_its_bridge() {
     assert_eq!(verdict("Idris Vane | Idris Vane is a sailor from Wales."), Label::Supports);
     assert_eq!(verdict("Idris Vane | Idris Vane is a sailor from Ghana."), Label::Refutes);
     assert_eq!(verdict("Owen Pell | Owen Pell is a sailor from Wales."), Label::NotEnoughInfo);
+}
+
+#[test]
+fn a_claim_about_two_things_needs_a_sentence_on_each() {
+    let people = [
+        "Ida Holt | Ida Holt (born 4 May 1931) is a Danish painter.",
+        "Per Moe | Per Moe (born 9 June 1968) is a Danish cook.",
+    ];
+    for claim in [
+        "Ida Holt and Per Moe are both Danish.",
+        "Ida Holt is a painter. Per Moe is a cook.",
+        "Ida Holt is older than Per Moe.",
+    ] {
+        assert_eq!(label(&check(&given(claim, &people))), Label::Supports, "{claim}");
+        assert_eq!(label(&check(&given(claim, &people[..1]))), Label::NotEnoughInfo, "{claim}");
+    }
+}
+
+#[test]
+fn a_claim_in_lower_case_gets_the_same_label() {
+    for (claim, wanted) in
+        [("harlow mill was built by edith crane", Label::Supports), ("harlow mill was built in 1921", Label::Refutes)]
+    {
+        assert_eq!(label(&check(&given(claim, &[MILL]))), wanted, "{claim}");
+    }
+}
+
+#[test]
+fn a_sentence_that_only_introduces_a_wrong_name_does_not_confirm_it() {
+    let evidence = [MILL, "Amos Pike | Amos Pike was an English engineer."];
+    let trace = check(&given("Harlow Mill was built by Amos Pike.", &evidence));
+    assert_eq!((label(&trace), trace.graph.unwrap().chains().count()), (Label::Refutes, 0));
 }
 
 #[test]

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     analysis::claims::{Benchmark, Claim, Gold, Id},
-    files::{records::plain_name, without_entities},
+    files::{schema::plain_name, without_entities},
     trace::{Edit, Evidence, Passage, Place, Query, Span},
 };
 

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use serde_json::Value;
 
 use super::names::{Names, holds_word};
-use crate::{files::records::plain_name, trace::Label};
+use crate::{files::schema::plain_name, trace::Label};
 
 pub const NOT_SUPPORTED: &str = "NOT SUPPORTED";
 

@@ -5,11 +5,13 @@ use serde_json::Value;
 
 use super::{
     labels::{Labels, Meaning, text_of},
-    names::{self, Mapping, Names, Record, holds_word, named, value_at},
+    mapping::Mapping,
+    names,
+    names::{Names, Record, holds_word, named, value_at},
     passages::most_words,
     places::Pointers,
 };
-use crate::files::records::plain_name;
+use crate::files::schema::plain_name;
 
 /// A text of this many words is taken for a sentence, and a shorter one for a name or a category.
 const SENTENCE_WORDS: usize = 8;

@@ -3,6 +3,7 @@
 mod entry;
 mod labels;
 mod layout;
+mod mapping;
 mod names;
 mod passages;
 mod places;
@@ -16,7 +17,7 @@ use std::{
 use anyhow::{Context, Result};
 pub use entry::Entry;
 pub use labels::{Meaning, NOT_SUPPORTED, read_label};
-pub use names::Mapping;
+pub use mapping::Mapping;
 pub(super) use predictions::{Predicted, read_predictions};
 use serde_json::{Value, json};
 
@@ -27,8 +28,8 @@ use self::{
 };
 use super::claims::{Claim, Gold, Id, page_key};
 use crate::files::{
-    Line, literal,
-    records::{self, Columns, Records, Schema},
+    Line, literal, records,
+    schema::{Columns, Records, Schema, plain_name},
 };
 
 /// How many records decide what the fields hold.
@@ -134,7 +135,7 @@ fn claims_within(line: Line, mapping: &Mapping) -> Result<Vec<Raw>> {
     if record.len() > 2 && record.values().all(|value| value == "") {
         return Ok(Vec::new());
     }
-    let chosen = mapping.chosen("claim").map(records::plain_name);
+    let chosen = mapping.chosen("claim").map(plain_name);
     let claim_key = |record: &Record| {
         let keys = match &chosen {
             None if record.get("claim").is_some_and(Value::is_string) => vec!["claim".to_owned()],
@@ -169,4 +170,9 @@ fn claims_within(line: Line, mapping: &Mapping) -> Result<Vec<Raw>> {
         Ok(Raw { place, number: line.number, id, record: record.clone().into_iter().chain(inner).collect() })
     };
     items.into_iter().zip(1..).map(raw).collect()
+}
+
+/// Every claim of a file with its gold answer. The first broken line is an error.
+pub fn read_labelled(path: &Path) -> Result<Vec<(Claim, Gold)>> {
+    Dataset::open(path, &Mapping::default())?.labelled()
 }

@@ -1,11 +1,8 @@
 //! The names that data sets give their fields, and the user's own.
 
-use std::str::FromStr;
-
 use serde_json::{Map, Value};
 
-use super::labels::Spelling;
-use crate::files::records::plain_name;
+use crate::files::schema::plain_name;
 
 pub type Record = Map<String, Value>;
 
@@ -156,58 +153,7 @@ pub const PREDICTED_LABEL: Names = &["predictedlabel", "predicted", "prediction"
 pub const PREDICTED_EVIDENCE: Names = &["predictedevidence", "predictedsp", "predevidence"];
 pub const CONFIDENCE: Names = &["confidence"];
 
-/// What `--field` can name.
-const FIELDS: [&str; 12] = [
-    "id",
-    "claim",
-    "label",
-    "sentences",
-    "title",
-    "evidence",
-    "needed",
-    "phrases",
-    "edits",
-    "predicted_label",
-    "predicted_evidence",
-    "confidence",
-];
-
 // What the user says of a file, where the usual names and spellings will not do.
-#[derive(Clone, Debug, Default, clap::Args)]
-pub struct Mapping {
-    /// The field that holds the id, claim, label, sentences, title, evidence, needed, phrases, edits, predicted_label,
-    /// predicted_evidence or confidence. THEIRS may be a path, as in meta.id, or empty for none. Repeatable
-    #[arg(long = "field", value_name = "OURS=THEIRS", help_heading = "Data sets")]
-    pub fields: Vec<FieldChoice>,
-    /// What a label means: supports, refutes, nei, not_supported, or none to leave its claims unscored. Repeatable
-    #[arg(long = "label", value_name = "THEIRS=OURS", help_heading = "Data sets", allow_hyphen_values = true)]
-    pub labels: Vec<Spelling>,
-}
-
-#[derive(Clone, Debug)]
-pub struct FieldChoice {
-    ours: &'static str,
-    theirs: String,
-}
-
-impl FromStr for FieldChoice {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let (ours, theirs) = text.split_once('=').ok_or("write OURS=THEIRS, as in claim=hypothesis")?;
-        let field = FIELDS.into_iter().find(|field| plain_name(field) == plain_name(ours));
-        let ours = field.ok_or_else(|| format!("{ours:?} is none of {}", FIELDS.join(", ")))?;
-        Ok(Self { ours, theirs: theirs.trim().to_owned() })
-    }
-}
-
-impl Mapping {
-    /// The user's name for a field. It is empty if they want none.
-    pub fn chosen(&self, field: &str) -> Option<&str> {
-        self.fields.iter().rfind(|choice| choice.ours == field).map(|choice| choice.theirs.as_str())
-    }
-}
-
 /// Those of `keys` that have one of the names, in the order of the names.
 pub fn named<'a>(keys: impl IntoIterator<Item = &'a String>, names: &[&str]) -> Vec<String> {
     let rank = |key: &'a String| {

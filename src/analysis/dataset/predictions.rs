@@ -8,17 +8,16 @@ use serde_json::{Value, value::RawValue};
 
 use super::{
     labels::{Labels, text_of},
-    names::{self, Mapping, Names, named},
+    mapping::Mapping,
+    names,
+    names::{Names, named},
     passages::Passages,
     places::Pointers,
     schema,
 };
 use crate::{
     analysis::{claims::Id, join::Placed},
-    files::{
-        Line, literal,
-        records::{self, plain_name},
-    },
+    files::{Line, literal, records, schema::plain_name},
     trace::{Label, Passage, Place, Probs},
 };
 

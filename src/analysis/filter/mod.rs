@@ -6,11 +6,11 @@ mod tokens;
 use std::{fmt, iter::Peekable, vec::IntoIter};
 
 use anyhow::{Result, anyhow};
+pub use terms::vocabulary;
+use tokens::{Token, tokens};
 
 use super::study::Study;
 use crate::trace::Span;
-pub use terms::vocabulary;
-use tokens::{Token, tokens};
 
 /// Of brackets, negations and slices within one another.
 const MAX_DEPTH: usize = 32;
@@ -86,7 +86,7 @@ impl Parser<'_> {
     fn any(&mut self, depth: usize) -> Result<Mask, Fault> {
         let mut mask = self.all(depth)?;
         while self.skip(Token::Or) {
-            mask.iter_mut().zip(self.all(depth)?).for_each(|(own, other)| *own |= other);
+            mask.iter_mut().zip(self.all(depth)?).for_each(|(left, other)| *left |= other);
         }
         Ok(mask)
     }
@@ -95,7 +95,7 @@ impl Parser<'_> {
         let mut mask = self.one(depth)?;
         while self.tokens.peek().is_some_and(|(token, _)| !matches!(token, Token::Or | Token::Close)) {
             self.skip(Token::And);
-            mask.iter_mut().zip(self.one(depth)?).for_each(|(own, other)| *own &= other);
+            mask.iter_mut().zip(self.one(depth)?).for_each(|(left, other)| *left &= other);
         }
         Ok(mask)
     }

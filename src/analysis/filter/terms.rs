@@ -178,7 +178,7 @@ fn compare(study: &Study, of: fn(&Row) -> Option<f32>, operator: &str, value: &s
         _ => return Err(format!("“{operator}” is not a comparison: use < <= = != >= or >")),
     };
     let bound = number(value)?;
-    Ok(each(study, |row| of(row).is_some_and(|own| holds(&own, &bound))))
+    Ok(each(study, |row| of(row).is_some_and(|value| holds(&value, &bound))))
 }
 
 fn number(value: &str) -> Result<f32, String> {

@@ -1,7 +1,6 @@
 //! A report as one page that runs no script and loads nothing.
 
-use super::{Report, Table, plots};
-use crate::trace::printable;
+use super::{Report, Table, escape::escaped, plots};
 
 const STYLE: &str = "
 :root { color-scheme: light dark; --accent: #3178c6; --line: #8884; --muted: #777; }
@@ -45,9 +44,4 @@ fn section(table: &Table) -> String {
     let (title, note, head) = (escaped(&table.title), escaped(&table.note), row("th", table.columns.clone()));
     let plot = table.plot.as_ref().map(|plot| plots::svg(&title, plot)).unwrap_or_default();
     format!("<section>\n<h2>{title}</h2>\n<p>{note}</p>\n{plot}<table>\n{head}{body}</table>\n</section>\n")
-}
-
-/// Safe in an element, and in an attribute within double quotes.
-pub fn escaped(text: &str) -> String {
-    printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

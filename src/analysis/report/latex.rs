@@ -55,7 +55,8 @@ fn escaped(text: &str) -> String {
         let joint = if word.chars().count() > LONG_WORD { r"\allowbreak{}" } else { "" };
         let chars: Vec<_> = word.chars().collect();
         let next = chars.iter().skip(1).map(Some).chain([None]);
-        let pieces: Vec<_> = chars.iter().zip(next).map(|(own, next)| character(*own, next == Some(own))).collect();
+        let pieces: Vec<_> =
+            chars.iter().zip(next).map(|(letter, next)| character(*letter, next == Some(letter))).collect();
         pieces.chunks(8).map(<[String]>::concat).collect::<Vec<_>>().join(joint)
     };
     printable(text).nfc().collect::<String>().split(' ').map(word).collect::<Vec<_>>().join(" ")

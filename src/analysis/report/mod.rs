@@ -1,6 +1,7 @@
 //! A study's tables, and the four forms that they are written in. In each, people's text stays text.
 
 mod csv;
+pub mod escape;
 pub mod html;
 mod latex;
 mod markdown;
@@ -117,4 +118,8 @@ impl fmt::Display for Cell {
             Self::Estimate(estimate) => estimate.fmt(f),
         }
     }
+}
+
+pub(super) fn text(text: impl Into<String>) -> Cell {
+    Cell::Text(text.into())
 }

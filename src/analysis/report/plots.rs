@@ -1,6 +1,6 @@
 //! The page's plots, as inline SVG.
 
-use super::{Plot, html::escaped};
+use super::{Plot, escape::escaped};
 use crate::{analysis::stats::Estimate, trace::Span};
 
 const LABEL_WIDTH: f64 = 230.0;

@@ -4,14 +4,14 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{Cell, Plot, Report, Table, tagged};
+use super::{Cell, Plot, Report, Table, tagged, text};
 use crate::{
     analysis::{
         agreement::Pair,
+        figure::Figure,
         filter::both,
         run::Run,
         sample::Sample,
-        score::Figure,
         slices::Slice,
         stats::{Share, percent},
         study::Study,
@@ -143,7 +143,7 @@ fn tags(study: &Study, title: &str, basis: &str, rows: &[usize], sample: Option<
     );
     let rows = tallies.into_iter().map(|tally| {
         // The example with the fewest other tags shows this one best.
-        let tag_count = |row: &&usize| study.judgements(**row).map(|(_, own)| own.tags.len()).max();
+        let tag_count = |row: &&usize| study.judgements(**row).map(|(_, judgement)| judgement.tags.len()).max();
         let example = tally.rows.iter().min_by_key(tag_count).map(|row| example(study, *row));
         vec![
             text(tally.tag),
@@ -213,10 +213,6 @@ fn provenance(study: &Study, filter: &str) -> Result<Table> {
     );
     let rows = facts.into_iter().map(|(name, value)| vec![text(name), text(value)]);
     Ok(Table::new("Sources", "What these figures were computed from.", &["item", "value"], rows))
-}
-
-pub(super) fn text(text: impl Into<String>) -> Cell {
-    Cell::Text(text.into())
 }
 
 fn estimate(share: Share) -> Cell {

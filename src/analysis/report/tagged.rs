@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Cell, Table, tables::text};
+use super::{Cell, Table, text};
 use crate::analysis::study::Study;
 
 const COLUMNS: [&str; 5] = ["id", "gold", "predicted", "claim", "notes"];

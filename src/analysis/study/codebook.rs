@@ -100,7 +100,7 @@ impl Codebook {
                 let is_free = |key: &char| is_key(*key) && self.tags.iter().all(|tag| tag.key != Some(*key));
                 let key = key.or_else(|| name.chars().chain('a'..='z').find(is_free));
                 let fields = [("name", Some(name)), ("key", key.map(String::from)), ("definition", Some(definition))];
-                tables.push(fields.into_iter().filter_map(|(field, own)| Some((field, own?))).collect());
+                tables.push(fields.into_iter().filter_map(|(field, value)| Some((field, value?))).collect());
             }
             Revision::Define { tag, definition } => drop(change(index(&tag)?, "definition", definition.into())),
             Revision::Revisit { tag } => drop(change(index(&tag)?, "revised", now.into())),
@@ -132,7 +132,7 @@ impl Document for Codebook {
             ensure!(tag.key.is_none_or(is_key), "{}: a key is a lower-case letter, none of {RESERVED_KEYS}", tag.name);
             for other in &self.tags[..at] {
                 ensure!(tag.key.is_none() || tag.key != other.key, "{} and {} have one key", other.name, tag.name);
-                let shared = tag.names().find(|name| other.names().any(|own| own == *name));
+                let shared = tag.names().find(|name| other.names().any(|taken| taken == *name));
                 ensure!(shared.is_none(), "{} is or was a name of {}", shared.unwrap_or_default(), other.name);
             }
         }

@@ -57,7 +57,8 @@ pub fn set(table: &mut Table, key: &str, value: impl Into<Value>) {
 
 /// Moves the comments above something that is being removed to the end of the file.
 pub fn keep_comments(document: &mut DocumentMut, removed: Option<Decor>) {
-    let above = removed.as_ref().and_then(Decor::prefix).and_then(RawString::as_str).filter(|own| own.contains('#'));
+    let above =
+        removed.as_ref().and_then(Decor::prefix).and_then(RawString::as_str).filter(|comment| comment.contains('#'));
     let end = document.trailing().as_str().unwrap_or_default().to_owned();
     document.set_trailing(end + above.unwrap_or_default());
 }

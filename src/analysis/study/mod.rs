@@ -2,6 +2,8 @@
 
 mod codebook;
 mod document;
+mod draw;
+mod funnel;
 mod saved_slices;
 mod subject;
 mod tags;
@@ -14,15 +16,14 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-
-use super::{blame::Finding, journal, run::Run, sample::Sample};
-use crate::files::{has_extension, write_atomically};
 pub use codebook::{Codebook, Revision, Tag, is_key};
 use document::Document;
 use saved_slices::Slices;
-pub(super) use subject::{Mark, mark};
 use tags::Event;
 pub use tags::{Change, Judgement, Pointer};
+
+use super::{blame::Finding, journal, run::Run, sample::Sample};
+use crate::files::{has_extension, write_atomically};
 
 /// Lets git join two copies of a journal by keeping the lines of both.
 const GIT_ATTRIBUTES: &str = "*.jsonl merge=union\n";
@@ -133,7 +134,8 @@ impl Study {
                 self.earlier.entry(row).or_default().extend(judgement.tags.into_keys());
             }
         }
-        self.findings = findings.into_iter().filter_map(|own| Some((self.run.index_of(&own.claim)?, own))).collect();
+        self.findings =
+            findings.into_iter().filter_map(|finding| Some((self.run.index_of(&finding.claim)?, finding))).collect();
         self.latest = codebook.tags.iter().map(|tag| tag.revised).fold(self.latest, i64::max);
         if !self.run.is_ours {
             let judgements = || self.taggers.values().flat_map(BTreeMap::values);
@@ -245,7 +247,8 @@ impl Study {
 
     fn files(&self, folder: &str, extension: Option<&str>) -> Vec<PathBuf> {
         let paths = fs::read_dir(self.folder.join(folder)).into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut paths: Vec<_> = paths.filter(|path| extension.is_none_or(|own| has_extension(path, own))).collect();
+        let mut paths: Vec<_> =
+            paths.filter(|path| extension.is_none_or(|wanted| has_extension(path, wanted))).collect();
         paths.sort();
         paths
     }

@@ -12,16 +12,12 @@ use serde::{Deserialize, Serialize};
 
 use super::Study;
 use crate::{
-    analysis::{journal, run::Run},
+    analysis::{journal, mark::Mark, run::Run},
     files::{file_name, hashed_name},
-    trace::Label,
 };
 
 const FILE: &str = "gold.json";
 const SKETCH_CLAIMS: usize = 100;
-
-/// Stands for one claim, by its id and its words.
-pub type Mark = u64;
 
 /// Lies in each study that hopscope's home holds.
 #[derive(Serialize, Deserialize)]
@@ -107,11 +103,4 @@ fn sketch(run: &Run) -> BTreeSet<Mark> {
     let mut marks = run.marks.clone();
     marks.sort_unstable();
     marks.into_iter().take(SKETCH_CLAIMS).collect()
-}
-
-/// A file without the claims' words has only its labels to be known by.
-pub fn mark(id: Option<&str>, words: &str, label: Option<Label>) -> Mark {
-    let what = if words.trim().is_empty() { label.map_or("", |label| label.name()) } else { words };
-    // 48 bits, which any reader of JSON keeps whole.
-    Mark::from_str_radix(&hashed_name(&format!("{}\n{what}", id.unwrap_or_default()))[..12], 16).unwrap_or_default()
 }

@@ -30,11 +30,11 @@ pub fn run(args: Args) -> Result<()> {
         return test_with_faults(&study, &args.rerun);
     }
     let drawn = args.rerun.draw(&study, "a failure", Row::has_failed)?;
-    let is_blamed = |study: &Study, row: &usize| study.findings.get(row).is_some_and(|own| own.stage.is_some());
+    let is_blamed = |study: &Study, row: &usize| study.findings.get(row).is_some_and(|finding| finding.stage.is_some());
     let pending: Vec<_> = drawn.iter().copied().filter(|row| !is_blamed(&study, row)).collect();
     if !pending.is_empty() {
         let rerun = args.rerun.load(&study.run)?;
-        let (loaded, recorded) = (rerun.engine.setup(), study.run.manifest.as_ref().map(|own| &own.setup));
+        let (loaded, recorded) = (rerun.engine.setup(), study.run.manifest.as_ref().map(|manifest| &manifest.setup));
         if let Some(recorded) = recorded {
             let (wanted, found) = (&recorded.weights, &loaded.weights);
             ensure!(wanted == found, "the run had the weights {wanted}, and these are {found}: give its --checkpoint");
@@ -61,15 +61,16 @@ fn test_with_faults(study: &Study, args: &RerunArgs) -> Result<()> {
     let rows =
         args.draw(study, "right with its gold evidence found", |row| row.grade.right && row.found == Some(true))?;
     let mut planted = Vec::new();
-    args.load(&study.run)?.each(&study.run, &rows, plant, |own| {
-        planted.extend(own);
+    args.load(&study.run)?.each(&study.run, &rows, plant, |outcome| {
+        planted.extend(outcome);
         Ok(())
     })?;
     print(format!("{:<10}{:>7}{:>7}{:>21}  blamed instead", "fault in", "broke", "named", "share (95%)"))?;
     for stage in Stage::ALL {
-        let blamed: Vec<_> = planted.iter().filter(|own| own.fault == stage).map(|own| own.blamed).collect();
-        let named: Share = blamed.iter().map(|own| *own == Some(stage)).collect();
-        let count = |other: Stage| blamed.iter().filter(|own| **own == Some(other)).count();
+        let blamed: Vec<_> =
+            planted.iter().filter(|outcome| outcome.fault == stage).map(|outcome| outcome.blamed).collect();
+        let named: Share = blamed.iter().map(|blamed_on| *blamed_on == Some(stage)).collect();
+        let count = |other: Stage| blamed.iter().filter(|blamed_on| **blamed_on == Some(other)).count();
         let others = Stage::ALL.into_iter().filter(|other| *other != stage && count(*other) > 0);
         let others: Vec<_> = others.map(|other| format!("{} {}", other.name(), count(other))).collect();
         let share = if named.total == 0 { "n/a".to_owned() } else { named.estimate().to_string() };

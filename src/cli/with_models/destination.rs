@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use crate::{
     analysis::claims::Id,
-    files::{inherit_permissions, replaceable},
+    files::{inherit_permissions, is_standard_stream, replaceable},
 };
 
 pub enum Destination {
@@ -33,7 +33,7 @@ pub struct Kept {
 impl Destination {
     /// No path, or "-", means stdout.
     pub fn open(path: Option<&Path>) -> Result<Self> {
-        let Some(path) = path.filter(|path| *path != Path::new("-")) else {
+        let Some(path) = path.filter(|path| !is_standard_stream(path)) else {
             return Ok(Self::Stream(Box::new(stdout())));
         };
         let cannot = || format!("cannot write {}", path.display());
@@ -63,7 +63,7 @@ impl Destination {
             line.clear();
             let bytes = file.read_until(b'\n', &mut line)? as u64;
             match serde_json::from_slice::<Kept>(&line) {
-                Ok(own) if own.id == *id && line.ends_with(b"\n") => kept.push(Kept { bytes, ..own }),
+                Ok(read) if read.id == *id && line.ends_with(b"\n") => kept.push(Kept { bytes, ..read }),
                 _ => break,
             }
         }

@@ -26,7 +26,7 @@ pub struct ModelArgs {
     /// How many cores to use [default: all]
     #[arg(long, value_name = "N")]
     threads: Option<NonZero<usize>>,
-    /// A folder from `hopscope train`, whose weights replace the built-in ones
+    /// A folder from `hopscope train`, whose weights replace the built-in ones; or paper, for the papers' own models
     #[arg(long, value_name = "FOLDER")]
     pub checkpoint: Option<PathBuf>,
     /// How readings become labels: plain, fever for the habits of FEVER's annotators, or a file from `hopscope train calibration` [default: plain]
@@ -111,8 +111,9 @@ impl ModelArgs {
         ];
         arguments.extend(self.calibration.iter().map(|name| format!("--calibration={name}")));
         for (name, path) in [("checkpoint", &self.checkpoint), ("background", &self.background)] {
-            let path = path.as_ref().map(std::path::absolute).transpose()?;
-            arguments.extend(path.map(|path| format!("--{name}={}", path.display())));
+            let whole =
+                |path: &PathBuf| if Checkpoint::is_paper(path) { Ok(path.clone()) } else { std::path::absolute(path) };
+            arguments.extend(path.as_ref().map(whole).transpose()?.map(|path| format!("--{name}={}", path.display())));
         }
         Ok(arguments)
     }

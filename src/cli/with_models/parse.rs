@@ -8,7 +8,7 @@ use crate::{
     cli::output::{note, print, print_json},
     files::Lines,
     language::{probes, triples},
-    neural::{parser::Parser, use_threads},
+    neural::{tasks::parser::Parser, use_threads},
     pipeline::{Trained, parse::parse},
     trace::{MAX_CLAIM_CHARS, Probe, Tree, Triple},
 };

@@ -68,7 +68,7 @@ impl Plot {
 /// The loss and the accuracy, by step. `metrics` ends at step `done`.
 fn curves(metrics: &[Metrics], done: usize) -> [Vec<(f64, f64)>; 2] {
     let size = metrics.len().div_ceil(POINTS).max(1);
-    [|own: &Metrics| own.loss, |own: &Metrics| own.accuracy].map(|value: fn(&Metrics) -> f64| {
+    [|step: &Metrics| step.loss, |step: &Metrics| step.accuracy].map(|value: fn(&Metrics) -> f64| {
         let mean = |some: &[Metrics]| some.iter().map(value).sum::<f64>() / some.len() as f64;
         metrics.rchunks(size).enumerate().map(|(back, some)| ((done - back * size) as f64, mean(some))).rev().collect()
     })

@@ -13,7 +13,7 @@ use crate::{
 
 /// Record a running order of claims, edits and notes as a session: NAME.toml gives NAME.json
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  hopscope record talk.toml && hopscope demo talk.json", mut_arg("verifier", |own| own.hide(true)))]
+#[command(after_help = "Example:\n  hopscope record talk.toml && hopscope demo talk.json", mut_arg("verifier", |option| option.hide(true)))]
 pub struct Args {
     #[arg(required = true, value_name = "SCRIPT")]
     scripts: Vec<PathBuf>,

@@ -60,7 +60,7 @@ impl RerunArgs {
             (None, Some(manifest)) => library.open_recorded(&manifest.setup.corpus)?,
             (None, None) => bail!("there is no record of how this run was made: name its corpus with --corpus"),
         };
-        if let (Some(file), None) = (recorded.and_then(|own| own.setup.background.as_ref()), &corpus.background) {
+        if let (Some(file), None) = (recorded.and_then(|record| record.setup.background.as_ref()), &corpus.background) {
             bail!("the run had background triples: give --background {file}");
         }
         let model = self.outside.choice()?;

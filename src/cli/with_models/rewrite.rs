@@ -34,7 +34,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let study = args.study.open()?;
-    let rewrites: Vec<_> = Rewrite::ALL.into_iter().filter(|own| args.by.is_empty() || args.by.contains(own)).collect();
+    let rewrites: Vec<_> =
+        Rewrite::ALL.into_iter().filter(|rewrite| args.by.is_empty() || args.by.contains(rewrite)).collect();
     let rows = args.rerun.draw(&study, "both right and open to such a rewrite", |row| {
         row.grade.right && rewrites.iter().any(|rewrite| rewrite.suits(row))
     })?;
@@ -46,22 +47,22 @@ pub fn run(args: Args) -> Result<()> {
     };
     let mut outcomes = Vec::new();
     let work = |engine: &mut _, row: &Row, verifiers| test(engine, row, verifiers, &rewrites, &stand_ins(row));
-    args.rerun.load(&study.run)?.each(&study.run, &rows, work, |own| {
-        outcomes.extend(own);
+    args.rerun.load(&study.run)?.each(&study.run, &rows, work, |found| {
+        outcomes.extend(found);
         Ok(())
     })?;
     if args.json {
         return outcomes.iter().try_for_each(print_json);
     }
     for rewrite in &rewrites {
-        let own: Vec<&Outcome> = outcomes.iter().filter(|outcome| outcome.rewrite == *rewrite).collect();
+        let of_kind: Vec<&Outcome> = outcomes.iter().filter(|outcome| outcome.rewrite == *rewrite).collect();
         let (name, failed) =
-            (format!("{rewrite:?}").to_lowercase(), own.iter().map(|own| !own.passed).collect::<Share>());
+            (format!("{rewrite:?}").to_lowercase(), of_kind.iter().map(|outcome| !outcome.passed).collect::<Share>());
         print(match failed.total {
             0 => format!("{name}: applies to none of these claims"),
             total => format!("{name}: {} of {total} failed, {}", failed.count, failed.estimate()),
         })?;
-        for outcome in own.iter().filter(|outcome| !outcome.passed).take(args.list) {
+        for outcome in of_kind.iter().filter(|outcome| !outcome.passed).take(args.list) {
             print(format!("  {:<8} {:<15}  {}", outcome.id, outcome.before, outcome.claim))?;
             print(format!("  {:<8} {:<15}  {}", "", outcome.after, outcome.rewritten))?;
         }

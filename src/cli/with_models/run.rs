@@ -80,7 +80,8 @@ pub fn run(args: Args) -> Result<()> {
     let claims: Vec<_> = claims.into_iter().skip(index).step_by(count).collect();
 
     let kept = resume(&manifest, &claims, &predictions, traces.as_ref())?;
-    for ((place, claim), error) in claims.iter().zip(&kept).filter_map(|(own, line)| Some((own, line.error.as_ref()?)))
+    for ((place, claim), error) in
+        claims.iter().zip(&kept).filter_map(|(failed, line)| Some((failed, line.error.as_ref()?)))
     {
         note(format!("{place}: claim {}: {error}", claim.id));
         faults += 1;

@@ -62,7 +62,7 @@ impl Api {
             let answer = self.get(&[&[("action", "query")], parameters, &more_of].concat())?;
             let listed = |name: &str| answer["query"][name].as_array().cloned().unwrap_or_default();
             listed("pages").into_iter().for_each(|page| found.merge(page));
-            let redirect = |own: &Value| Some((own["from"].as_str()?.to_owned(), own["to"].as_str()?.to_owned()));
+            let redirect = |entry: &Value| Some((entry["from"].as_str()?.to_owned(), entry["to"].as_str()?.to_owned()));
             let is_whole = |redirect: &&Value| redirect.get("tofragment").is_none();
             found.redirects.extend(listed("redirects").iter().filter(is_whole).filter_map(redirect));
             let Some(next) = answer["continue"].as_object().filter(|_| answer.get("batchcomplete").is_none()) else {

@@ -3,29 +3,27 @@
 
 mod api;
 mod contact;
+mod live;
 mod names;
 
 use std::{
     fs,
     path::{Path, PathBuf},
-    sync::Arc,
     time::Duration,
 };
 
 use anyhow::{Context, Result};
+use api::Api;
+pub use contact::Contact;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use super::{Corpus, index::document};
 use crate::{
     documents::html,
     files::{hashed_name, write_privately},
     home::Home,
-    net::without_password,
     trace::{Line, Page, WIKIPEDIA, base_title},
 };
-use api::Api;
-pub use contact::Contact;
 
 const WIKIPEDIA_API: &str = "https://en.wikipedia.org/w/api.php";
 /// An older answer is asked for again, and used if the wiki cannot be reached.
@@ -51,12 +49,10 @@ pub struct Article {
 
 impl Wiki {
     /// `name` is `WIKIPEDIA`, or the address of an api.php.
-    pub fn open(name: &str, home: &Home) -> Result<Corpus> {
+    fn new(name: &str, home: &Home) -> Self {
         let address = if name == WIKIPEDIA { WIKIPEDIA_API } else { name };
         let api = Api::new(address, Contact::new(home).for_wiki(address).as_deref());
-        let wiki = Self { api, cache: home.wikis().join(hashed_name(address)) };
-        let empty = Corpus::in_memory(&without_password(name), std::iter::empty())?;
-        Ok(Corpus { wiki: Some((Arc::new(wiki), Arc::default())), ..empty })
+        Self { api, cache: home.wikis().join(hashed_name(address)) }
     }
 
     pub fn fetched_page(&self, id: &str) -> Option<Page> {
@@ -176,45 +172,4 @@ impl Article {
 /// What cannot be read is fetched again.
 fn read<T: DeserializeOwned>(file: &Path) -> Option<T> {
     serde_json::from_slice(&fs::read(file).ok()?).ok()
-}
-
-impl Corpus {
-    /// The part of the corpus in which to search for a claim: all of it, unless it is a wiki.
-    pub fn about(&self, claim: &str) -> Result<Self> {
-        self.with_more(|wiki| {
-            let names = names::in_claim(claim);
-            let mut articles = wiki.titled(&names[..names.len().min(MAX_TITLES)], true)?;
-            // Each search is a request, so one name at most gets its own: the first that no title has settled.
-            let is_settled =
-                |name: &&str| articles.iter().any(|article| article.goes_by(name) || article.is_more_than(name));
-            let unsettled = names::proper(claim).into_iter().find(|name| !is_settled(name));
-            let searches = unsettled.into_iter().chain([claim]).map(names::search_words);
-            for search in searches.filter(|search| !search.is_empty()) {
-                articles.extend(wiki.search(&search)?);
-            }
-            Ok(articles)
-        })
-    }
-
-    /// The same with the articles that these sentences name, for a second hop.
-    pub fn around<'a>(&self, sentences: impl Iterator<Item = &'a str>) -> Result<Self> {
-        let is_new =
-            |name: &&str| !self.wiki.iter().flat_map(|(_, known)| known.iter()).any(|known| known.goes_by(name));
-        let names = sentences.flat_map(names::proper).filter(is_new).take(MAX_TITLES);
-        self.with_more(|wiki| wiki.titled(&names.collect::<Vec<_>>(), false))
-    }
-
-    fn with_more(&self, fetch: impl FnOnce(&Wiki) -> Result<Vec<Article>>) -> Result<Self> {
-        let Some((wiki, known)) = &self.wiki else { return Ok(self.clone()) };
-        let mut articles = known.to_vec();
-        for new in fetch(wiki).with_context(|| format!("cannot search {}", self.name))? {
-            match articles.iter_mut().find(|known| known.page.id == new.page.id) {
-                Some(known) => known.aliases.extend(new.aliases),
-                None => articles.push(new),
-            }
-        }
-        let corpus =
-            Self::in_memory(&self.name, articles.iter().map(|own| document(&own.page, &own.aliases, &self.name)))?;
-        Ok(Self { wiki: Some((wiki.clone(), articles.into())), background: self.background.clone(), ..corpus })
-    }
 }

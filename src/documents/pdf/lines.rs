@@ -158,3 +158,12 @@ fn words<'a>(glyphs: &'a [Glyph], mut last: Option<&'a Glyph>) -> String {
     }
     text
 }
+
+/// Readies `text` for its next line: with a space, or by joining a word that the typesetter broke.
+pub fn join_line(text: &mut String, next: &str) {
+    match text.strip_suffix('-').and_then(|start| start.chars().next_back()) {
+        Some(last) if last.is_lowercase() && next.starts_with(char::is_lowercase) => drop(text.pop()),
+        Some(last) if last.is_alphanumeric() => {}
+        _ => text.push(' '),
+    }
+}

@@ -2,9 +2,9 @@
 
 use super::{
     commonest,
-    lines::{Fragment, body_size},
+    lines::{Fragment, body_size, join_line},
     margins::Margin,
-    paragraphs::{Line, Part, join_line},
+    paragraphs::{Line, Part},
 };
 use crate::{
     documents::{

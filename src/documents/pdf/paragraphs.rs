@@ -191,12 +191,3 @@ fn is_insertion(line: &Line, body: &Line) -> bool {
     let is_head = line.is_stray && !is_closed(text) && !ends_open(text) && !text.starts_with(char::is_lowercase);
     is_smaller || is_head || !line.is_adjacent && CAPTION.is_match(text)
 }
-
-/// Readies `text` for its next line: with a space, or by joining a word that the typesetter broke.
-pub fn join_line(text: &mut String, next: &str) {
-    match text.strip_suffix('-').and_then(|start| start.chars().next_back()) {
-        Some(last) if last.is_lowercase() && next.starts_with(char::is_lowercase) => drop(text.pop()),
-        Some(last) if last.is_alphanumeric() => {}
-        _ => text.push(' '),
-    }
-}

@@ -1,6 +1,6 @@
 //! Tables, known by a row of short cells with more cells under them.
 
-use super::{lines::Fragment, paragraphs::join_line};
+use super::lines::{Fragment, join_line};
 use crate::{documents::table::Row, language::is_closed, trace::Position};
 
 const MAX_HEADER_WORDS: usize = 6;

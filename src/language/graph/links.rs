@@ -46,8 +46,8 @@ pub fn links(
     let about_subject: Vec<_> = facts.iter().map(|fact| overlap(&fact.triple.subject.text, claim)).collect();
     let link = |first: usize, second: usize| {
         let (subject, object) = (nodes[second].subject, &parts[first][1]);
-        let spellings = || names.iter().filter(|(own, _)| own.index() == subject).map(|(_, name)| name);
-        let adds = |own: usize, other: usize| together(own, other) > together(other, other);
+        let spellings = || names.iter().filter(|(entity, _)| entity.index() == subject).map(|(_, name)| name);
+        let adds = |this: usize, other: usize| together(this, other) > together(other, other);
         let complement = adds(first, second) && adds(second, first);
         let led_here = |(from, words)| from == facts[first].id.sentence && overlap(words, object) > 0;
         let meeting = if !facts[first].reworded && facts[second].source.is_some_and(led_here) {
@@ -67,16 +67,16 @@ pub fn links(
             let is_shared = is_hidden && parts[second].iter().any(|part| mentions(part, &name));
             is_shared.then_some((Meeting::SameName, nodes[first].object))
         };
-        let own = meeting.map(|meeting| (meeting, subject));
-        let (meeting, bridge) = own.or_else(|| (complement && about_subject[first] > 0).then(by_name)?)?;
+        let found = meeting.map(|meeting| (meeting, subject));
+        let (meeting, bridge) = found.or_else(|| (complement && about_subject[first] > 0).then(by_name)?)?;
         Some(Link { meeting, first, bridge, second })
     };
     let pairs = (0..facts.len()).flat_map(|first| (0..facts.len()).map(move |second| (first, second)));
     let apart = pairs.filter(|&(first, second)| facts[first].id.sentence != facts[second].id.sentence);
     let mut links: Vec<_> = apart.filter_map(|(first, second)| link(first, second)).collect();
     // Of one kind, those that speak most of the claim come first, and then those whose object is just the bridge.
-    links.sort_by_key(|own| {
-        (own.meeting, Reverse(together(own.first, own.second)), nodes[own.first].object != own.bridge)
+    links.sort_by_key(|link| {
+        (link.meeting, Reverse(together(link.first, link.second)), nodes[link.first].object != link.bridge)
     });
     links
 }

@@ -111,9 +111,9 @@ pub fn joined(members: &[&Node], id: NodeId, joins: Vec<Join>) -> Node {
 fn subject_name<'a>(fact: &'a Fact) -> &'a str {
     let title = base_title(fact.title).split(", ").next().unwrap_or_default();
     let subject = fact.triple.subject.text.split(", ").next().unwrap_or_default();
-    let (own, wanted) = (key(subject), key(title));
-    let is_surname = own.len() == 1 && pieces(subject).len() == 1 && is_name(subject);
-    let is_title = own.last() == wanted.last() && (is_surname || wanted.iter().all(|word| own.contains(word)));
+    let (name, wanted) = (key(subject), key(title));
+    let is_surname = name.len() == 1 && pieces(subject).len() == 1 && is_name(subject);
+    let is_title = name.last() == wanted.last() && (is_surname || wanted.iter().all(|word| name.contains(word)));
     let is_plain = !pieces(subject).iter().any(|piece| is_preposition(piece) && !wanted.contains(&piece.word));
     let is_page = is_title || fact.opens_page && is_name(subject);
     if is_page && is_plain && !wanted.is_empty() { title } else { &fact.triple.subject.text }

@@ -65,7 +65,7 @@ pub fn overlap(text: &str, claim: &[Piece]) -> usize {
 
 /// For each of the claim's words, whether it is a longer one that `text` has.
 pub fn shared(text: &str, claim: &[Piece]) -> Vec<bool> {
-    let own = pieces(text);
+    let present = pieces(text);
     let counts = |piece: &Piece| (piece.capitalised || piece.word.len() > 3) && !ARTICLES.contains(&&*piece.word);
-    claim.iter().map(|piece| counts(piece) && own.iter().any(|other| other.word == piece.word)).collect()
+    claim.iter().map(|piece| counts(piece) && present.iter().any(|other| other.word == piece.word)).collect()
 }

@@ -4,11 +4,11 @@ use anyhow::{Result, bail, ensure};
 
 use crate::{
     language::graph::joined,
-    neural::glaf::attention::{Chain, Edge, Edits, GraphAttention, Growth},
+    neural::tasks::glaf::attention::{Chain, Edge, Edits, GraphAttention, Growth},
     pipeline::{
         Found, Stages,
         premises::Premise,
-        verifiers::{Case, Verifier},
+        verifier::{Case, Verifier},
     },
     trace::{Edit, Glaf, Hops, Join, MAX_CHAIN, Node, NodeId, Opinion, Query, Reading, Round},
 };

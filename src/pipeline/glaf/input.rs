@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::words::{Name, Words, best_match};
 use crate::{
     language::graph::is_name,
-    neural::glaf::attention::{Bridge, GraphInput, SentenceInput, TripleInput},
+    neural::tasks::glaf::attention::{Bridge, GraphInput, SentenceInput, TripleInput},
     pipeline::{Found, Stages},
     trace::{Node, base_title},
 };
@@ -17,10 +17,26 @@ const UNRELATED: f32 = 0.35;
 const SYNONYMOUS: f32 = 0.8;
 /// Only the word itself counts for 1.
 const NEAREST: f32 = 0.9;
+/// A text names someone if it has this share of their name, as "Messi" has of "Lionel Messi".
+const NAMES: f32 = 0.5;
+/// With these, a claim may weigh one name against another, so that what either's page says counts.
+const COMPARING: [&str; 11] =
+    ["than", "before", "after", "same", "different", "both", "either", "neither", "like", "unlike", "common"];
 
 struct SentenceWords {
     text: Words,
     title: Words,
+}
+
+impl SentenceWords {
+    /// It is from the page of a name that the claim has after its subject, and has nothing else of the claim.
+    fn only_introduces(&self, claim: &Words, subject: &Words) -> bool {
+        let adds = |stem: &str| self.text.has(stem) && !self.title.has(stem) && !subject.has(stem);
+        self.title.share_in(claim) >= NAMES
+            && self.title.share_in(subject) < NAMES
+            && subject.share_in(&self.text) < NAMES
+            && !claim.terms.iter().any(|term| adds(&term.stem))
+    }
 }
 
 struct TripleWords {
@@ -58,12 +74,14 @@ impl Stages {
             .collect();
         let nearness =
             self.nearness((claim, &claim_words), texts.iter().zip(sentence_words.iter().map(|words| &words.text)))?;
+        let compares = claim.split_whitespace().any(|word| COMPARING.contains(&word.to_lowercase().as_str()));
         let sentence = |(at, words): (usize, &SentenceWords)| SentenceInput {
             holds: nearness.held_by(&words.text),
             relevance: relevances[at],
             has_subject: claim_subject.share_in(&words.text),
             title_in_claim: words.title.share_in(&claim_words),
             is_untitled: titles[at].is_empty(),
+            is_introduction: !compares && words.only_introduces(&claim_words, &claim_subject),
             characters: texts[at].chars().count(),
             page: titles.iter().position(|title| *title == titles[at] && !title.is_empty()),
         };

@@ -4,10 +4,10 @@ use anyhow::{Result, bail};
 
 use crate::{
     corpus::coverage,
-    neural::glaf::{Controls, NodeFeatures, NodeInput, PaperGlaf, PaperGlafInput, Pass, RuleGlaf, Scene},
+    neural::tasks::glaf::{Controls, NodeFeatures, NodeInput, PaperGlaf, PaperGlafInput, Pass, RuleGlaf, Scene},
     pipeline::{
         Found, Stages,
-        verifiers::{Case, Verifier},
+        verifier::{Case, Verifier},
     },
     trace::{Clause, Edit, Glaf, Hops, Node, NodeId, Opinion, Probs, Reading, Triple},
 };

@@ -1,7 +1,7 @@
 //! A text's content words and names, for comparing triples with each other and with the claim.
 
 use crate::{
-    corpus::{Term, terms},
+    corpus::{Term, share_among, terms},
     trace::Span,
 };
 
@@ -41,7 +41,7 @@ impl Words {
 
     /// The share of these words that `other` has.
     pub fn share_in(&self, other: &Self) -> f32 {
-        self.terms.iter().filter(|term| other.has(&term.stem)).count() as f32 / self.terms.len().max(1) as f32
+        share_among(&self.terms, &other.terms)
     }
 
     /// Its names that the claim only describes, or does not speak of.

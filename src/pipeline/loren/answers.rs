@@ -6,7 +6,7 @@ use super::overrides;
 use crate::{
     corpus::coverage,
     language::phrase_around,
-    neural::reader::Extract,
+    neural::tasks::reader::Extract,
     pipeline::{Found, Stages, stages::AnyReader},
     trace::{Answer, AnswerSource, Edit, Probe},
 };
@@ -30,7 +30,7 @@ impl Stages {
                 };
                 let extracts = self.ask(reader, &asked, &evidence.text)?.into_iter().zip(&asked);
                 extracts
-                    .map(|(extract, probe)| extract.and_then(|own| quote(probe, own)).into_iter().collect())
+                    .map(|(extract, probe)| extract.and_then(|found| quote(probe, found)).into_iter().collect())
                     .collect()
             }
             AnyReader::Generative(writer) => {
@@ -38,7 +38,7 @@ impl Stages {
                 writer
                     .answer(&asked, &evidence.text)?
                     .into_iter()
-                    .map(|own| own.into_iter().map(answer).collect())
+                    .map(|answers| answers.into_iter().map(answer).collect())
                     .collect()
             }
         };

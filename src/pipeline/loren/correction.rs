@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::{
-    pipeline::{Stages, verifiers::Case},
+    pipeline::{Stages, verifier::Case},
     trace::{Label, Loren, Opinion, Phrase, squeezed},
 };
 

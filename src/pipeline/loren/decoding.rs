@@ -5,12 +5,12 @@ use anyhow::Result;
 use super::{overrides, phrase, probes_of};
 use crate::{
     corpus::coverage,
-    neural::loren::{
+    neural::tasks::loren::{
         Judgement, LatentInput, LatentLoren, LatentPhraseFeatures, PaperLoren, PaperLorenInput, PhraseInput, SLOTS,
     },
     pipeline::{
         Found, Stages,
-        verifiers::{Case, Verifier},
+        verifier::{Case, Verifier},
     },
     trace::{Answer, Label, Loren, Opinion, Phrase, PhraseKind, Probe, Query, Reading},
 };
@@ -89,7 +89,7 @@ impl Stages {
         let mut premises = vec![sources.joined()];
         if graph.clauses.len() == 1 {
             premises.extend(sources.of_nodes(&graph.nodes).0);
-            if let Some(same) = premises.iter().skip(1).position(|own| own.text == premises[0].text) {
+            if let Some(same) = premises.iter().skip(1).position(|premise| premise.text == premises[0].text) {
                 premises[0] = premises.remove(same + 1);
             }
         }
@@ -137,7 +137,8 @@ impl Stages {
         training: bool,
     ) -> Result<(Vec<Phrase>, Option<PaperLorenInput>)> {
         let mut probes = probes_of(query, found);
-        if query.phrases.as_ref().is_none_or(Vec::is_empty) && probes.iter().any(|own| own.kind != PhraseKind::Negation)
+        if query.phrases.as_ref().is_none_or(Vec::is_empty)
+            && probes.iter().any(|probe| probe.kind != PhraseKind::Negation)
         {
             probes.retain(|probe| probe.kind != PhraseKind::Negation);
             probes.sort_by_key(|probe| (probe.kind as usize).max(PhraseKind::Number as usize));
@@ -153,6 +154,6 @@ impl Stages {
             premises: phrases.iter().map(|phrase| phrase.premise.clone()).collect(),
             local: local.iter().map(|pass| pass.pooled.probs()).collect(),
         };
-        Ok((phrases, Some(input).filter(|own| !own.evidence.is_empty())))
+        Ok((phrases, Some(input).filter(|input| !input.evidence.is_empty())))
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::probes_of;
 use crate::{
     corpus::{Term, coverage, terms},
-    neural::loren::pointer::{CandidateFeatures, MatchFeatures, PhraseFeatures, PointerInput},
+    neural::tasks::loren::pointer::{CandidateFeatures, MatchFeatures, PhraseFeatures, PointerInput},
     pipeline::{Found, Stages, premises::Candidate},
     trace::{PhraseKind, Probe, Probs, Query, Span},
 };
@@ -109,5 +109,5 @@ impl<'a> InContext<'a> {
 }
 
 fn shared(these: &[Term], those: &[Term]) -> f32 {
-    these.iter().filter(|term| those.iter().any(|other| other.stem == term.stem)).count() as f32 / CONTEXT_WORDS as f32
+    these.iter().filter(|term| term.is_among(those)).count() as f32 / CONTEXT_WORDS as f32
 }

@@ -6,11 +6,11 @@ use super::{overrides, phrase, probes_of};
 use crate::{
     corpus::fold,
     language::candidate_answers,
-    neural::loren::pointer::{Pointed, Pointer},
+    neural::tasks::loren::pointer::{Pointed, Pointer},
     pipeline::{
         Stages,
         premises::Candidate,
-        verifiers::{Case, Verifier},
+        verifier::{Case, Verifier},
     },
     trace::{Answer, Label, Loren, Opinion, Phrase, Probe, Probs, Reading, Span, Vote, squeezed},
 };

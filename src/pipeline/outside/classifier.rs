@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Model, Question, label_named};
 use crate::{
-    neural::{Backend, encoder::WINDOW, nli::Nli},
+    neural::{Backend, tasks::nli::Nli, transformers::encoder::WINDOW},
     trace::{Label, Probs, Said, titled},
 };
 

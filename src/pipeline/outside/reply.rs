@@ -118,10 +118,10 @@ fn label_started_by(token: &str) -> Option<Label> {
 
 #[cfg(test)]
 mod tests {
+    use Label::*;
     use serde_json::json;
 
     use super::*;
-    use Label::*;
 
     #[test]
     fn the_label_is_the_one_that_the_reply_gives_and_not_one_that_it_mentions() {

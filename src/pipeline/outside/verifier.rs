@@ -8,7 +8,7 @@ use crate::{
     pipeline::{
         Stages,
         loren::probes_of,
-        verifiers::{Case, Verifier},
+        verifier::{Case, Verifier},
     },
     trace::{Edit, LeftOut, Opinion, Origin, Outside, Passage, Reading, Said, Sent, squeezed, titled},
 };

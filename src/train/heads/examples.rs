@@ -45,7 +45,7 @@ pub fn balanced<'a>(claims: &[&'a (Claim, Gold)]) -> impl Iterator<Item = Exampl
         .map(|label| claims.iter().copied().filter(|(_, gold)| gold.label == Some(label)).rev().collect::<Vec<_>>());
     let turn = move |_| {
         let next = Label::ALL.into_iter().filter_map(|label| Some((label, queues[label as usize].pop()?)));
-        let example = |(label, own)| Example::new(own, label);
+        let example = |(label, claim)| Example::new(claim, label);
         Some(next.map(example).collect::<Vec<_>>()).filter(|turn| !turn.is_empty())
     };
     (0..).map_while(turn).flatten()
@@ -62,33 +62,63 @@ fn chosen(corpus: &Corpus, claims: &[&(Claim, Gold)], count: usize, random: &mut
 
 /// True claims whose evidence has lost the words that settle them.
 pub fn masked(corpus: &Corpus, claims: &[&(Claim, Gold)], count: usize, random: &mut Rng) -> Result<Vec<Example>> {
-    let pairs = claims.iter().filter_map(|own| Pair::of(corpus, own).map(|pair| pair?.masked()).transpose());
+    let pairs = claims.iter().filter_map(|claim| Pair::of(corpus, claim).map(|pair| pair?.masked()).transpose());
     pairs.take(count).map(|pair| Ok(pasted(pair?, random))).collect()
 }
 
-/// Of 24 examples, 10 have a claim and its retrieved evidence as they are, 5 have chosen evidence, and the others are made.
+#[derive(Clone, Copy)]
+enum Kind {
+    Retrieved,
+    Chosen,
+    Changed,
+    PlainPhrases,
+    Chain,
+    Joined,
+    NegatedRetrieved,
+    NegatedChosen,
+    OffSubject,
+}
+
+/// How many of each kind there are in one turn of the mixture.
+const MIXTURE: [(Kind, usize); 9] = [
+    (Kind::Retrieved, 14),
+    (Kind::Chosen, 10),
+    (Kind::Changed, 6),
+    (Kind::PlainPhrases, 6),
+    (Kind::Chain, 4),
+    (Kind::Joined, 3),
+    (Kind::NegatedRetrieved, 2),
+    (Kind::NegatedChosen, 2),
+    (Kind::OffSubject, 1),
+];
+
+/// The `MIXTURE`. Where a kind runs out, a claim with its retrieved evidence takes its place.
 pub fn varied(corpus: &Corpus, claims: &[&(Claim, Gold)], count: usize, mut random: Rng) -> Result<Vec<Example>> {
     let (pool, backwards) = (count.min(claims.len()).max(POOL), claims.iter().rev().copied().collect::<Vec<_>>());
     let mut chosen = chosen(corpus, &backwards, pool / 2, &mut random.fork())?.into_iter();
     let mut changed = changed(corpus, claims, pool, &mut random.fork())?.into_iter();
     let mut joined = pairs::joined(corpus, claims, pool / 10, &mut random.fork())?.into_iter();
     let mut claims = balanced(claims);
-    let example = |index: usize| {
-        let made = match index % 24 {
-            0 | 12 => Some(generated(index / 12, false, &mut random)),
-            2 | 11 | 18 => changed.next().map(|pair| pasted(pair, &mut random)),
-            5 | 7 | 10 | 14 | 22 => chosen.next(),
-            20 => joined.next().map(|pair| pasted(pair, &mut random)),
-            23 if index % 48 == 23 => joined.next().map(|pair| pasted(pair, &mut random)),
-            23 => Some(Example { twist: Twist::OffSubject, label: Label::NotEnoughInfo, ..claims.next()? }),
-            15 => chosen.find_map(negated),
-            17 => claims.find_map(negated),
-            3 | 8 | 13 => Some(Example { twist: Twist::PlainPhrases, ..claims.next()? }),
-            _ => None,
+    let mut turn: Vec<_> = MIXTURE.into_iter().flat_map(|(kind, share)| [kind].repeat(share)).collect();
+    random.shuffle(&mut turn);
+    let mut chains = 0..;
+    let example = |kind: Kind| {
+        let made = match kind {
+            Kind::Retrieved => None,
+            Kind::Chosen => chosen.next(),
+            Kind::Changed => changed.next().map(|pair| pasted(pair, &mut random)),
+            Kind::PlainPhrases => Some(Example { twist: Twist::PlainPhrases, ..claims.next()? }),
+            Kind::Chain => Some(generated(chains.next()?, false, &mut random)),
+            Kind::Joined => joined.next().map(|pair| pasted(pair, &mut random)),
+            Kind::NegatedRetrieved => claims.find_map(negated),
+            Kind::NegatedChosen => chosen.find_map(negated),
+            Kind::OffSubject => {
+                Some(Example { twist: Twist::OffSubject, label: Label::NotEnoughInfo, ..claims.next()? })
+            }
         };
         made.or_else(|| claims.next())
     };
-    Ok((0..count).map_while(example).collect())
+    Ok(turn.into_iter().cycle().take(count).map_while(example).collect())
 }
 
 /// Claims whose evidence was changed, so that only reading it can tell their label. Two of three are contrasts.
@@ -135,7 +165,7 @@ impl Example {
         if self.twist == Twist::OffSubject {
             let subject = retrieval.names.first().map_or(&*query.claim, |name| name.of(&query.claim));
             let others = retrieval.sentences.iter().filter(|sentence| coverage(subject, &sentence.titled()) < 0.7);
-            let passage = |own: &Sentence| Passage { title: own.title.clone(), text: own.text.clone() };
+            let passage = |sentence: &Sentence| Passage { title: sentence.title.clone(), text: sentence.text.clone() };
             query.evidence = Evidence::Given(others.take(2).map(passage).collect());
             retrieval = stages.retriever().retrieve(&query)?;
         }
@@ -146,7 +176,7 @@ impl Example {
         let is_open = |stages: &Stages| -> Result<_> {
             Ok(stages
                 .passes(&query.claim, &found)?
-                .is_some_and(|own| own.joined.0.probs().label() == Label::NotEnoughInfo))
+                .is_some_and(|passes| passes.joined.0.probs().label() == Label::NotEnoughInfo))
         };
         Ok((self.twist != Twist::IfOpen || is_open(stages)?).then_some((query, found)))
     }

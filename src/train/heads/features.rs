@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::examples::Example;
 use crate::{
-    neural::{
+    neural::tasks::{
         baselines::Passes,
         glaf::{Lesson, PaperGlafInput},
         loren::{LatentInput, PaperLorenInput},

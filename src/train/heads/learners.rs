@@ -6,9 +6,11 @@ use super::features::Features;
 use crate::{
     neural::{
         Loss,
-        baselines::{BaselineHead, Passes},
-        glaf::{Controls, Lesson, PaperGlaf, PaperGlafInput, RuleGlaf},
-        loren::{Judgement, LatentInput, LatentLoren, PaperLoren, PaperLorenInput},
+        tasks::{
+            baselines::{BaselineHead, Passes},
+            glaf::{Controls, Lesson, PaperGlaf, PaperGlafInput, RuleGlaf},
+            loren::{Judgement, LatentInput, LatentLoren, PaperLoren, PaperLorenInput},
+        },
     },
     trace::{Decoding, Label, Probs},
 };
@@ -67,7 +69,7 @@ impl Learner for PaperLoren {
     }
 
     fn judge(&self, input: &PaperLorenInput) -> Result<Decoding> {
-        self.judge(input, &vec![None; input.premises.len()]).map(|own| Judgement::last(&own).clone())
+        self.judge(input, &vec![None; input.premises.len()]).map(|judgement| Judgement::last(&judgement).clone())
     }
 }
 

@@ -7,6 +7,7 @@ mod learners;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+pub use examples::{Example, balanced, plain_phrases};
 use serde_json::json;
 
 use self::{
@@ -19,18 +20,22 @@ use super::{
     scores::{Judged, Scores},
 };
 use crate::{
-    analysis::claims::{Claim, Gold, read_labelled},
+    analysis::{
+        claims::{Claim, Gold},
+        dataset::read_labelled,
+    },
     files::file_name,
     neural::{
         CALIBRATION, Form, Pretrained, Weights,
-        baselines::{Baseline, BaselineHead},
-        glaf::{PaperGlaf, RuleGlaf},
-        loren::{LatentLoren, PaperLoren},
+        tasks::{
+            baselines::{Baseline, BaselineHead},
+            glaf::{PaperGlaf, RuleGlaf},
+            loren::{LatentLoren, PaperLoren},
+        },
     },
     pipeline::{Chains, Reach},
     trace::{Decoding, Label, Probs},
 };
-pub use examples::{Example, balanced, plain_phrases};
 
 /// The held-out claims and the chains are each this many times fewer than the examples.
 const RATIOS: [usize; 2] = [6, 45];
@@ -77,18 +82,26 @@ pub fn train(job: &Job) -> Result<()> {
     drop(stages);
 
     let course = Course { job, examples, features, tests };
-    let baseline = |kind, inputs| course.teach(model, inputs, |own| BaselineHead::new(own, width, kind), HEAD_NOTES);
-    let glaf = || course.teach(Model::Glaf, |own| &own.lessons, |own| RuleGlaf::new(own, width), HEAD_NOTES);
-    let loren = || course.teach(Model::Loren, |own| &own.input, |own| LatentLoren::new(own, width), HEAD_NOTES);
+    let baseline =
+        |kind, inputs| course.teach(model, inputs, |weights| BaselineHead::new(weights, width, kind), HEAD_NOTES);
+    let glaf =
+        || course.teach(Model::Glaf, |features| &features.lessons, |weights| RuleGlaf::new(weights, width), HEAD_NOTES);
+    let loren = || {
+        course.teach(Model::Loren, |features| &features.input, |weights| LatentLoren::new(weights, width), HEAD_NOTES)
+    };
     match model {
-        Model::Glaf if is_paper => course.teach(model, |own| &own.paper_glaf, PaperGlaf::new, PAPER_GLAF_NOTES),
-        Model::Loren if is_paper => course.teach(model, |own| &own.paper_loren, PaperLoren::new, PAPER_LOREN_NOTES),
+        Model::Glaf if is_paper => {
+            course.teach(model, |features| &features.paper_glaf, PaperGlaf::new, PAPER_GLAF_NOTES)
+        }
+        Model::Loren if is_paper => {
+            course.teach(model, |features| &features.paper_loren, PaperLoren::new, PAPER_LOREN_NOTES)
+        }
         Model::Glaf => glaf(),
         Model::Loren => loren(),
-        Model::ClaimOnly => baseline(Baseline::Concatenated, |own| &own.claim_alone),
-        Model::Concatenated => baseline(Baseline::Concatenated, |own| &own.passes),
-        Model::Pairwise => baseline(Baseline::Pairwise, |own| &own.passes),
-        Model::SentenceGraph => baseline(Baseline::SentenceGraph, |own| &own.passes),
+        Model::ClaimOnly => baseline(Baseline::Concatenated, |features| &features.claim_alone),
+        Model::Concatenated => baseline(Baseline::Concatenated, |features| &features.passes),
+        Model::Pairwise => baseline(Baseline::Pairwise, |features| &features.passes),
+        Model::SentenceGraph => baseline(Baseline::SentenceGraph, |features| &features.passes),
         _ => glaf().and_then(|()| loren()),
     }
 }
@@ -107,6 +120,8 @@ fn examples(job: &Job, tests: &[Vec<(Claim, Gold)>]) -> Result<Vec<Vec<Example>>
         false => balanced(&claims).take(job.limit()).collect(),
     };
     let ([retrieved, chains], mut random) = (RATIOS.map(|ratio| training.len().div_ceil(ratio)), job.random(2));
+    // Only a head is calibrated on them.
+    let retrieved = if job.recipe.is_head() { retrieved } else { retrieved.min(job.recipe.scored) };
     let retrieved = balanced(&held_out).take(retrieved).collect();
     let chains = (0..chains).map(|index| generated(index, true, &mut random)).collect();
     let mut sets = vec![training, retrieved, chains];
@@ -134,12 +149,12 @@ impl Course<'_> {
         // With several clauses, the label does not say which is at fault.
         let labelled = |set: usize| {
             let pairs = self.features[set].iter().map(inputs).zip(&self.examples[set]);
-            pairs.filter(|(own, _)| own.len() == 1).map(|(own, example)| (&own[0], example.label))
+            pairs.filter(|(found, _)| found.len() == 1).map(|(found, example)| (&found[0], example.label))
         };
         let (training, weights): (Vec<_>, _) = (labelled(0).collect(), job.weights());
         let learner = build(&weights)?;
         let loss = |batch: &[&(&L::Input, Label)], calibrating| {
-            learner.loss(&batch.iter().map(|own| **own).collect::<Vec<_>>(), calibrating)
+            learner.loss(&batch.iter().map(|example| **example).collect::<Vec<_>>(), calibrating)
         };
         job.fit(&name, &weights, &training, |batch, _| loss(batch, false))?;
         if job.recipe.is_head() {
@@ -178,9 +193,9 @@ impl Course<'_> {
             let parts = inputs(features).iter().map(|input| learner.judge(input)).collect::<Result<Vec<_>>>()?;
             let claim = match parts.is_empty() {
                 true => Probs::certain(Label::NotEnoughInfo),
-                false => Probs::conjunction(parts.iter().map(|own| own.claim)),
+                false => Probs::conjunction(parts.iter().map(|part| part.claim)),
             };
-            let verdicts = Decoding { claim, phrases: parts.into_iter().flat_map(|own| own.phrases).collect() };
+            let verdicts = Decoding { claim, phrases: parts.into_iter().flat_map(|part| part.phrases).collect() };
             let culprits = claims.get(at).map_or(&[][..], |(_, gold)| &gold.culprits);
             judged.extend((!features.is_void).then_some(Judged { verdicts, label: example.label, culprits }));
         }

@@ -18,6 +18,8 @@ const FURTHER_FAULT: f32 = 0.3;
 /// How often a value that is not confirmed stands in the evidence all the same: in another fact, or about another thing.
 const VALUE_ELSEWHERE: f32 = 0.25;
 const ABOUT_ANOTHER: f32 = 0.15;
+/// How often a person or place that the claim names has a sentence of its own, which settles nothing.
+const INTRODUCED: f32 = 0.4;
 /// Half of what people paste has no title.
 const UNTITLED: f32 = 0.5;
 
@@ -70,6 +72,12 @@ pub fn details(label: Label, facts: Facts, random: &mut Rng) -> Pair {
     }
     if passages.is_empty() {
         return details(label, facts, drawer.random);
+    }
+    for (statement, ..) in &stated {
+        if let Some(kind) = GRAMMAR.kind(&statement.fact.value).filter(|_| drawer.chance(INTRODUCED)) {
+            let aside = Statement::with_any_value(kind.facts(facts, drawer.random)[0], &mut drawer);
+            passages.push(evidence(&Thing { kind, name: statement.value.clone() }, &[aside], false, &mut drawer));
+        }
     }
     if drawer.chance(UNTITLED) {
         passages.iter_mut().for_each(|passage| passage.title.clear());

@@ -18,6 +18,17 @@ pub struct Grammar {
     lists: HashMap<String, Vec<String>>,
     pub kinds: Vec<Kind>,
     pub relations: Vec<Relation>,
+    pub measures: Vec<Measure>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Measure {
+    pub of: String,
+    pub range: [u32; 2],
+    pub says: Vec<String>,
+    pub less: Vec<String>,
+    pub more: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -26,6 +37,7 @@ pub struct Relation {
     pub between: [String; 2],
     pub says: Vec<String>,
     pub implies: Vec<String>,
+    pub excludes: Vec<String>,
     pub beside: Vec<String>,
     pub symmetric: bool,
     pub many: bool,
@@ -74,7 +86,12 @@ impl Grammar {
         if let Some((low, high)) = range {
             return random.u32(low..=high).to_string();
         }
-        let (mut rest, mut text) = (pick(&self.lists[list], random).as_str(), String::new());
+        self.filled(pick(&self.lists[list], random).as_str(), random)
+    }
+
+    /// With an entry in the place of each {list}.
+    pub fn filled(&self, pattern: &str, random: &mut Rng) -> String {
+        let (mut rest, mut text) = (pattern, String::new());
         while let Some((before, (inner, after))) = rest.split_once('{').and_then(|(a, b)| Some((a, b.split_once('}')?)))
         {
             text = text + before + &self.entry(inner, random);

@@ -21,7 +21,10 @@ pub fn relation(label: Label, random: &mut Rng) -> Pair {
     let relation = pick(&GRAMMAR.relations, drawer.random);
     let [a, b, c] = [0, 1, 1].map(|side| drawer.value(&relation.between[side]));
     let is_reversible = relation.between[0] == relation.between[1] && !relation.symmetric;
+    let is_excluded =
+        label == Label::Refutes && !relation.excludes.is_empty() && (relation.many || drawer.random.bool());
     let (subject, object) = match label {
+        _ if is_excluded => (&a, &b),
         Label::Supports if relation.symmetric && drawer.random.bool() => (&b, &a),
         Label::Supports => (&a, &b),
         Label::Refutes if is_reversible && (relation.many || drawer.chance(REVERSED)) => (&b, &a),
@@ -29,19 +32,22 @@ pub fn relation(label: Label, random: &mut Rng) -> Pair {
         _ => return self::relation(label, drawer.random),
     };
     let worded = |wordings: &[String], [a, b]: [&str; 2], random: &mut Rng| {
-        sentence(&pick(wordings, random).replace("{a}", a).replace("{b}", b).replace("{c}", &c))
+        let named = pick(wordings, random).replace("{a}", a).replace("{b}", b).replace("{c}", &c);
+        sentence(&GRAMMAR.filled(&named, random))
     };
     let mut texts = vec![worded(&relation.says, [&a, &b], drawer.random)];
     if !relation.beside.is_empty() && drawer.chance(WITH_DISTRACTOR) {
         texts.push(worded(&relation.beside, [&a, &b], drawer.random));
+        drawer.random.shuffle(&mut texts);
     }
-    let claim = worded(relation.claimed(), [subject, object], drawer.random);
+    let claim =
+        worded(if is_excluded { &relation.excludes } else { relation.claimed() }, [subject, object], drawer.random);
     // Each name that stands in another's place is at fault.
     let misplaced = [(subject, &a), (object, &b)].into_iter().filter(|(claimed, found)| claimed != found);
     let detail = |(claimed, found): (&String, &String)| {
         Some(Detail { span: find(&claim, claimed)?, label: Some(label), filler: Some(found.clone()) })
     };
-    let details = Some(misplaced.filter(|_| label != Label::Supports).filter_map(detail).collect());
+    let details = (!is_excluded).then(|| misplaced.filter(|_| label != Label::Supports).filter_map(detail).collect());
     let evidence = texts.into_iter().map(|text| Passage { title: String::new(), text }).collect();
     Pair { evidence, claim, label, details }
 }

@@ -75,7 +75,11 @@ pub fn evidence(thing: &Thing, statements: &[Statement], is_known: bool, drawer:
     if drawer.chance(WITH_ASIDE) {
         text = format!("{} {text}", GRAMMAR.entry("aside", drawer.random));
     }
-    Passage { title: capitalised(thing.name.trim_start_matches("the ")), text: sentence(&text) }
+    Passage { title: title_of(thing), text: sentence(&text) }
+}
+
+pub fn title_of(thing: &Thing) -> String {
+    capitalised(thing.name.trim_start_matches("the "))
 }
 
 /// All the statements, of which there is one at least, about `subject`, which stands for `thing`.

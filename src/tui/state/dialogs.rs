@@ -16,6 +16,9 @@ use crate::{
     },
 };
 
+/// The corpus that `corpus add` fetches by this name: the opening of every Wikipedia article of 2017.
+const FEVER: &str = "fever";
+
 /// A question with a line of text for its answer.
 pub struct Prompt {
     pub title: String,
@@ -52,7 +55,7 @@ impl App {
 
     pub(super) fn ask_for_checkpoint(&mut self) {
         let folder = self.worker.checkpoint.as_deref().map(|folder| folder.to_string_lossy()).unwrap_or_default();
-        let help = "A folder of trained weights. With no text, the built-in ones.";
+        let help = "A folder of trained weights, or “paper” for the papers' models. With no text, the built-in ones.";
         self.mode = Mode::Prompt(Prompt::new(Purpose::Checkpoint, "checkpoint", &folder, help));
     }
 
@@ -67,7 +70,7 @@ impl App {
     }
 
     pub(super) fn ask_for_export_file(&mut self) {
-        let help = "A new file that ends in .html, .svg, .txt, .md, .csv, .dot, .json or .cast.";
+        let help = "A new file that ends in .html, .svg, .pdf, .txt, .md, .csv, .dot, .json or .cast.";
         self.mode = Mode::Prompt(Prompt::new(Purpose::Export, "export", "", help));
     }
 
@@ -92,7 +95,11 @@ impl App {
 
     /// It asks first, since a stray key must not send a claim anywhere.
     pub(super) fn offer_wikipedia(&mut self) {
-        self.mode = Mode::Picker(Picker::new("search Wikipedia?", [wikipedia()]));
+        let stored = match self.worker.corpora.iter().any(|name| name == FEVER) {
+            true => (FEVER.to_owned(), "on this machine: sends nothing".to_owned(), Choice::Corpus(FEVER.to_owned())),
+            false => ("download".to_owned(), "1.7 GB, then 5 GB on disk; it resumes".to_owned(), Choice::Download),
+        };
+        self.mode = Mode::Picker(Picker::new("search Wikipedia?", [wikipedia(), stored]));
     }
 
     pub(super) fn pick_command(&mut self) {
@@ -176,6 +183,14 @@ impl App {
             Choice::Record(record) => self.replay(Stop { record, spot: Spot::of(View::Verdict) }),
             Choice::Forget(record) => self.forget(record),
             Choice::Corpus(corpus) => self.open(corpus, self.worker.checkpoint.clone()),
+            Choice::Download => {
+                let command = format!("hopscope corpus add {FEVER}");
+                let key = self.keymap.name(Action::Corpus);
+                self.note(format!(
+                    "Run “{command}” (now copied) in another terminal. Once it is done, start again and press {key}."
+                ));
+                self.effects.push(Effect::Copy(command));
+            }
             Choice::Theme(theme) => self.theme = Theme::new(theme, &self.styles),
         }
     }

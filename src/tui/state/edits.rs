@@ -3,8 +3,11 @@
 use super::{App, Case, Item, Mode, Picker, Prompt, View, picker::Choice};
 use crate::{
     documents::Document,
-    trace::answer::{Statement, introduced},
-    trace::{Edit, Evidence, Label, MAX_CLAIM_CHARS, POOL_SIZES, Passage, Status, Trace, printable},
+    trace::{
+        Edit, Evidence, Label, MAX_CLAIM_CHARS, POOL_SIZES, Passage, Status, Trace,
+        answer::{Statement, introduced},
+        printable,
+    },
     tui::actions::Action,
 };
 

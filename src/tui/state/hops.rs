@@ -1,7 +1,7 @@
 //! Where the Hops view stands.
 
 use super::App;
-use crate::trace::{Moment, NodeId};
+use crate::{steps::Moment, trace::NodeId};
 
 /// What a heat map's cells say.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

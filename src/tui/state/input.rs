@@ -37,6 +37,12 @@ impl App {
         !self.is_typing() || key.text().is_none_or(opens_dialog)
     }
 
+    /// The first of an action's keys that works here and now.
+    pub fn key_name(&self, action: Action) -> String {
+        let key = self.keymap.keys(action).find(|key| self.is_command_key(*key));
+        key.map_or_else(|| self.keymap.name(action), |key| key.to_string())
+    }
+
     fn press(&mut self, key: Key) {
         match (self.keymap.action(key, self.is_typing()).filter(|_| self.is_command_key(key)), key.text()) {
             // As in a pager, where q closes the help.
@@ -91,7 +97,7 @@ impl App {
                 self.perform(Action::Submit);
             }
             (Mode::Paragraph, Some(Target::Choice(sentence)), _) => {
-                self.paragraph_state.iter_mut().for_each(|own| own.selected = sentence)
+                self.paragraph_state.iter_mut().for_each(|state| state.selected = sentence)
             }
             (Mode::Help, _, Some(_)) | (Mode::Prompt(_) | Mode::Paragraph, ..) => {}
             (Mode::Picker(_) | Mode::Help, ..) => self.rest(),

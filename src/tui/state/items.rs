@@ -1,21 +1,10 @@
 //! The things that can be selected in each view.
 
 use super::{App, Moment, View, forest};
-use crate::trace::{NodeId, Retrieval, Status, Trace};
-
-/// Named as edits name it, so that a selection outlasts them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Item {
-    /// One of the claims that the first screen offers.
-    Offer(usize),
-    Page(usize),
-    Sentence(usize),
-    Clause(usize),
-    Node(NodeId),
-    Phrase(usize),
-    /// An attention matrix from someone else's model.
-    Matrix(usize),
-}
+use crate::{
+    trace::{NodeId, Retrieval, Status, Trace},
+    tui::item::Item,
+};
 
 impl Retrieval {
     /// The sentences' indices, with those that missed the cut last.

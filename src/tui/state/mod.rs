@@ -19,13 +19,27 @@ mod work;
 
 use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 
+pub use case::{Case, Outcome, Progress};
+pub use claims::{Claim, ClaimBox};
 use crossterm::event::Event;
+pub use dialogs::Prompt;
+pub use hops::Values;
+pub use input::WHEEL_ROWS;
+pub use moves::{Cursor, clamped, stepped};
+pub use paragraph::{MAX_SENTENCES, ParagraphState};
+pub use picker::{Choice, Picker};
+pub use recorder::Recorder;
+pub use talk::Talk;
+pub use visit::Stage;
+pub use work::Worker;
 
+pub use super::item::Item;
 use super::{
     Options, Workbench,
     config::Config,
     field::Field,
     keys::Keymap,
+    message::Message,
     sheet::Drawn,
     theme::{Role, StyleSpec, Theme, ThemeName},
 };
@@ -38,21 +52,9 @@ use crate::{
 };
 pub use crate::{
     session::View,
-    trace::{Branch, Moment, Phase, Removal, forest},
+    steps::{Branch, Moment, Phase, forest},
+    trace::Removal,
 };
-pub use case::{Case, Outcome, Progress};
-pub use claims::{Claim, ClaimBox};
-pub use dialogs::Prompt;
-pub use hops::Values;
-pub use input::WHEEL_ROWS;
-pub use items::Item;
-pub use moves::{Cursor, clamped, stepped};
-pub use paragraph::{MAX_SENTENCES, ParagraphState};
-pub use picker::{Choice, Picker};
-pub use recorder::Recorder;
-pub use talk::Talk;
-pub use visit::Stage;
-pub use work::Worker;
 
 pub struct App {
     pub theme: Theme,
@@ -84,11 +86,6 @@ pub enum Mode {
     Paragraph,
     Prompt(Prompt),
     Picker(Picker),
-}
-
-pub enum Message {
-    Note(String),
-    Warning(String),
 }
 
 pub enum Input {

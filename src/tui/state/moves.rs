@@ -5,10 +5,7 @@ use std::mem::discriminant;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{App, Item, Mode, Moment, View, hops::Values};
-use crate::{
-    trace::{NodeId, Step},
-    tui::sheet::Pane,
-};
+use crate::{steps::Step, trace::NodeId, tui::sheet::Pane};
 
 /// Where the user is looking.
 #[derive(Default)]
@@ -17,6 +14,8 @@ pub struct Cursor {
     pub pane: usize,
     pub zoomed: bool,
     pub shows_tree: bool,
+    /// Each pane says what it shows.
+    pub explains: bool,
     pub values: Values,
     pub search: String,
     pub(super) step: Step,

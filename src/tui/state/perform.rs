@@ -64,6 +64,7 @@ impl App {
             Action::Tree => self.cursor.shows_tree ^= true,
             Action::Values => self.cursor.values = self.cursor.values.next(),
             Action::PinTrace => self.pin_trace(),
+            Action::Explain => self.cursor.explains ^= true,
             Action::Zoom => self.cursor.zoomed ^= true,
             Action::Search => self.ask_for_search(),
             Action::NextMatch => self.find(1),

@@ -17,6 +17,8 @@ pub enum Choice {
     Record(usize),
     Forget(usize),
     Corpus(String),
+    /// FEVER's dump, which takes too long to wait for here.
+    Download,
     Theme(ThemeName),
 }
 

@@ -28,7 +28,7 @@ impl Recorder {
         self.last
             .into_iter()
             .chain((0..records.len()).rev())
-            .find(|&at| records.get(at).is_some_and(|own| own.holds(trace)))
+            .find(|&at| records.get(at).is_some_and(|record| record.holds(trace)))
     }
 }
 

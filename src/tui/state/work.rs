@@ -3,12 +3,15 @@
 use std::{collections::HashMap, mem::discriminant, path::PathBuf};
 
 use super::{App, Effect, Outcome, Progress, Removal, View};
-use crate::trace::{
-    Node, Page, Phase, Setup, Trace, distinct, is_remote,
-    messages::{Cancel, Event, Job, Reply, Request},
-    same_page,
+use crate::{
+    steps::{Phase, distinct},
+    trace::{
+        Node, Page, Setup, Trace, is_remote,
+        messages::{Cancel, Event, Job, Reply, Request},
+        same_page,
+    },
+    tui::actions::Action,
 };
-use crate::tui::actions::Action;
 
 /// Each node may cost a pass of the encoder, so in a large graph only this many are tried unasked.
 const NODES_TRIED: usize = 16;
@@ -105,7 +108,7 @@ impl App {
             (Some(_), _) => {}
         }
         if let Some(job) =
-            paragraph_job.filter(|job| self.worker.job(|own| discriminant(own) == discriminant(job)).is_none())
+            paragraph_job.filter(|job| self.worker.job(|running| discriminant(running) == discriminant(job)).is_none())
         {
             self.start(job);
         }
@@ -120,7 +123,8 @@ impl App {
     }
 
     fn request_check(&mut self) {
-        let is_foreign = |trace: &Trace| self.worker.setup.as_ref().is_some_and(|own| !own.numbers_like(&trace.setup));
+        let is_foreign =
+            |trace: &Trace| self.worker.setup.as_ref().is_some_and(|setup| !setup.numbers_like(&trace.setup));
         let has_numbers = self.case.with_evidence(self.case.query().evidence.clone()) != *self.case.query();
         if has_numbers && self.recorder.is_replay && self.case.before().is_some_and(is_foreign) {
             let key = self.keymap.name(Action::Rerun);
@@ -140,6 +144,12 @@ impl App {
             self.start(Job::WhatIf(missing.iter().map(|removal| self.case.query().without(*removal)).collect()));
             self.worker.removals = missing;
         }
+    }
+
+    /// How many are still to come, while the worker is at them.
+    pub fn reruns_left(&self) -> Option<usize> {
+        let left = self.worker.removals.iter().filter(|removal| self.case.outcome(**removal).is_none()).count();
+        (left > 0 && self.worker.is_trying_any()).then_some(left)
     }
 
     /// The reruns that the current view shows.
@@ -250,7 +260,7 @@ impl App {
             Job::Pages(ids) => self.worker.pages.extend(ids.into_iter().map(|id| (id, None))),
             Job::Resolve(statements) => self.leave_unresolved(&statements),
             Job::CheckAside(query) => {
-                return drop(self.paragraph_state.as_mut().map(|own| own.failures.insert(query.claim, why)));
+                return drop(self.paragraph_state.as_mut().map(|state| state.failures.insert(query.claim, why)));
             }
             Job::Open { .. } | Job::Suggest(_) => {}
         }

@@ -94,7 +94,7 @@ fn gold_reaches_the_worker_only_on_request_and_the_header_says_so() {
 fn with_no_evidence_every_view_has_something_to_say() {
     let mut session = Session::on(RODNEY_KING);
     session.keys("0").shows("· no evidence ·").shows("verdict ? NOT ENOUGH INFO");
-    let views = ["was not searched", "no evidence.", "no graph", "no nodes", "abstains", "cannot be settled"];
+    let views = ["no corpus was searched", "no evidence.", "no graph", "no nodes", "abstains", "cannot be settled"];
     for (view, text) in (1..).zip(views) {
         session.keys(&view.to_string()).shows(text);
     }

@@ -81,8 +81,10 @@ fn the_mouse_opens_tabs_selects_scrolls_and_places_the_caret() {
     let mut session = Session::on(RODNEY_KING);
     let tab = session.find("2 Sentences");
     let row = session.click(tab).find("· missed");
-    let Some(Item::Sentence(clicked)) = session.click(row).app.selected() else { panic!() };
-    assert_eq!(session.mouse(MouseEventKind::ScrollUp, row).app.selected(), Some(Item::Sentence(clicked - 1)));
+    let clicked = session.click(row).app.selected();
+    let above = session.keys("k").app.selected();
+    assert!(matches!((clicked, above), (Some(Item::Sentence(one)), Some(Item::Sentence(other))) if one != other));
+    assert_eq!(session.click(row).mouse(MouseEventKind::ScrollUp, row).app.selected(), above);
     let word = session.find("took place");
     session.click(word).keys_alone("never ").shows("riots never took place");
 }
@@ -157,4 +159,20 @@ fn letters_are_text_while_typing_and_q_closes_the_help_before_it_quits() {
     assert!(!session.keys_alone("q? :").shows("│ q? :").has_quit);
     assert!(!session.keys_alone("<esc>?").shows("Go to the next step").keys_alone("q").lacks("next step").has_quit);
     assert!(session.keys_alone("q").has_quit);
+}
+
+#[test]
+fn each_pane_explains_itself_on_request_and_the_hidden_ones_are_counted() {
+    let mut session = Session::on(RODNEY_KING);
+    session.size = (80, 24);
+    session.keys("5").shows("more panes").lacks("a blank that the evidence must fill");
+    session.keys("H").shows("a blank that the evidence must fill").keys("3").shows("Each arrow is one short fact");
+    session.keys("H").lacks("Each arrow");
+}
+
+#[test]
+fn one_key_on_the_first_screen_offers_wikipedia_with_its_cost_and_sends_nothing_yet() {
+    let mut session = Session::new();
+    session.shows("ctrl-g").keys("<ctrl-g>").shows("sends the words of each claim");
+    assert!(!session.app.worker.is_remote());
 }

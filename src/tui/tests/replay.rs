@@ -137,7 +137,7 @@ fn a_file_with_any_number_changed_is_refused_or_drawn() {
         if let Ok(session) = session::Session::read(file.path()) {
             drawn += [Format::Html, Format::Csv, Format::Svg]
                 .iter()
-                .flat_map(|own| camera::export(&session, *own, ThemeName::Dark, (80, 24)))
+                .flat_map(|format| camera::export(&session, *format, ThemeName::Dark, (80, 24)))
                 .count();
         }
     }

@@ -33,7 +33,7 @@ fn finding(scene: &Scene, has_evidence: bool) -> Option<Text> {
         Label::Refutes => "The evidence refutes the claim",
         Label::NotEnoughInfo => "The evidence does not settle the claim",
     };
-    let [glaf, loren] = trace.verdicts().map(|own| own.map(Probs::label));
+    let [glaf, loren] = trace.verdicts().map(|verdict| verdict.map(Probs::label));
     let agreement = glaf.zip(loren).map(|labels| match labels {
         (glaf, loren) if glaf == loren => text![" GLAF and LOREN agree."],
         (glaf, loren) => text![" GLAF says ", theme.named(glaf), ", but LOREN says ", theme.named(loren), "."],

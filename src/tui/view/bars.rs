@@ -4,13 +4,14 @@ use std::{ffi::OsStr, path::Path};
 
 use ratatui::layout::Rect;
 
-use super::{Canvas, cells};
+use super::{Canvas, cells, figures::counted};
 use crate::{
     trace::{Evidence, PLAIN, Setup},
     tui::{
         actions::{Action, COMMANDS, Group},
+        message::Message,
         sheet::Target,
-        state::{App, Message, Mode, Progress, Stage, View},
+        state::{App, Mode, Progress, Stage, View},
         text::{Paint, Text, cut, join, spread, wrap},
         theme::Theme,
     },
@@ -76,6 +77,7 @@ pub fn tabs(app: &App, canvas: &mut Canvas, area: Rect) {
     let note = match (app.shown(), app.talk.as_ref().filter(|_| !app.is_off_script())) {
         (Some(trace), _) if app.case.is_stale(trace) => theme.warning.paint("stale"),
         (_, Some(talk)) => theme.accent.paint(text![talk.plays_itself.then_some("▶ "), talk.progress()]),
+        _ if let Some(count) = app.reruns_left() => theme.muted.paint(format!("{} left", counted(count, "rerun"))),
         (Some(_), _) if app.cursor.zoomed => theme.muted.paint("zoomed"),
         _ => return,
     };
@@ -110,7 +112,8 @@ pub fn hints(app: &App, width: usize) -> Text {
         Mode::Paragraph => vec![(Action::Down, "next sentence"), (Action::Open, "explore it"), (Action::Back, "close")],
         Mode::Claim if app.is_off_script() => vec![by_table(Action::Submit), (Action::Back, "back to the talk")],
         Mode::Browse if app.talk.is_some() && !app.is_off_script() => {
-            let steps = [Action::Forward, Action::Backward, Action::Zoom, Action::Autoplay].map(by_table);
+            let steps =
+                [Action::Forward, Action::Backward, Action::Explain, Action::Zoom, Action::Autoplay].map(by_table);
             steps.into_iter().chain([(Action::NewClaim, "your claim"), (Action::Quit, "quit")]).collect()
         }
         Mode::Claim if app.case.is_empty() => {

@@ -14,7 +14,10 @@ use crate::{
     },
 };
 
-pub const PLAN: Plan = Plan { caption, panes: &[Slot::left(side_by_side)] };
+pub const PLAN: Plan = Plan {
+    caption,
+    panes: &[Slot::left(side_by_side, "Two runs side by side, step by step, with what differs marked.")],
+};
 
 fn caption(scene: &Scene) -> Option<Text> {
     Some(match stages([scene.app.baseline()?, scene.trace]).into_iter().find(Difference::differs) {

@@ -66,10 +66,10 @@ fn numbers(moment: Moment) -> Vec<f32> {
 }
 
 fn pages(trace: &Trace, other: &Trace) -> Vec<String> {
-    let [own, others] = [trace, other].map(|trace| {
+    let [these, others] = [trace, other].map(|trace| {
         trace.retrieval.iter().flat_map(|found| &found.pages).map(|page| page.title.as_str()).collect::<Vec<_>>()
     });
-    let (shared, only): (Vec<_>, Vec<_>) = own.into_iter().partition(|title| others.contains(title));
+    let (shared, only): (Vec<_>, Vec<_>) = these.into_iter().partition(|title| others.contains(title));
     let (named, unnamed) = only.split_at(only.len().min(PAGES_NAMED));
     let more = if unnamed.is_empty() { String::new() } else { format!(" and {} more", unnamed.len()) };
     let only = (!named.is_empty()).then(|| format!("{}{more}", named.join(" · ")));
@@ -94,7 +94,7 @@ fn summary(trace: &Trace, stage: View) -> Vec<String> {
         }
         (View::Triples, Trace { graph: Some(graph), .. }) => {
             lines.extend(graph.clauses.iter().map(|clause| format!("claim {}", clause.triple)));
-            lines.extend(graph.nodes.iter().map(|node| node.triple.to_string()));
+            lines.extend(graph.edges().iter().map(|node| node.triple.to_string()));
         }
         (View::Hops, Trace { graph: Some(graph), .. }) => {
             for hops in trace.glaf().into_iter().flat_map(|glaf| &glaf.clauses) {

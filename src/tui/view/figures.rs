@@ -4,7 +4,7 @@ use ratatui::style::Style;
 
 use super::Scene;
 use crate::{
-    trace::{Label, Probs},
+    trace::{Label, Probs, Sentence},
     tui::{
         state::{Outcome, Removal},
         text::{Paint, Text, fit, join},
@@ -15,6 +15,7 @@ use crate::{
 /// The columns that `Theme::probs` and `Scene::if_removed` take.
 pub const PROBS_WIDTH: usize = 19;
 pub const IF_REMOVED_WIDTH: usize = 10;
+pub const METER_WIDTH: usize = 12;
 
 /// Two decimals in three columns, and a fourth for a minus.
 pub fn number(value: f32) -> String {
@@ -25,6 +26,11 @@ pub fn number(value: f32) -> String {
 
 pub fn signed(value: f32) -> String {
     if value <= -0.005 { number(value) } else { format!("+{}", number(value)) }
+}
+
+/// The ranker's logit.
+pub fn score(sentence: &Sentence) -> String {
+    format!("{:.2}", sentence.score).replace('-', "−")
 }
 
 pub fn counted(count: usize, noun: &str) -> String {

@@ -1,6 +1,9 @@
 //! Where the Hops view opens: each chain that the encoder read, hop by hop, and what each hop is worth.
 
-use super::{Scene, figures::number, hops::METER_WIDTH};
+use super::{
+    Scene,
+    figures::{METER_WIDTH, number},
+};
 use crate::{
     trace::{Graph, Join, Joiner, Node, TripleId},
     tui::{

@@ -2,7 +2,7 @@
 
 use ratatui::style::Style;
 
-use super::{figures::number, hops::Table};
+use super::{figures::number, node_table::Table};
 use crate::{
     trace::Edit,
     tui::{
@@ -12,7 +12,7 @@ use crate::{
     },
 };
 
-const CELL_WIDTH: usize = 5;
+pub const CELL_WIDTH: usize = 5;
 /// Enough for a note beside a node that is out of play.
 const LEAST_WIDTH: usize = 29;
 /// The ratio to uniform at which each shade starts. Every map has this scale, so that two can be compared.

@@ -2,15 +2,16 @@
 
 use super::{
     Plan, Scene, chain,
-    figures::{IF_REMOVED_WIDTH, PROBS_WIDTH, number, signed},
+    figures::{METER_WIDTH, PROBS_WIDTH, number, signed},
     growth, heat, hops_detail,
     layout::Slot,
+    node_table::Table,
 };
 use crate::{
-    trace::{Node, Pooled},
+    trace::Pooled,
     tui::{
         sheet::Sheet,
-        state::{Item, Moment, Phase, Removal, Values},
+        state::{Moment, Phase, Removal, Values},
         text::{Paint, Text, fit, right},
     },
 };
@@ -18,15 +19,24 @@ use crate::{
 pub const PLAN: Plan = Plan {
     caption,
     panes: &[
-        Slot::left(nodes),
-        Slot::right(hops_detail::selection),
-        Slot::left(best_chain),
-        Slot::right(hops_detail::through_the_rounds).spare(),
-        Slot::right(hops_detail::readings).spare(),
+        Slot::left(
+            nodes,
+            "A node is one triple, or a chain of them from several sentences. Step by step, nodes are joined, and the best are read.",
+        ),
+        Slot::right(hops_detail::selection, "The selected node or cell in words, and the sentences behind it."),
+        Slot::left(best_chain, "The triples that were read. The heavy path counts most in the vote."),
+        Slot::right(
+            hops_detail::through_the_rounds,
+            "How well each node fitted the claim after each round, from −1 to 1.",
+        )
+        .spare(),
+        Slot::right(
+            hops_detail::readings,
+            "Each text exactly as the large model got it, and what that said of the claim.",
+        )
+        .spare(),
     ],
 };
-
-pub const METER_WIDTH: usize = 12;
 
 fn caption(scene: &Scene) -> Option<Text> {
     let moment = scene.app.moment()?;
@@ -49,43 +59,6 @@ fn caption(scene: &Scene) -> Option<Text> {
         },
         _ => "The vote: each node that is left judges the claim, and counts by its share.".to_owned(),
     }])
-}
-
-/// The parts that every table of nodes has: each node's name and words on the left, and its worth on the right.
-pub struct Table<'a> {
-    pub scene: &'a Scene<'a>,
-    pub moment: Moment<'a>,
-    pub sheet: Sheet,
-    id_width: usize,
-}
-
-impl Table<'_> {
-    /// What is left for the table's own columns, if the nodes' words get only what they must have.
-    pub fn room(&self) -> usize {
-        self.sheet.width.saturating_sub(self.id_width + self.sheet.width / 3 + IF_REMOVED_WIDTH + 3)
-    }
-
-    /// Where the table's own columns start, if they take `width`.
-    pub fn start_of(&self, width: usize) -> usize {
-        self.sheet.width.saturating_sub(width + IF_REMOVED_WIDTH + 2).min(self.id_width + 90)
-    }
-
-    pub fn heading(&mut self, left: &str, columns: Text, right: &str) {
-        self.sheet.head.push(text![fit(left, self.start_of(columns.width())), columns, "  ", right]);
-    }
-
-    pub fn row(&mut self, node: &Node, in_play: bool, columns: Text) {
-        let (scene, theme) = (self.scene, self.scene.theme);
-        let id = fit(node.id.to_string(), self.id_width);
-        let words =
-            scene.short_path(self.moment.graph, node, self.start_of(columns.width()).saturating_sub(self.id_width + 1));
-        let name = match in_play {
-            true => text![theme.accent.paint(id), words],
-            false => theme.faint.paint(text![id, words].to_string()),
-        };
-        let worth = node.removal().map(|removal| scene.if_removed(removal));
-        self.sheet.item(Item::Node(node.id), text![name, " ", columns, "  ", worth]);
-    }
 }
 
 fn nodes(scene: &Scene, width: usize) -> Option<Sheet> {

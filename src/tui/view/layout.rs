@@ -3,9 +3,13 @@
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::Scene;
-use crate::tui::sheet::Sheet;
+use crate::tui::{
+    sheet::Sheet,
+    text::{Paint, wrap},
+};
 
 const TWO_COLUMNS_FROM: u16 = 150;
+pub const LEFT_PERCENT: u16 = 58;
 /// One pane is opened for each so many rows. The rest may show only their titles until they are focused.
 const ROWS_FOR_EACH: usize = 7;
 /// With fewer rows than this left over, a spare pane is not worth opening.
@@ -18,22 +22,32 @@ type Fill = fn(&Scene, usize) -> Option<Sheet>;
 #[derive(Clone, Copy)]
 pub struct Slot {
     fill: Fill,
+    /// What the pane shows, in one sentence for someone who is new to it.
+    about: &'static str,
     column: usize,
     is_spare: bool,
 }
 
 impl Slot {
-    pub const fn left(fill: Fill) -> Self {
-        Self { fill, column: 0, is_spare: false }
+    pub const fn left(fill: Fill, about: &'static str) -> Self {
+        Self { fill, about, column: 0, is_spare: false }
     }
 
-    pub const fn right(fill: Fill) -> Self {
-        Self { fill, column: 1, is_spare: false }
+    pub const fn right(fill: Fill, about: &'static str) -> Self {
+        Self { fill, about, column: 1, is_spare: false }
     }
 
     /// It gets only the rows that the others leave, until it is focused.
     pub const fn spare(self) -> Self {
         Self { is_spare: true, ..self }
+    }
+
+    fn sheet(&self, scene: &Scene, width: usize) -> Option<Sheet> {
+        let mut sheet = (self.fill)(scene, width)?;
+        if scene.app.cursor.explains {
+            sheet.head.splice(..0, wrap(scene.theme.accent.italic().paint(self.about), width));
+        }
+        Some(sheet)
     }
 }
 
@@ -49,12 +63,12 @@ pub fn text_width(area: Rect) -> usize {
 /// The panes that have something to show, each with its place, and the index of the focused one.
 pub fn arrange(scene: &Scene, slots: &[Slot], area: Rect) -> (Vec<(Sheet, Rect)>, usize) {
     let zoomed = scene.app.cursor.zoomed;
-    let split = is_wide(area) && !zoomed && slots.iter().any(|slot| slot.column > 0);
-    let halves = Layout::horizontal([Constraint::Percentage(58), Constraint::Fill(1)]).spacing(1);
+    let split = is_wide(area) && !zoomed && !scene.needs_whole_width(area) && slots.iter().any(|slot| slot.column > 0);
+    let halves = Layout::horizontal([Constraint::Percentage(LEFT_PERCENT), Constraint::Fill(1)]).spacing(1);
     let columns: [Rect; 2] = if split { area.layout(&halves) } else { [area; 2] };
     let filled = slots.iter().filter_map(|slot| {
         let column = columns[slot.column];
-        Some((slot.is_spare, ((slot.fill)(scene, text_width(column))?, column)))
+        Some((slot.is_spare, (slot.sheet(scene, text_width(column))?, column)))
     });
     let (is_spare, mut panes): (Vec<_>, Vec<_>) = filled.unzip();
     let focus = scene.app.cursor.pane.min(panes.len().saturating_sub(1));

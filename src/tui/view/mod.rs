@@ -17,6 +17,7 @@ mod hops;
 mod hops_detail;
 mod layout;
 mod matrix;
+mod node_table;
 mod notices;
 mod outside;
 mod pages;
@@ -29,6 +30,7 @@ mod triples;
 mod verdict;
 mod welcome;
 
+use layout::Slot;
 use ratatui::{
     Frame,
     buffer::Buffer,
@@ -44,10 +46,10 @@ use super::{
     theme::{Theme, ThemeName, ascii},
 };
 use crate::trace::{Retrieval, Trace};
-use layout::Slot;
 
 const LEAST_WIDTH: u16 = 40;
 const LEAST_HEIGHT: u16 = 12;
+const TALL_FROM: usize = 26;
 
 /// A view of a trace.
 struct Plan {
@@ -82,7 +84,15 @@ impl<'a> Scene<'a> {
 
     /// There are rows to spare for wrapping sentences and spacing paragraphs.
     fn is_tall(&self) -> bool {
-        self.height >= 26
+        self.height >= TALL_FROM
+    }
+
+    /// Beside another pane, the heat map would have to hide columns. It gets about half of its own pane.
+    fn needs_whole_width(&self, area: Rect) -> bool {
+        let columns =
+            self.app.moment().filter(|_| self.app.cursor.view == View::Hops).map_or(0, |moment| moment.columns().len());
+        (columns + 1) * heat::CELL_WIDTH
+            > usize::from(area.width) * usize::from(layout::LEFT_PERCENT) / 100 / 2 - heat::CELL_WIDTH
     }
 }
 

@@ -1,7 +1,8 @@
 //! What must be said whichever view is open: the last change and its effect, and a subject that the corpus lacks.
 
 use crate::{
-    trace::{Evidence, Origin, Trace, Word, consequences},
+    steps::consequences,
+    trace::{Evidence, Origin, Trace, Word},
     tui::{
         actions::Action,
         state::{App, Progress},
@@ -10,10 +11,12 @@ use crate::{
 };
 
 pub fn above_the_view(app: &App, width: usize) -> Vec<Text> {
-    let offer =
-        (!app.worker.is_remote()).then(|| format!(" {} searches Wikipedia.", app.keymap.name(Action::Wikipedia)));
-    let unknown = app.case.fresh().and_then(unknown_subject);
-    let unknown = unknown.map(|text| cut(text![app.theme.warning.paint(text), app.theme.muted.paint(offer)], width));
+    let offer = format!(" {} gets evidence from Wikipedia.", app.key_name(Action::Wikipedia));
+    let offer = (!app.worker.is_remote()).then(|| app.theme.accent.paint(offer));
+    let unknown = app.case.fresh().and_then(unknown_subject).map(|notice| {
+        let room = width.saturating_sub(offer.as_ref().map_or(0, Text::width)).max(width / 2);
+        text![cut(app.theme.warning.paint(notice), room), offer]
+    });
     change(app, width).into_iter().chain(side_effects(app, width)).chain(unknown).collect()
 }
 
@@ -80,7 +83,7 @@ fn unknown_subject(trace: &Trace) -> Option<String> {
     let notice = if names.any(|word| !is_known(word)) {
         format!(" This corpus has no page on “{subject}”.")
     } else if retrieval.names.is_empty() {
-        " This corpus has no page on anything that the claim names.".to_owned()
+        " This corpus has no page that the claim names.".to_owned()
     } else {
         return None;
     };

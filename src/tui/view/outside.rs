@@ -17,12 +17,23 @@ use crate::{
 
 pub const MODEL: Plan = Plan {
     caption: |_| Some(text!["What your model was given, and what it said. “If removed” is a real rerun."]),
-    panes: &[Slot::left(answer), Slot::right(matrix::sheet), Slot::left(matrices), Slot::left(triples)],
+    panes: &[
+        Slot::left(answer, "The claim and the sentences that your model got, and all that it answered."),
+        Slot::right(matrix::sheet, "A table of weights that your model sent. A brighter cell is a larger one."),
+        Slot::left(matrices, "The tables that your model sent. Select one to see it."),
+        Slot::left(triples, "Short facts from the sentences. Your model is asked again with each one masked."),
+    ],
 };
 
 pub const PHRASES: Plan = Plan {
     caption: |_| Some(text!["Each phrase's verdict comes from rerunning your model with a phrase left out."]),
-    panes: &[Slot::left(phrases), Slot::right(rerun)],
+    panes: &[
+        Slot::left(
+            phrases,
+            "Your model is asked again without each phrase. If that mends the claim, the phrase was at fault.",
+        ),
+        Slot::right(rerun, "What your model was asked for the selected phrase, and what it said."),
+    ],
 };
 
 fn answer(scene: &Scene, width: usize) -> Option<Sheet> {

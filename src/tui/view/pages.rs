@@ -1,6 +1,10 @@
 //! The Pages view: which pages were found and why, the gold evidence's fate, and a page in whole.
 
-use super::{Plan, Scene, figures::counted, layout::Slot, sentences::score};
+use super::{
+    Plan, Scene,
+    figures::{counted, score},
+    layout::Slot,
+};
 use crate::{
     trace::{Evidence, Line, Origin, Page, PageHit, Place, Status, same_page},
     tui::{
@@ -11,8 +15,18 @@ use crate::{
 };
 
 pub const PLAN: Plan = Plan {
-    caption: |_| Some(text!["Pages come from titles in the claim, from BM25, and from a second hop."]),
-    panes: &[Slot::left(list), Slot::left(gold), Slot::left(evidence).spare(), Slot::right(whole_page)],
+    caption: |scene| {
+        Some(text![match scene.is_given() {
+            true => "The evidence was given, so no corpus was searched.",
+            false => "Pages come from the claim's names, its other words (BM25), and hops.",
+        }])
+    },
+    panes: &[
+        Slot::left(list, "Pages that might help. BM25 scores a page by the rare words that it shares with the claim."),
+        Slot::left(gold, "The sentences that the data set marks as evidence, and what became of each."),
+        Slot::left(evidence, "The sentences that go on to the next step, with the claim's words underlined.").spare(),
+        Slot::right(whole_page, "The whole page. A number beside a sentence is its rank."),
+    ],
 };
 
 impl Scene<'_> {
@@ -31,6 +45,10 @@ impl Scene<'_> {
         }
     }
 
+    fn is_given(&self) -> bool {
+        self.retrieval.pages.is_empty() && self.trace.query.evidence != Evidence::Retrieved
+    }
+
     fn sentence_at(&self, place: &Place) -> Option<usize> {
         self.retrieval.sentences.iter().position(|found| found.place.is_same(place))
     }
@@ -45,12 +63,12 @@ impl Scene<'_> {
 
 fn list(scene: &Scene, width: usize) -> Option<Sheet> {
     let (theme, pages) = (scene.theme, &scene.retrieval.pages);
+    if scene.is_given() {
+        return Some(sources(scene, width));
+    }
     let mut sheet = Sheet::new(counted(pages.len(), "page"), width);
     if pages.is_empty() {
-        sheet.paragraph(theme.muted.paint(match scene.trace.query.evidence {
-            Evidence::Retrieved => "No page shares a word with the claim.",
-            _ => "The corpus was not searched, since the evidence is not retrieved.",
-        }));
+        sheet.paragraph(theme.muted.paint("No page shares a word with the claim."));
         return Some(sheet);
     }
     let longest = pages.iter().map(|page| text![&page.title].width() + 2).max().unwrap_or(0);
@@ -69,6 +87,27 @@ fn list(scene: &Scene, width: usize) -> Option<Sheet> {
     Some(sheet)
 }
 
+/// Given sentences in their own order, each under its title, in the place of pages.
+fn sources(scene: &Scene, width: usize) -> Sheet {
+    let mut given: Vec<_> = scene.retrieval.sentences.iter().enumerate().collect();
+    given.sort_by_key(|(_, sentence)| (sentence.place.1, sentence.window));
+    let mut sheet = Sheet::new(format!("{}, in the order given", counted(given.len(), "sentence")), width);
+    if given.is_empty() {
+        sheet.paragraph(scene.theme.muted.paint("There is no evidence. Add a sentence, or paste some."));
+    }
+    for source in given.chunk_by(|(_, a), (_, b)| a.title == b.title) {
+        let title = &source[0].1.title;
+        if !title.is_empty() {
+            sheet.line(scene.theme.strong.paint(title));
+        }
+        for (index, sentence) in source {
+            let lead = text![right((index + 1).to_string(), 3), " ", fit(scene.status(sentence.status), 10)];
+            sheet.hanging(None, lead, lit(&sentence.text, &scene.matches(sentence)));
+        }
+    }
+    sheet
+}
+
 fn best_sentence(scene: &Scene, page: &PageHit) -> Text {
     let best = scene.retrieval.sentences.iter().enumerate().find(|(_, sentence)| sentence.place.0 == page.id);
     best.map_or(scene.theme.faint.paint("none ranked"), |(index, sentence)| {
@@ -77,6 +116,9 @@ fn best_sentence(scene: &Scene, page: &PageHit) -> Text {
 }
 
 fn evidence(scene: &Scene, width: usize) -> Option<Sheet> {
+    if scene.is_given() {
+        return None;
+    }
     scene.evidence("What the verifiers read from them", width, |_, sentence| {
         scene.titled(sentence, &scene.matches(sentence), width)
     })
@@ -111,9 +153,15 @@ pub fn gold(scene: &Scene, width: usize) -> Option<Sheet> {
             };
             let set = theme.gold.paint(fit((nth == 0).then(|| format!("★ set {}", number + 1)), 9));
             let title = page.flatten().map_or(id, |page| &page.title);
-            let source = text![format!("{title}, line {line}  "), theme.muted.paint(words.map(|line| &line.text))];
+            let ranked = scene.sentence_at(place).map(|index| &scene.retrieval.sentences[index].text);
+            let words = words.map(|line| &line.text).filter(|_| !scene.is_given()).or(ranked);
+            let source = text![format!("{title}, line {line}  "), theme.muted.paint(words)];
             let lead = text![set, fit(fate, 20)];
-            if scene.is_tall() { sheet.hanging(None, lead, source) } else { sheet.line(text![lead, source]) }
+            if scene.is_wide || scene.app.cursor.zoomed {
+                sheet.hanging(None, lead, source)
+            } else {
+                sheet.line(text![lead, source])
+            }
         }
     }
     Some(sheet)
@@ -153,9 +201,9 @@ pub fn whole_page(scene: &Scene, width: usize) -> Option<Sheet> {
 
 /// What the trace itself holds of a page.
 fn ranked_part(scene: &Scene, id: &str) -> Page {
-    let own = scene.retrieval.sentences.iter().filter(|sentence| sentence.place.0 == id);
+    let ranked = scene.retrieval.sentences.iter().filter(|sentence| sentence.place.0 == id);
     let mut lines: Vec<_> =
-        own.map(|own| Line { number: own.place.1, text: own.text.clone(), ..Line::default() }).collect();
+        ranked.map(|ranked| Line { number: ranked.place.1, text: ranked.text.clone(), ..Line::default() }).collect();
     lines.sort_by_key(|line| line.number);
     let title = scene.retrieval.pages.iter().find(|page| page.id == id).map_or(id, |page| &page.title);
     Page { id: id.to_owned(), title: title.to_owned(), lines, source: None }

@@ -4,7 +4,9 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{
-    Canvas, Scene, cells, inset,
+    Canvas, Scene, cells,
+    figures::counted,
+    inset,
     layout::{Slot, arrange, text_width},
 };
 use crate::tui::{
@@ -17,10 +19,19 @@ use crate::tui::{
 /// Rows kept in sight around the selection.
 const SCROLL_MARGIN: usize = 2;
 
+/// What the focused pane's title says besides.
+#[derive(Clone, Copy)]
+struct Focus {
+    /// The panes that have no room, not even for a title.
+    hidden: usize,
+}
+
 pub fn draw_view(scene: &Scene, slots: &[Slot], canvas: &mut Canvas, area: Rect) {
     let (app, (panes, focus)) = (scene.app, arrange(scene, slots, area));
+    let hidden = panes.iter().filter(|(_, place)| place.height == 0).count();
     for (index, (sheet, place)) in panes.into_iter().enumerate() {
-        paint(app, sheet, scene.selected, index == focus && !matches!(app.mode, Mode::Claim), canvas, place);
+        let has_focus = index == focus && !matches!(app.mode, Mode::Claim);
+        paint(app, sheet, scene.selected, has_focus.then_some(Focus { hidden }), canvas, place);
     }
     if app.case.is_stale(scene.trace) {
         canvas.buffer.set_style(area, app.theme.faint);
@@ -30,10 +41,10 @@ pub fn draw_view(scene: &Scene, slots: &[Slot], canvas: &mut Canvas, area: Rect)
 
 /// Draws a sheet that is no view of a trace.
 pub fn draw_alone(app: &App, sheet: Sheet, canvas: &mut Canvas, area: Rect) {
-    paint(app, sheet, app.claim.offered.map(Item::Offer), false, canvas, area);
+    paint(app, sheet, app.claim.offered.map(Item::Offer), None, canvas, area);
 }
 
-fn paint(app: &App, sheet: Sheet, selected: Option<Item>, focused: bool, canvas: &mut Canvas, area: Rect) {
+fn paint(app: &App, sheet: Sheet, selected: Option<Item>, focus: Option<Focus>, canvas: &mut Canvas, area: Rect) {
     let theme = &app.theme;
     let rows = |count: usize| Constraint::Length(count as u16);
     let stack = [rows(usize::from(!sheet.title.is_empty())), rows(sheet.head.len()), Constraint::Fill(1)];
@@ -52,7 +63,7 @@ fn paint(app: &App, sheet: Sheet, selected: Option<Item>, focused: bool, canvas:
     }
     pane.offset = pane.offset.min(pane.last_offset());
 
-    canvas.write(inset(title, 1, 0), [rule(app, &pane, focused)]);
+    canvas.write(inset(title, 1, 0), [rule(app, &pane, focus)]);
     canvas.write(lines(head), pane.sheet.head.iter().map(|line| theme.muted.paint(line.clone())));
     let visible = selection.iter().flat_map(|rows| rows.clone()).filter_map(|row| row.checked_sub(pane.offset));
     for (nth, row) in visible.enumerate() {
@@ -65,10 +76,10 @@ fn paint(app: &App, sheet: Sheet, selected: Option<Item>, focused: bool, canvas:
 }
 
 /// "─ Title ───── ↑ 3 ↓ 12", heavy where the focus is.
-fn rule(app: &App, pane: &Pane, focused: bool) -> Text {
+fn rule(app: &App, pane: &Pane, focus: Option<Focus>) -> Text {
     let theme = &app.theme;
     let (line, line_style, title_style) =
-        if focused { ("━", theme.accent, theme.accent.bold()) } else { ("─", theme.faint, theme.strong) };
+        if focus.is_some() { ("━", theme.accent, theme.accent.bold()) } else { ("─", theme.faint, theme.strong) };
     let hidden = match pane.body.height {
         0 => format!(" {} opens", app.keymap.name(Action::NextPane)),
         _ => [("↑", pane.offset), ("↓", pane.last_offset() - pane.offset)]
@@ -77,7 +88,10 @@ fn rule(app: &App, pane: &Pane, focused: bool) -> Text {
             .map(|(arrow, rows)| format!(" {arrow} {rows}"))
             .collect(),
     };
-    let hidden = theme.muted.paint(hidden);
+    let others = focus.filter(|focus| focus.hidden > 0 && !app.cursor.zoomed);
+    let others =
+        others.map(|focus| format!("  {}: {}", app.keymap.name(Action::NextPane), counted(focus.hidden, "more pane")));
+    let hidden = theme.muted.paint(text![hidden, others]);
     let room = usize::from(pane.area.width).saturating_sub(3 + hidden.width());
     let title = title_style.paint(text![" ", cut(&pane.sheet.title, room.saturating_sub(2)), " "]);
     let rest = line.repeat(room.saturating_sub(title.width()));

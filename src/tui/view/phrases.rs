@@ -17,13 +17,26 @@ use crate::{
 pub const PLAN: Plan = Plan {
     caption,
     panes: &[
-        Slot::left(list),
-        Slot::right(detail),
-        Slot::left(soft_logic),
-        Slot::left(decoding),
-        Slot::right(answers).spare(),
-        Slot::left(premises).spare(),
-        Slot::right(readings).spare(),
+        Slot::left(
+            list,
+            "Each phrase is a blank that the evidence must fill. If other words fill it, the phrase is the culprit.",
+        ),
+        Slot::right(
+            detail,
+            "The selected phrase as a blank (a cloze), the words that fill it, and how they were judged.",
+        ),
+        Slot::left(
+            soft_logic,
+            "The claim holds if every phrase does, and fails if any does. These products are all that LOREN's verdict is.",
+        ),
+        Slot::left(decoding, "The claim's verdict and the phrases' are revised in turn."),
+        Slot::right(answers, "Where in the evidence each answer was found.").spare(),
+        Slot::left(premises, "The claim with one phrase replaced by its answer.").spare(),
+        Slot::right(
+            readings,
+            "The texts that the answers were looked for in, and what the large model said of each as a whole.",
+        )
+        .spare(),
     ],
 };
 

@@ -43,14 +43,21 @@ impl Scene<'_> {
     pub(super) fn short_path(&self, graph: &Graph, node: &Node, width: usize) -> Text {
         let hops = self.hops_of(graph, node);
         let room = width.saturating_sub(hops.width() + 1).max(width / 3);
-        let subject = (width >= 36).then(|| text![cut(&node.triple.subject.text, room), " "]);
-        fit(text![subject, hops], width)
+        fit(text![cut(&node.triple.subject.text, room), " ", hops], width)
     }
 
+    /// All but the first subject. A later one is named unless it is the object before it.
     fn hops_of(&self, graph: &Graph, node: &Node) -> Text {
-        let triples = node.id.triples().filter_map(|id| graph.triple_named(id.into()));
-        let hop = |triple: &Triple| text![self.theme.relation.paint(&triple.relation.text), " ", &triple.object.text];
-        join(triples.map(hop), self.theme.muted.paint(" → "))
+        let (mut words, mut last_object) = (Text::default(), None);
+        for member in node.id.triples().filter_map(|id| graph.node_named(id.into())) {
+            let Triple { subject, relation, object, .. } = &member.triple;
+            let link = last_object.replace(member.object).map(|last| match last == member.subject {
+                true => self.theme.muted.paint(" → "),
+                false => text![self.theme.muted.paint(" + "), &subject.text, " "],
+            });
+            words = text![words, link, self.theme.relation.paint(&relation.text), " ", &object.text];
+        }
+        words
     }
 
     pub(super) fn matches(&self, sentence: &Sentence) -> Marks {

@@ -4,7 +4,7 @@ use ratatui::style::Style;
 
 use super::{
     Plan, Scene,
-    figures::{IF_REMOVED_WIDTH, counted},
+    figures::{IF_REMOVED_WIDTH, counted, score},
     layout::Slot,
     pages::{gold, whole_page},
 };
@@ -18,8 +18,16 @@ use crate::{
 };
 
 pub const PLAN: Plan = Plan {
-    caption: |_| Some(text!["The ranker scores each sentence, and the best ones go into the graph."]),
-    panes: &[Slot::left(ranking), Slot::right(detail), Slot::right(gold), Slot::right(whole_page)],
+    caption: |_| Some(text!["Sentences go into the graph for their scores, and for what they add."]),
+    panes: &[
+        Slot::left(
+            ranking,
+            "A small model scores how likely each sentence is to be evidence: above 0 is likely. Those above the cut go on.",
+        ),
+        Slot::right(detail, "How the selected sentence was found, and what the verdict would be without it."),
+        Slot::right(gold, "The sentences that the data set marks as evidence, and what became of each."),
+        Slot::right(whole_page, "The whole page. A number beside a sentence is its rank.").spare(),
+    ],
 };
 
 impl Scene<'_> {
@@ -75,7 +83,7 @@ fn ranking(scene: &Scene, width: usize) -> Option<Sheet> {
             scene.if_removed(Removal::Sentence(index)),
         );
         let (is_kept, marks) = (sentence.status != Status::Missed, scene.matches(sentence));
-        let wraps = scene.is_tall() && (is_kept || scene.is_wide);
+        let wraps = is_listed_whole(scene, sentence);
         let words = scene.titled(sentence, if is_kept { &marks } else { &[] }, if wraps { width } else { width / 5 });
         let (lead, words) = match sentence.status {
             Status::Read | Status::Kept => (lead, words),
@@ -87,9 +95,9 @@ fn ranking(scene: &Scene, width: usize) -> Option<Sheet> {
     Some(sheet)
 }
 
-/// The ranker's logit.
-pub fn score(sentence: &Sentence) -> String {
-    format!("{:.2}", sentence.score).replace('-', "−")
+/// Short of room, only the selected sentence's own pane has all its words.
+fn is_listed_whole(scene: &Scene, sentence: &Sentence) -> bool {
+    scene.is_tall() && (scene.is_wide || sentence.status != Status::Missed && scene.gold.is_none())
 }
 
 fn detail(scene: &Scene, width: usize) -> Option<Sheet> {
@@ -99,7 +107,9 @@ fn detail(scene: &Scene, width: usize) -> Option<Sheet> {
     if !sentence.title.is_empty() {
         sheet.title += &format!(", from {}", sentence.title);
     }
-    sheet.paragraph(lit(&sentence.text, &scene.matches(sentence)));
+    if !is_listed_whole(scene, sentence) || sentence.status == Status::Dropped {
+        sheet.paragraph(lit(&sentence.text, &scene.matches(sentence)));
+    }
     let mut fact = |label: &str, text: Text| sheet.labelled(theme.muted.paint(label), text);
     if let Some(original) = &sentence.reworded_from {
         fact("was", text![original]);
@@ -118,7 +128,9 @@ fn detail(scene: &Scene, width: usize) -> Option<Sheet> {
         (Status::Missed, Some(lowest)) if lowest >= sentence.score => {
             fact("missed", text![format!("the cut by {:.2}", lowest - sentence.score)]);
         }
-        (Status::Missed, _) => fact("missed", text!["its place went to a sentence that a hop or an edit brought in"]),
+        (Status::Missed, _) => {
+            fact("missed", text!["its place went to one that adds more words of the claim, or a new page"])
+        }
         (Status::Dropped, _) => {}
     }
     Some(sheet)

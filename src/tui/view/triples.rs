@@ -15,13 +15,19 @@ use crate::{
 pub const PLAN: Plan = Plan {
     caption: |_| Some(text!["Sentences are cut into triples, which join where they name the same thing."]),
     panes: &[
-        Slot::left(graph),
-        Slot::right(|scene, width| scene.app.cursor.shows_tree.then(|| tree(scene, width))?),
-        Slot::right(words),
-        Slot::right(neighbours),
-        Slot::right(by_sentence).spare(),
-        Slot::right(|scene, width| (scene.is_wide && !scene.app.cursor.shows_tree).then(|| tree(scene, width))?)
-            .spare(),
+        Slot::left(graph, "Each arrow is one short fact, called a triple. 2.1 is the first triple of sentence 2."),
+        Slot::right(
+            |scene, width| scene.app.cursor.shows_tree.then(|| tree(scene, width))?,
+            "The sentence's grammar, from which its triples were read: each word under the one that it depends on.",
+        ),
+        Slot::right(words, "The sentence that the selected triple came from, with its three parts lit."),
+        Slot::right(neighbours, "The selected triple, with those that lead to it and on from it."),
+        Slot::right(by_sentence, "The same triples, listed under their sentences.").spare(),
+        Slot::right(
+            |scene, width| (scene.is_wide && !scene.app.cursor.shows_tree).then(|| tree(scene, width))?,
+            "The sentence's grammar, from which its triples were read: each word under the one that it depends on.",
+        )
+        .spare(),
     ],
 };
 

@@ -21,13 +21,17 @@ pub const PLAN: Plan = Plan {
         Some(text![format!("The verdict {how}. “If removed” is a real rerun.")])
     },
     panes: &[
-        Slot::left(account::sheet),
-        Slot::left(worth),
-        Slot::right(verifiers),
-        Slot::right(shares),
-        Slot::left(best_chain).spare(),
-        Slot::right(phrase_verdicts).spare(),
-        Slot::right(timings).spare(),
+        Slot::left(account::sheet, "The verdict and its reasons, put together from the steps before."),
+        Slot::left(
+            worth,
+            "The check was run again without each sentence. −.40 means that the verdict's probability fell by that much.",
+        ),
+        Slot::right(verifiers, "What each checker says, and how much it counts."),
+        Slot::right(shares, "The texts that GLAF read: how much each counts, and what it says."),
+        Slot::left(best_chain, "The triples that were read. The heavy path counts most in the vote.").spare(),
+        Slot::right(phrase_verdicts, "Each phrase of the claim, and the words of the evidence that fill its place.")
+            .spare(),
+        Slot::right(timings, "How long this check took.").spare(),
     ],
 };
 
@@ -42,7 +46,7 @@ fn verifiers(scene: &Scene, width: usize) -> Option<Sheet> {
     sheet.head.push(row(Text::default(), "weight", Label::ALL.map(|label| theme.named(label))));
     trace.mix().for_each(|(name, weight, probs)| sheet.line(row(text![name], &number(weight), meters(probs))));
     if trace.outside().is_none() {
-        sheet.line(theme.strong.paint(row(text!["mixed"], "", meters(verdict.probs))));
+        sheet.line(theme.strong.paint(row(text!["both"], "", meters(verdict.probs))));
     }
     Some(sheet)
 }
@@ -83,7 +87,9 @@ fn shares(scene: &Scene, width: usize) -> Option<Sheet> {
     let (theme, graph, glaf) = (scene.theme, scene.trace.graph.as_ref()?, scene.trace.glaf()?);
     let mut sheet = Sheet::new("Each node's share in GLAF", width);
     for (clause, hops) in graph.clauses.iter().zip(&glaf.clauses) {
-        sheet.hanging(None, text![fit(theme.probs(hops.probs), PROBS_WIDTH + 2)], scene.in_words(&clause.triple));
+        if glaf.clauses.len() > 1 {
+            sheet.hanging(None, text![fit(theme.probs(hops.probs), PROBS_WIDTH + 2)], scene.in_words(&clause.triple));
+        }
         let mut votes = hops.votes.clone();
         votes.sort_by(|a, b| b.share.total_cmp(&a.share));
         for vote in votes {
@@ -98,5 +104,5 @@ fn shares(scene: &Scene, width: usize) -> Option<Sheet> {
             theme.muted.paint("all of them, by soft logic")
         ]);
     }
-    Some(sheet)
+    (!sheet.rows.is_empty()).then_some(sheet)
 }

@@ -1,11 +1,14 @@
 //! What stands in for a view that has no trace: the first screen, a wait, or a failure.
 
 use super::notices::failure;
-use crate::tui::{
-    actions::Action,
-    sheet::Sheet,
-    state::{App, Item, Progress},
-    text::Paint,
+use crate::{
+    trace::BUILT_IN,
+    tui::{
+        actions::Action,
+        sheet::Sheet,
+        state::{App, Item, Progress},
+        text::Paint,
+    },
 };
 
 const ABOUT: &str = "See how a claim is checked: the pages and sentences that are found, the triples that they give, \
@@ -51,5 +54,14 @@ fn offer_claims(app: &App, sheet: &mut Sheet, height: usize) {
             sheet.line(theme.strong.paint(*heading));
         }
         sheet.item(Item::Offer(index), text![*claim]);
+    }
+    if app.setup().is_some_and(|setup| setup.corpus == BUILT_IN) && !app.worker.is_remote() {
+        let key = theme.accent.paint(app.key_name(Action::Wikipedia));
+        sheet.gap();
+        sheet.paragraph(text![
+            theme.muted.paint("The built-in corpus has 300 pages. For the rest, "),
+            key,
+            theme.muted.paint(" gets Wikipedia.")
+        ]);
     }
 }

@@ -11,15 +11,15 @@ use super::{
     actions::{Action, bound_to},
     view::Target,
 };
-use crate::analysis::traces::Traces;
 use crate::{
-    analysis::{report::Report, run::Row, suite},
+    analysis::{report::Report, run::Row, suite, traces::Traces},
     trace::Evidence,
     tui::{
         actions::Action as ExplorerAction,
         field::Field,
         keys::Key,
-        state::{App, Claim, Message},
+        message::Message,
+        state::{App, Claim},
     },
 };
 

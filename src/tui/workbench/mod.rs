@@ -14,8 +14,10 @@ mod view;
 use std::cell::OnceCell;
 
 use anyhow::Result;
+use prompts::Prompt;
+use quotes::Quote;
 
-use super::{field::Field, state::Message};
+use super::{field::Field, message::Message};
 use crate::{
     analysis::{
         filter::Fault,
@@ -27,8 +29,6 @@ use crate::{
     },
     trace::Page,
 };
-use prompts::Prompt;
-use quotes::Quote;
 
 /// Finds a page of the run's corpus by its id.
 pub type Pages = Box<dyn FnMut(&str) -> Option<Page>>;
@@ -171,8 +171,10 @@ impl Workbench {
         // One that this run cannot answer is still listed, so that it can be deleted.
         let unanswered =
             |name: &str, filter: &str| Slice { name: name.into(), filter: filter.into(), ..Slice::default() };
-        let saved =
-            study.slices.iter().map(|(name, own)| study.slice(name, own).unwrap_or_else(|_| unanswered(name, own)));
+        let saved = study
+            .slices
+            .iter()
+            .map(|(name, saved)| study.slice(name, saved).unwrap_or_else(|_| unanswered(name, saved)));
         let groups = [
             ("This filter", Vec::from_iter(current)),
             (SAVED, saved.collect()),

@@ -1,8 +1,10 @@
 //! The words of a claim's gold and predicted evidence, from wherever they can be had without a model.
 
 use super::Workbench;
-use crate::analysis::traces::Traces;
-use crate::trace::{Evidence, Passage, Place, titled};
+use crate::{
+    analysis::traces::Traces,
+    trace::{Evidence, Passage, Place, titled},
+};
 
 /// A claim can have dozens of gold sentences, any one of which would do.
 const MOST_GOLD: usize = 4;

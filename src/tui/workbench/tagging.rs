@@ -42,7 +42,7 @@ impl Workbench {
         let (row, changes) = self.undo.last().cloned().context("There is nothing to undo.")?;
         self.study.record(row, changes).context("NOT saved")?;
         self.undo.pop();
-        if let Some(position) = self.rows.iter().position(|own| *own == row) {
+        if let Some(position) = self.rows.iter().position(|listed| *listed == row) {
             self.select(position);
         }
         self.note(format!("Saved: your last change to claim {} is undone.", self.study.run.rows[row].key));
@@ -50,8 +50,8 @@ impl Workbench {
     }
 
     pub(super) fn adopt_earlier_tags(&mut self) -> Result<()> {
-        let (earlier, own) = (self.study.earlier.get(&self.claim()?.0), self.judgement()?);
-        let new = earlier.into_iter().flatten().filter(|tag| !own.tags.contains_key(*tag));
+        let (earlier, mine) = (self.study.earlier.get(&self.claim()?.0), self.judgement()?);
+        let new = earlier.into_iter().flatten().filter(|tag| !mine.tags.contains_key(*tag));
         let changes: Vec<_> = new.map(|tag| Change::Add { tag: tag.clone(), pointer: None }).collect();
         ensure!(!changes.is_empty(), "No other run has more tags on this claim.");
         self.record(changes, "earlier tags added")
@@ -102,12 +102,15 @@ impl Workbench {
     pub(super) fn resume(&mut self) {
         let Some((index, _)) = self.study.mine().max_by_key(|(_, judgement)| judgement.at) else { return };
         let (row, run) = (&self.study.run.rows[index], &self.study.run.id);
-        let holding =
-            self.study.samples.iter().filter(|(_, own)| own.run == *run && own.claims().any(|key| key == row.key));
-        let sample = holding.min_by_key(|(_, own)| own.claims().count()).map(|(name, _)| format!("sample:{name}"));
+        let holding = self
+            .study
+            .samples
+            .iter()
+            .filter(|(_, drawn)| drawn.run == *run && drawn.claims().any(|key| key == row.key));
+        let sample = holding.min_by_key(|(_, drawn)| drawn.claims().count()).map(|(name, _)| format!("sample:{name}"));
         let filter = sample.or(row.has_failed().then(|| "failed".to_owned())).unwrap_or_default();
         if self.go_to(View::Tag, &filter).is_ok() {
-            self.select(self.rows.iter().position(|own| *own == index).unwrap_or(0));
+            self.select(self.rows.iter().position(|listed| *listed == index).unwrap_or(0));
             self.note("This is the claim that you changed last. Esc shows the whole run.");
         }
     }

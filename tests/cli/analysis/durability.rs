@@ -24,8 +24,8 @@ fn kill_while_tagging(rounds: usize) {
     let (desk, mut random) = (failures(rounds * CLAIMS_IN_A_ROUND), fastrand::Rng::with_seed(200));
     let (mut promised, mut cut_short) = (Vec::new(), 0);
     for first in (1..).step_by(CLAIMS_IN_A_ROUND).take(rounds) {
-        let own: Vec<_> = (first..first + CLAIMS_IN_A_ROUND).map(|id| id.to_string()).collect();
-        let mut pty = desk.analyze("", &format!("--where id:{}", own.join(",")), SIZE);
+        let mine: Vec<_> = (first..first + CLAIMS_IN_A_ROUND).map(|id| id.to_string()).collect();
+        let mut pty = desk.analyze("", &format!("--where id:{}", mine.join(",")), SIZE);
         pty.press("3", "Your tags: 0");
         pty.send(&"xj".repeat(CLAIMS_IN_A_ROUND));
         let after = random.usize(..CLAIMS_IN_A_ROUND);

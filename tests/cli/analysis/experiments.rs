@@ -58,7 +58,8 @@ fn another_systems_claim_opens_as_a_new_check() {
 fn rewrites_change_the_verdict_and_a_suite_sets_the_exit_status() {
     let desk = checked(&claims(&[8, 10]));
     let outcomes = json_lines(&desk.run(&["rewrite", "p", "g", "--json", "--by", "negate,number"]).done());
-    let passed = |words: &str| outcomes.iter().any(|own| own["rewritten"] == words && own["passed"] == true);
+    let passed =
+        |words: &str| outcomes.iter().any(|outcome| outcome["rewritten"] == words && outcome["passed"] == true);
     assert!(
         passed("Marie Curie was not born in Warsaw.") && passed("Mount Everest was first climbed in 1936."),
         "{outcomes:?}"

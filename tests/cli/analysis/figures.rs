@@ -76,7 +76,7 @@ fn weighted_intervals_cover_the_truth_of_a_lopsided_population() {
     assert!(covered.count() >= 93);
     let uneven = Sample::draw(&study, "wrong", 300, 1, Some(Stratify::Gold)).unwrap();
     assert_eq!(
-        uneven.strata.iter().map(|own| (own.claims.len(), own.population)).collect::<Vec<_>>(),
+        uneven.strata.iter().map(|stratum| (stratum.claims.len(), stratum.population)).collect::<Vec<_>>(),
         [(100, 100), (200, 900)]
     );
 }

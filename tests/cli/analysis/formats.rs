@@ -2,10 +2,7 @@ use std::io::Write;
 
 use flate2::write::GzEncoder;
 use hopscope::{
-    analysis::{
-        claims::read_labelled,
-        dataset::{Dataset, Mapping},
-    },
+    analysis::dataset::{Dataset, Mapping, read_labelled},
     trace::{Label, Place},
 };
 
@@ -83,7 +80,7 @@ fn a_broken_row_names_its_line_and_spoils_no_other() {
         ":9: a quote opens",
         "lost",
     ];
-    assert!(read.len() == wanted.len() && read.iter().zip(wanted).all(|(own, part)| own.contains(part)), "{read:?}");
+    assert!(read.len() == wanted.len() && read.iter().zip(wanted).all(|(cell, part)| cell.contains(part)), "{read:?}");
 }
 
 #[test]

@@ -47,7 +47,7 @@ fn a_claims_text_stays_text_in_every_form() {
     }
     let rows: Vec<_> =
         csv::Reader::from_path(desk.path("out/report.csv")).unwrap().into_records().map(Result::unwrap).collect();
-    let cell = |row: &str, column: &str| rows.iter().find(|own| &own[1] == row && &own[2] == column).unwrap();
+    let cell = |row: &str, column: &str| rows.iter().find(|cells| &cells[1] == row && &cells[2] == column).unwrap();
     assert!(cell("negation", "example")[3].starts_with("'=1+1 <script>\"x\""));
     assert_eq!(cell("wrong label", "value").iter().skip(3).collect::<Vec<_>>(), ["0.400000", "0.168180", "0.687326"]);
 }

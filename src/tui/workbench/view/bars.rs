@@ -101,10 +101,11 @@ pub fn hints(workbench: &Workbench, theme: &Theme, width: usize) -> Text {
         Mode::Help => vec![("j", "scroll"), ("esc", "close")],
         Mode::Filter { .. } | Mode::Prompt(_) => vec![("enter", "apply"), ("esc", "cancel")],
         Mode::Browse => {
-            let listed =
-                COMMANDS.iter().filter(|own| own.views.contains(&workbench.place.view) && !own.hint.is_empty());
+            let listed = COMMANDS
+                .iter()
+                .filter(|command| command.views.contains(&workbench.place.view) && !command.hint.is_empty());
             let mut hints: Vec<_> =
-                listed.map(|own| (own.keys.split(' ').next().unwrap_or_default(), own.hint)).collect();
+                listed.map(|command| (command.keys.split(' ').next().unwrap_or_default(), command.hint)).collect();
             if workbench.place.view == View::Claims {
                 hints.splice(0..1, [("3", "tag")]);
             }

@@ -33,9 +33,9 @@ pub fn fill(workbench: &Workbench, panel: &mut Panel) {
     panel.sheet.head.push(theme.muted.paint(text!["  ", line(headings.map(|heading| text![heading]))]));
 
     for (position, &index) in (panel.first..).zip(window) {
-        let (row, judgement) = (&study.run.rows[index], study.my_judgement(index).filter(|own| own.is_done()));
+        let (row, judgement) = (&study.run.rows[index], study.my_judgement(index).filter(|mine| mine.is_done()));
         let key = |name: &String| study.codebook.get(name).and_then(|tag| tag.key).unwrap_or('+');
-        let tags = judgement.map(|own| match own.tags.keys() {
+        let tags = judgement.map(|mine| match mine.tags.keys() {
             names if names.len() == 0 => "·".to_owned(),
             names if is_wide => names.cloned().collect::<Vec<_>>().join(" "),
             names => names.map(key).collect(),

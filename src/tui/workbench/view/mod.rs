@@ -8,6 +8,7 @@ mod shares;
 mod summary;
 mod tag;
 
+use panel::{Panel, Spot};
 use ratatui::{
     Frame,
     layout::{Constraint, Layout, Rect},
@@ -18,7 +19,6 @@ use crate::tui::{
     state::App,
     view::{Canvas, dialogs, draw_with, inset},
 };
-use panel::{Panel, Spot};
 
 /// Lines any longer are hard to follow across.
 const MOST_WIDTH: usize = 150;

@@ -128,7 +128,7 @@ impl<'a> Panel<'a> {
         {
             let place = cells(body, spot.line - offset, spot.columns.start, spot.columns.len());
             drawn.targets.push((place, Target::Spot(self.first + at)));
-            if selected.is_some_and(|own| std::ptr::eq(own, spot)) {
+            if selected.is_some_and(|chosen| std::ptr::eq(chosen, spot)) {
                 canvas.write(place, [fit(self.theme.accent.bold().paint("▸"), 1)]);
                 canvas.buffer.set_style(place, self.theme.selection);
             }

@@ -110,7 +110,7 @@ fn heading(quote: &Quote, row: &Row) -> &'static str {
 }
 
 /// What the program, other runs and other people say, each apart from the tagger's own tags.
-fn remarks(workbench: &Workbench, index: usize, own: &Judgement, panel: &Panel) -> Vec<Text> {
+fn remarks(workbench: &Workbench, index: usize, mine: &Judgement, panel: &Panel) -> Vec<Text> {
     let (theme, study) = (panel.theme, &workbench.study);
     let mut sheet = Sheet::new("", panel.width);
     let mut remark = |label: &str, text: Text| sheet.labelled(theme.muted.paint(label), text);
@@ -144,11 +144,11 @@ fn remarks(workbench: &Workbench, index: usize, own: &Judgement, panel: &Panel) 
         };
         remark(name, text![tags, (!judgement.note.is_empty()).then(|| format!(": {}", judgement.note))]);
     }
-    for (tag, pointer) in own.tags.iter().filter_map(|(tag, pointer)| Some((tag, pointer.as_ref()?))) {
+    for (tag, pointer) in mine.tags.iter().filter_map(|(tag, pointer)| Some((tag, pointer.as_ref()?))) {
         remark("pointer", text![format!("{tag} → {pointer}")]);
     }
-    if !own.note.is_empty() {
-        remark("note", text![&own.note]);
+    if !mine.note.is_empty() {
+        remark("note", text![&mine.note]);
     }
     sheet.rows.into_iter().take(panel.height / 3).map(|row| row.text).collect()
 }
