@@ -154,9 +154,11 @@ impl<'a> Search<'a> {
 
     /// For each name in turn, a sentence that has all the rest of the claim. What refutes a wrong name seldom mentions it.
     pub fn without_each_name(&mut self) -> Result<Vec<Candidate>> {
+        if self.names.len() > MAX_DOUBTED_NAMES {
+            return Ok(Vec::new());
+        }
         let mut candidates = Vec::new();
-        for name in self.names.clone().into_iter().filter(|_| self.names.len() <= MAX_DOUBTED_NAMES).collect::<Vec<_>>()
-        {
+        for name in &self.names {
             let rest: Held = self.words.iter().map(|word| !word.is_stop_word() && !name.contains(word.span)).collect();
             // One word alone is in too many sentences.
             if rest.iter().filter(|is_wanted| **is_wanted).count() > 1 {

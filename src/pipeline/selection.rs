@@ -49,8 +49,9 @@ impl<'a> Selection<'a> {
         let rarity = |word: usize| {
             (sentences.len() as f32 / holds.iter().filter(|held| held[word]).count().max(1) as f32).ln_1p()
         };
-        let total: f32 = (0..words.len()).map(rarity).sum();
-        let open = (0..words.len()).map(|word| rarity(word) / total).collect();
+        let rarities: Vec<_> = (0..words.len()).map(rarity).collect();
+        let total: f32 = rarities.iter().sum();
+        let open = rarities.iter().map(|rarity| rarity / total).collect();
         Self { claim, sentences, holds, open, chosen: Vec::new() }
     }
 

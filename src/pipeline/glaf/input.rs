@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::words::{Name, Words, best_match};
 use crate::{
     language::graph::is_name,
-    neural::tasks::glaf::attention::{Bridge, GraphInput, SentenceInput, TripleInput},
+    neural::tasks::glaf::attention::{Bridge, GraphInput, NAMING_SHARE, SentenceInput, TripleInput},
     pipeline::{Found, Stages},
     trace::{Node, base_title},
 };
@@ -17,8 +17,6 @@ const UNRELATED: f32 = 0.35;
 const SYNONYMOUS: f32 = 0.8;
 /// Only the word itself counts for 1.
 const NEAREST: f32 = 0.9;
-/// A text names someone if it has this share of their name, as "Messi" has of "Lionel Messi".
-const NAMES: f32 = 0.5;
 /// With these, a claim may weigh one name against another, so that what either's page says counts.
 const COMPARING: [&str; 11] =
     ["than", "before", "after", "same", "different", "both", "either", "neither", "like", "unlike", "common"];
@@ -32,9 +30,9 @@ impl SentenceWords {
     /// It is from the page of a name that the claim has after its subject, and has nothing else of the claim.
     fn only_introduces(&self, claim: &Words, subject: &Words) -> bool {
         let adds = |stem: &str| self.text.has(stem) && !self.title.has(stem) && !subject.has(stem);
-        self.title.share_in(claim) >= NAMES
-            && self.title.share_in(subject) < NAMES
-            && subject.share_in(&self.text) < NAMES
+        self.title.share_in(claim) >= NAMING_SHARE
+            && self.title.share_in(subject) < NAMING_SHARE
+            && subject.share_in(&self.text) < NAMING_SHARE
             && !claim.terms.iter().any(|term| adds(&term.stem))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Chain, GraphInput};
+use super::{Chain, GraphInput, NAMING_SHARE};
 use crate::trace::{Joiner, MAX_CHAIN};
 
 const NODE: usize = 8 + MAX_CHAIN;
@@ -21,8 +21,6 @@ const RELEVANCE_SCALE: f32 = 4.0;
 const COUNT_SCALE: f32 = 2.0;
 /// The content words of a claim of middling length.
 const CLAIM_WORDS: f32 = 8.0;
-/// The claim names a page if it has this share of its title, as "Messi" has of "Lionel Messi".
-const NAMED_TITLE: f32 = 0.5;
 
 /// What is worked out once for a graph.
 pub struct Features<'a> {
@@ -122,7 +120,7 @@ impl<'a> Features<'a> {
 
     /// The claim names the sentence's page, of which the chain has nothing yet.
     fn is_named_anew(&self, chain: &Chain, sentence: usize) -> bool {
-        self.input.sentences[sentence].title_in_claim >= NAMED_TITLE && !self.has_page_of(chain, sentence)
+        self.input.sentences[sentence].title_in_claim >= NAMING_SHARE && !self.has_page_of(chain, sentence)
     }
 
     /// Whether triple `from` of the node speaks of what triple `to` is about.

@@ -19,6 +19,8 @@ use tch::Tensor;
 use self::features::{AGGREGATION_FEATURES, FISSION_FEATURES, POOLING_FEATURES};
 use crate::neural::{GlafSwitches, Weights, runtime::weights::Dense, tasks::heads::matrix};
 
+/// A text names someone if it has this share of their name, as "Messi" has of "Lionel Messi".
+pub const NAMING_SHARE: f32 = 0.5;
 const HIDDEN: i64 = 48;
 /// Scores lie within ±1, and are multiplied by this before the softmax.
 const SCALE: f32 = 10.0;
